@@ -1,0 +1,22 @@
+// Shares out the pixels of a job that needs no neighbours. A work-item takes a patch of
+// PATCH_WIDTH by PATCH_HEIGHT, and a work-group has GROUP_COLUMNS patches side by side.
+
+typedef struct {
+  int left, top, right, bottom;
+} Patch;
+
+INLINE Patch patch_of(global const Job* job) {
+  int tile = get_group_id(0), item = get_local_id(0);
+  int down = tile / job->tiles_across, across = tile - down * job->tiles_across;
+  Patch patch;
+  patch.left = job->left + (across * GROUP_COLUMNS + item % GROUP_COLUMNS) * PATCH_WIDTH;
+  patch.top =
+      job->top + (down * (GROUP_SIZE / GROUP_COLUMNS) + item / GROUP_COLUMNS) * PATCH_HEIGHT;
+  patch.right = min(patch.left + PATCH_WIDTH, job->right);
+  patch.bottom = min(patch.top + PATCH_HEIGHT, job->bottom);
+  return patch;
+}
+
+#define FOR_EACH_PIXEL(patch, x, y)              \
+  for (int y = patch.top; y < patch.bottom; ++y) \
+    for (int x = patch.left; x < patch.right; ++x)

@@ -1,0 +1,58 @@
+// Where a work-group's tile lies in a resampling job, and how its weight tables read.
+//
+// A table holds the outputs of one axis in blocks of four. A block is the index of its first source
+// sample and `span` float4s: what each source sample gives to the four outputs. So a sample is
+// loaded once for four outputs, and edges, flips and siting are already in the weights.
+//   TILE_COLUMNS      source columns that local memory holds
+//   TILE_ROW_BLOCKS   blocks of output rows in a tile
+
+typedef struct {
+  int first;
+  global const float4* weights;
+} Block;
+
+INLINE Block block_of(global const uint* table, int index) {
+  int2 header = ((global const int2*)table)[index];
+  Block block = {header.x, (global const float4*)table + header.y};
+  return block;
+}
+
+typedef struct {
+  global const uint *x_table, *y_table;
+  int x_span, y_span;
+  int first_block, block_count;
+  int first_row_block, row_block_count;
+  // The source columns. If they outnumber TILE_COLUMNS they are taken in turns, and the host has
+  // made the tile so narrow that each work-item has one block, whose sums it carries over.
+  int begin, end;
+} Tile;
+
+INLINE Tile tile_of(global const Job* job, global const uint* tables, int index) {
+  Tile tile;
+  tile.x_table = tables + job->x_table;
+  tile.y_table = tables + job->y_table;
+  tile.x_span = job->x_span;
+  tile.y_span = job->y_span;
+  int down = index / job->tiles_across;
+  tile.first_block = (job->left >> 2) + (index - down * job->tiles_across) * job->tile_width;
+  tile.block_count = min(job->tile_width, ((job->right + 3) >> 2) - tile.first_block);
+  tile.first_row_block = (job->top >> 2) + down * TILE_ROW_BLOCKS;
+  tile.row_block_count = min(TILE_ROW_BLOCKS, ((job->bottom + 3) >> 2) - tile.first_row_block);
+  int one_end = block_of(tile.x_table, tile.first_block).first;
+  int other_end = block_of(tile.x_table, tile.first_block + tile.block_count - 1).first;
+  tile.begin = min(one_end, other_end);
+  tile.end = max(one_end, other_end) + tile.x_span;
+  return tile;
+}
+
+// A long float sum drifts by more than a 16-bit code. Summing the differences from one sample, the
+// anchor, keeps a flat frame exact.
+#define NEEDS_ANCHOR(span) (SOURCE_BITS > 8 && (span) > 128)
+
+#define ACCUMULATE(sums, weights, value) \
+  do {                                   \
+    sums[0] += (weights).x * (value);    \
+    sums[1] += (weights).y * (value);    \
+    sums[2] += (weights).z * (value);    \
+    sums[3] += (weights).w * (value);    \
+  } while (0)

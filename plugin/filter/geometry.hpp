@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace clvideo {
+
+template <typename T>
+constexpr T divide_up(T value, T divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+template <typename T>
+constexpr T round_up(T value, T multiple) {
+  return divide_up(value, multiple) * multiple;
+}
+
+struct Size {
+  int width = 0;
+  int height = 0;
+
+  bool operator==(const Size&) const = default;
+};
+
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
+// Half-open.
+struct Range {
+  int begin = 0;
+  int end = 0;
+
+  int size() const { return end - begin; }
+  bool empty() const { return end <= begin; }
+  bool contains(Range other) const { return begin <= other.begin && other.end <= end; }
+  Range within(Range other) const {
+    return {std::max(begin, other.begin), std::min(end, other.end)};
+  }
+  bool operator==(const Range&) const = default;
+};
+
+struct Rect {
+  Range x;
+  Range y;
+
+  static Rect of(Size size) { return {{0, size.width}, {0, size.height}}; }
+  Size size() const { return {x.size(), y.size()}; }
+  int64_t area() const { return empty() ? 0 : int64_t{x.size()} * y.size(); }
+  bool empty() const { return x.empty() || y.empty(); }
+  bool contains(const Rect& other) const { return x.contains(other.x) && y.contains(other.y); }
+  Rect within(const Rect& other) const { return {x.within(other.x), y.within(other.y)}; }
+  bool operator==(const Rect&) const = default;
+};
+
+// A rectangle that need not lie on pixels or in the frame.
+struct Box {
+  double x = 0;
+  double y = 0;
+  double width = 0;
+  double height = 0;
+
+  bool operator==(const Box&) const = default;
+};
+
+}  // namespace clvideo

@@ -1,0 +1,175 @@
+#include "filter/weights.hpp"
+
+#include <array>
+#include <atomic>
+#include <bit>
+#include <climits>
+#include <cmath>
+#include <numeric>
+
+namespace clvideo {
+namespace {
+
+// Lanczos is not quite 0 at whole distances, and such taps would only lengthen the run.
+constexpr double kNegligibleTap = 1e-12;
+
+// Where each block starts. Kernels rely on the starts running one way, and on every block's `span`
+// samples lying in the window.
+std::vector<int> block_starts(const Weights& weights, int& span) {
+  const int blocks = divide_up(weights.size(), kBlockOutputs);
+  std::vector<int> starts(blocks, INT_MAX);
+  for (int output = 0; output < weights.size(); ++output) {
+    int& start = starts[output / kBlockOutputs];
+    start = std::min(start, weights.sources(output).begin);
+  }
+  const auto lower = [](int a, int b) { return std::min(a, b); };
+  if (starts.front() <= starts.back()) {
+    std::partial_sum(starts.rbegin(), starts.rend(), starts.rbegin(), lower);
+  } else {
+    std::partial_sum(starts.begin(), starts.end(), starts.begin(), lower);
+  }
+  span = 0;
+  for (int output = 0; output < weights.size(); ++output) {
+    span = std::max(span, weights.sources(output).end - starts[output / kBlockOutputs]);
+  }
+  for (int& start : starts) start = std::min(start, weights.window().end - span);
+  return starts;
+}
+
+}  // namespace
+
+int Weights::fold(int index) const {
+  if (index >= window_.begin && index < window_.end) return index;
+  if (edge_ == Edge::repeat) return std::clamp(index, window_.begin, window_.end - 1);
+  const int period = 2 * window_.size();
+  const int phase = ((index - window_.begin) % period + period) % period;
+  return window_.begin + std::min(phase, period - 1 - phase);
+}
+
+void Weights::append(int first, std::span<const double> taps) {
+  const int count = static_cast<int>(taps.size());
+  if (!window_.contains({first, first + count})) {
+    Range reached{INT_MAX, INT_MIN};
+    for (int index = first; index < first + count; ++index) {
+      reached = {std::min(reached.begin, fold(index)), std::max(reached.end, fold(index) + 1)};
+    }
+    folded_.assign(reached.size(), 0);
+    for (int i = 0; i < count; ++i) folded_[fold(first + i) - reached.begin] += taps[i];
+    first = reached.begin;
+    taps = folded_;
+  }
+  for (; taps.size() > 1 && std::abs(taps.front()) < kNegligibleTap; ++first)
+    taps = taps.subspan(1);
+  while (taps.size() > 1 && std::abs(taps.back()) < kNegligibleTap) {
+    taps = taps.first(taps.size() - 1);
+  }
+  const double scale = 1 / std::accumulate(taps.begin(), taps.end(), 0.0);
+  runs_.push_back({{first, first + static_cast<int>(taps.size())}, taps_.size()});
+  for (const double tap : taps) taps_.push_back(static_cast<float>(tap * scale));
+}
+
+void Weights::append(double centre, double radius, const std::function<double(double)>& shape) {
+  // A tap at exactly the radius is left out, whichever way the arithmetic rounded.
+  const double reach = radius - 1e-9;
+  const int first = static_cast<int>(std::ceil(centre - reach));
+  sampled_.clear();
+  for (int index = first; index <= centre + reach; ++index)
+    sampled_.push_back(shape(index - centre));
+  // Lanczos sharpening can cancel the whole sum, leaving nothing to normalise.
+  if (std::abs(std::accumulate(sampled_.begin(), sampled_.end(), 0.0)) < 1e-6) {
+    append_copy(static_cast<int>(std::lround(centre)));
+  } else {
+    append(first, sampled_);
+  }
+}
+
+void Weights::append_copy(int source) {
+  append(source, std::array{1.0});
+}
+
+std::span<const float> Weights::taps(int output) const {
+  return std::span(taps_).subspan(runs_[output].start, runs_[output].sources.size());
+}
+
+Table::Table() {
+  static std::atomic<uint64_t> tables_made = 0;
+  id = ++tables_made;
+}
+
+TablePtr block_table(const Weights& weights) {
+  auto table = std::make_shared<Table>();
+  const std::vector<int> starts = block_starts(weights, table->span);
+  std::vector<uint32_t>& words = table->words;
+  words.resize(round_up<size_t>(2 * starts.size(), 4));
+  std::vector<uint32_t> block;
+  std::vector<uint32_t> previous;
+  for (size_t index = 0; index < starts.size(); ++index) {
+    block.assign(static_cast<size_t>(table->span) * kBlockOutputs, 0);
+    for (int lane = 0; lane < kBlockOutputs; ++lane) {
+      // Spare lanes repeat the last output, so that they compute something finite.
+      const int output =
+          std::min(static_cast<int>(index) * kBlockOutputs + lane, weights.size() - 1);
+      size_t at =
+          static_cast<size_t>(weights.sources(output).begin - starts[index]) * kBlockOutputs;
+      for (const float tap : weights.taps(output)) {
+        block[at + lane] = std::bit_cast<uint32_t>(tap);
+        at += kBlockOutputs;
+      }
+    }
+    // Blurs and whole ratios repeat one block, which then stays in the device's cache.
+    if (block != previous) {
+      words.insert(words.end(), block.begin(), block.end());
+      previous.swap(block);
+    }
+    words[2 * index] = starts[index];
+    words[2 * index + 1] = (words.size() - previous.size()) / kBlockOutputs;
+    if (index > 0) {
+      table->advance = std::max(table->advance, std::abs(starts[index] - starts[index - 1]));
+    }
+  }
+  return table;
+}
+
+Range sources_read(const Table& table, Range outputs) {
+  const auto start = [&](int output) {
+    return static_cast<int>(table.words[size_t{2} * (output / kBlockOutputs)]);
+  };
+  const int one_end = start(outputs.begin);
+  const int other_end = start(outputs.end - 1);
+  return {std::min(one_end, other_end), std::max(one_end, other_end) + table.span};
+}
+
+TablePtr fetch_table(const Weights& weights, bool pair_taps) {
+  auto table = std::make_shared<Table>();
+  const size_t taps_per_fetch = pair_taps ? 2 : 1;
+  for (int output = 0; output < weights.size(); ++output) {
+    const std::span<const float> taps = weights.taps(output);
+    const int fetches = static_cast<int>(divide_up(taps.size(), taps_per_fetch));
+    if (fetches > 2) return nullptr;
+    table->span = std::max(table->span, fetches);
+    const double first_centre = weights.sources(output).begin + 0.5;
+    for (size_t tap = 0; tap < 2 * taps_per_fetch; tap += taps_per_fetch) {
+      const double near = tap < taps.size() ? taps[tap] : 0;
+      const double far = pair_taps && tap + 1 < taps.size() ? taps[tap + 1] : 0;
+      const double along = near + far > 0 ? static_cast<double>(tap) + far / (near + far) : 0;
+      // Samplers keep 8 bits of fraction. Rounding here serves those that would truncate.
+      const double position = first_centre + std::round(along * 256) / 256;
+      table->words.push_back(std::bit_cast<uint32_t>(static_cast<float>(position)));
+      table->words.push_back(std::bit_cast<uint32_t>(static_cast<float>(near + far)));
+    }
+  }
+  return table;
+}
+
+bool pairs_at_sixteenths(const Weights& weights) {
+  for (int output = 0; output < weights.size(); ++output) {
+    const std::span<const float> taps = weights.taps(output);
+    for (size_t tap = 0; tap + 1 < taps.size(); tap += 2) {
+      const double sixteenths = 16.0 * taps[tap + 1] / (taps[tap] + taps[tap + 1]);
+      if (std::abs(sixteenths - std::round(sixteenths)) > 1e-5) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace clvideo
