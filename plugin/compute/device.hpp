@@ -1,0 +1,64 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compute/counters.hpp"
+#include "compute/device_choice.hpp"
+#include "compute/host_ranges.hpp"
+#include "compute/opencl.hpp"
+
+namespace clvideo {
+
+// A context and its programs, shared by every element and thread that uses the device.
+class Device {
+ public:
+  // The process's one Device for what `wanted` selects. It is kept, because making a context takes
+  // a quarter of a second.
+  static std::shared_ptr<Device> open(std::string_view wanted);
+
+  Device(cl::Context context, cl::Device handle);
+
+  const DeviceInfo& info() const { return info_; }
+  const cl::Context& context() const { return context_; }
+  const cl::Device& handle() const { return handle_; }
+  // For maps and transfers that the host waits for at once.
+  const cl::CommandQueue& service_queue() const { return service_queue_; }
+  HostRanges& host_ranges() { return host_ranges_; }
+
+  bool reads_images_of(const cl::ImageFormat& format) const;
+  // Throws an Error that names the limit if the device cannot hold this much in one piece.
+  void check_allocation(size_t bytes, std::string_view purpose) const;
+
+  // Built from these files of kernels/ the first time that anyone asks.
+  cl::Program program(const std::vector<std::string_view>& files, const std::string& options,
+                      Counters& counters);
+
+  // After a command fails, a context may be beyond use. open() then makes another.
+  void mark_lost() { lost_ = true; }
+  bool is_lost() const { return lost_; }
+
+ private:
+  struct Build {
+    std::mutex mutex;
+    cl::Program program;
+  };
+
+  cl::Context context_;
+  cl::Device handle_;
+  DeviceInfo info_;
+  cl::CommandQueue service_queue_;
+  std::vector<cl::ImageFormat> image_formats_;
+  HostRanges host_ranges_;
+  std::mutex builds_mutex_;
+  std::map<std::string, Build> builds_;
+  std::atomic<bool> lost_ = false;
+};
+using DevicePtr = std::shared_ptr<Device>;
+
+}  // namespace clvideo

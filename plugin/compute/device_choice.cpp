@@ -1,0 +1,81 @@
+#include "compute/device_choice.hpp"
+
+#include <array>
+#include <charconv>
+#include <tuple>
+
+#include "filter/error.hpp"
+#include "filter/text.hpp"
+
+namespace clvideo {
+namespace {
+
+bool matches(const DeviceInfo& device, const std::string& wanted) {
+  if (wanted == "auto") return true;
+  if (wanted == "gpu") return device.kind != DeviceKind::cpu;
+  if (wanted == "cpu") return device.kind == DeviceKind::cpu;
+  return lower_case(device.name).find(wanted) != std::string::npos;
+}
+
+}  // namespace
+
+const char* name_of(DeviceKind kind) {
+  return std::array{"discrete", "integrated", "cpu"}.at(static_cast<size_t>(kind));
+}
+
+const char* name_of(Svm svm) {
+  return std::array{"none", "coarse", "fine"}.at(static_cast<size_t>(svm));
+}
+
+const char* name_of(MemoryPath path) {
+  return std::array{"auto", "svm", "image", "buffer"}.at(static_cast<size_t>(path));
+}
+
+bool is_preferred(const DeviceInfo& a, const DeviceInfo& b) {
+  // Not by memory size: CPU runtimes report what is free at the moment.
+  const bool a_lacks_svm = a.svm == Svm::none;
+  const bool b_lacks_svm = b.svm == Svm::none;
+  return std::tie(a.kind, a_lacks_svm, a.name, a.platform) <
+         std::tie(b.kind, b_lacks_svm, b.name, b.platform);
+}
+
+size_t choose_device(std::span<const DeviceInfo> devices, std::string_view wanted) {
+  const std::string word = lower_case(trimmed(wanted));
+  size_t index = 0;
+  const char* end = word.data() + word.size();
+  const auto [stop, error] = std::from_chars(word.data(), end, index);
+  const bool is_number = error == std::errc{} && stop == end;
+  if (is_number && index < devices.size()) return index;
+
+  // "4090" is part of a name, but "1" is an index that is not there, even beside an "H100".
+  const bool may_be_name = !is_number || word.size() > 2;
+  std::string listing;
+  for (index = 0; index < devices.size(); ++index) {
+    if (may_be_name && matches(devices[index], word)) return index;
+    listing += text(index == 0 ? "" : ", ", index, ": ", devices[index].name, " (",
+                    name_of(devices[index].kind), ")");
+  }
+  throw Error(Failure::no_device,
+              text("No OpenCL device matches \"", wanted,
+                   "\". Set device to auto, gpu, cpu, an index or part of a name. The devices are ",
+                   listing, "."));
+}
+
+MemoryPath choose_path(const DeviceInfo& device, MemoryPath wanted) {
+  if (wanted == MemoryPath::automatic) {
+    if (device.shares_host_memory()) {
+      return device.svm == Svm::none ? MemoryPath::buffer : MemoryPath::svm;
+    }
+    return device.images ? MemoryPath::image : MemoryPath::buffer;
+  }
+  const bool lacks_svm = wanted == MemoryPath::svm && device.svm == Svm::none;
+  if (lacks_svm || (wanted == MemoryPath::image && !device.images)) {
+    throw Error(Failure::unsupported,
+                text("memory-path=", name_of(wanted), " needs ",
+                     lacks_svm ? "shared virtual memory (SVM)" : "image support", ", which ",
+                     device.name, " lacks. Use memory-path=auto, or another device."));
+  }
+  return wanted;
+}
+
+}  // namespace clvideo

@@ -1,0 +1,48 @@
+// Which device, and which of its memory paths, the properties ask for.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "filter/geometry.hpp"
+
+namespace clvideo {
+
+// In order of preference.
+enum class DeviceKind { discrete, integrated, cpu };
+enum class Svm { none, coarse, fine };
+enum class MemoryPath { automatic, svm, image, buffer };
+
+const char* name_of(DeviceKind kind);
+const char* name_of(Svm svm);
+const char* name_of(MemoryPath path);
+
+struct DeviceInfo {
+  std::string name;
+  std::string platform;
+  std::string version;
+  DeviceKind kind = DeviceKind::cpu;
+  Svm svm = Svm::none;
+  bool images = false;
+  Size largest_image;
+  uint64_t memory = 0;
+  uint64_t largest_allocation = 0;
+  uint64_t local_memory = 0;
+  size_t largest_group = 1;
+
+  bool shares_host_memory() const { return kind != DeviceKind::discrete; }
+};
+
+// A strict order that does not depend on how the drivers loaded.
+bool is_preferred(const DeviceInfo& a, const DeviceInfo& b);
+
+// `devices` is in order of preference. Throws an Error that lists them if none matches.
+size_t choose_device(std::span<const DeviceInfo> devices, std::string_view wanted);
+
+// Resolves `automatic`. Throws if the device lacks a path that was forced.
+MemoryPath choose_path(const DeviceInfo& device, MemoryPath wanted);
+
+}  // namespace clvideo

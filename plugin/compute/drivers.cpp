@@ -1,0 +1,113 @@
+#include "compute/drivers.hpp"
+
+#include <dlfcn.h>
+
+#include <mutex>
+
+#include "filter/text.hpp"
+
+namespace clvideo {
+namespace {
+
+// The version string is no guide: NVIDIA and PoCL have SVM and report OpenCL C 1.2.
+Svm svm_of(const cl::Device& device) {
+  cl_device_svm_capabilities capabilities = 0;
+  const cl_int status = clGetDeviceInfo(device(), CL_DEVICE_SVM_CAPABILITIES, sizeof capabilities,
+                                        &capabilities, nullptr);
+  if (status != CL_INVALID_VALUE) check(status, "clGetDeviceInfo");
+  if ((capabilities & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0) return Svm::fine;
+  return (capabilities & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) != 0 ? Svm::coarse : Svm::none;
+}
+
+DeviceKind kind_of(const cl::Device& device) {
+  if ((device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) == 0) return DeviceKind::cpu;
+  cl_bool unified = CL_FALSE;
+  device.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
+  return unified == CL_TRUE ? DeviceKind::integrated : DeviceKind::discrete;
+}
+
+bool is_usable(const cl::Device& device) {
+  const std::string version = device.getInfo<CL_DEVICE_VERSION>();
+  return !version.starts_with("OpenCL 1.0") && !version.starts_with("OpenCL 1.1") &&
+         device.getInfo<CL_DEVICE_AVAILABLE>() == CL_TRUE &&
+         device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_TRUE;
+}
+
+}  // namespace
+
+DeviceInfo describe(const cl::Device& device) {
+  const auto side = [](size_t pixels) {
+    return static_cast<int>(std::min<size_t>(pixels, 1 << 30));
+  };
+  DeviceInfo info;
+  info.name = trimmed(device.getInfo<CL_DEVICE_NAME>());
+  info.platform = cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>();
+  info.version = trimmed(device.getInfo<CL_DEVICE_VERSION>());
+  info.kind = kind_of(device);
+  info.svm = svm_of(device);
+  info.images = device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_TRUE;
+  if (info.images) {
+    info.largest_image = {side(device.getInfo<CL_DEVICE_IMAGE2D_MAX_WIDTH>()),
+                          side(device.getInfo<CL_DEVICE_IMAGE2D_MAX_HEIGHT>())};
+  }
+  info.memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
+  info.largest_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+  info.local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+  info.largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
+  return info;
+}
+
+DeviceList list_devices() {
+  // Drivers initialise on their first call, and some do not survive two threads making it.
+  static std::mutex first_call;
+  const std::lock_guard lock(first_call);
+
+  std::vector<cl::Platform> platforms;
+  try {
+    cl::Platform::get(&platforms);
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_PLATFORM_NOT_FOUND_KHR && error.err() != CL_INVALID_VALUE) throw;
+  }
+  std::vector<std::pair<DeviceInfo, cl::Device>> found;
+  for (const cl::Platform& platform : platforms) {
+    try {
+      std::vector<cl::Device> devices;
+      platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+      for (const cl::Device& device : devices) {
+        if (is_usable(device)) found.emplace_back(describe(device), device);
+      }
+    } catch (const cl::Error&) {
+      continue;  // A broken or empty platform must not hide the others.
+    }
+  }
+  std::ranges::stable_sort(found, is_preferred, &std::pair<DeviceInfo, cl::Device>::first);
+  DeviceList list;
+  for (auto& [info, handle] : found) {
+    list.infos.push_back(std::move(info));
+    list.handles.push_back(std::move(handle));
+  }
+  return list;
+}
+
+std::string no_driver_advice() {
+  return text(
+      "No OpenCL device was found. Install the driver for your GPU (nvidia-opencl-icd, "
+      "intel-opencl-icd, or mesa-opencl-icd for AMD), or pocl-opencl-icd to run on the CPU. PoCL "
+      "also needs a writable cache: set POCL_CACHE_DIR if HOME is read-only.",
+      unregistered_nvidia_advice({}).value_or(""));
+}
+
+std::optional<std::string> unregistered_nvidia_advice(std::span<const DeviceInfo> devices) {
+  const auto is_nvidia = [](const DeviceInfo& device) {
+    return device.platform.starts_with("NVIDIA");
+  };
+  if (std::ranges::any_of(devices, is_nvidia)) return std::nullopt;
+  void* library = dlopen("libnvidia-opencl.so.1", RTLD_LAZY | RTLD_LOCAL);
+  if (library == nullptr) return std::nullopt;
+  dlclose(library);
+  return " NVIDIA's OpenCL library is installed but offers no device; in a container it is often "
+         "not registered. Run: mkdir -p /etc/OpenCL/vendors && "
+         "echo libnvidia-opencl.so.1 > /etc/OpenCL/vendors/nvidia.icd";
+}
+
+}  // namespace clvideo

@@ -1,0 +1,27 @@
+// What the installed OpenCL drivers offer.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compute/device_choice.hpp"
+#include "compute/opencl.hpp"
+
+namespace clvideo {
+
+DeviceInfo describe(const cl::Device& device);
+
+// The usable devices, in order of preference.
+struct DeviceList {
+  std::vector<cl::Device> handles;
+  std::vector<DeviceInfo> infos;
+};
+DeviceList list_devices();
+
+// What to install when there is no device.
+std::string no_driver_advice();
+// Advice for when NVIDIA's library is installed but none of `devices` came from it.
+std::optional<std::string> unregistered_nvidia_advice(std::span<const DeviceInfo> devices);
+
+}  // namespace clvideo

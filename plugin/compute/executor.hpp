@@ -1,0 +1,70 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <span>
+
+#include "compute/intake.hpp"
+#include "compute/launcher.hpp"
+
+namespace clvideo {
+
+// Runs one element's frames on a device without waiting for them.
+//
+// Frames take turns on a few lanes. A lane is an in-order queue with its own upload target, tables
+// and scratch, so lanes overlap one another, need no events between them, and bound the work in
+// flight. After any exception the executor is to be discarded.
+class Executor {
+ public:
+  struct Settings {
+    MemoryPath path = MemoryPath::automatic;
+    bool profile = false;
+
+    bool operator==(const Settings&) const = default;
+  };
+
+  Executor(DevicePtr device, Settings settings, std::shared_ptr<Counters> counters);
+  ~Executor();
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+
+  const DevicePtr& device() const { return device_; }
+  size_t lane_count() const { return lanes_.size(); }
+  // The path for frames in general, and the one for frames of these planes, which may not fit it.
+  MemoryPath path() const { return path_; }
+  MemoryPath path_for(std::span<const PlaneShape> shapes) const;
+
+  // `output` lies in one store. With `download` it starts for the host as soon as it is made.
+  void run(const std::shared_ptr<const Plan>& plan, const Frame& input, const Frame& output,
+           MemoryPath path, bool download);
+  void download(Store& store);
+  // Waits for every frame, and throws if one failed.
+  void drain();
+  // The same, but for any thread, and silent.
+  void wait() noexcept;
+
+ private:
+  struct Lane {
+    cl::CommandQueue queue;
+    Intake intake;
+    Launcher launcher;
+    FencePtr last_frame;
+  };
+
+  Lane& next_lane();
+  void submit(Lane& lane, const std::shared_ptr<const Plan>& plan, const Frame& input,
+              const Frame& output, MemoryPath path, bool download);
+  std::shared_ptr<Counters> timings() const { return settings_.profile ? counters_ : nullptr; }
+
+  DevicePtr device_;
+  Settings settings_;
+  MemoryPath path_;
+  std::shared_ptr<Counters> counters_;
+  Kernels kernels_;
+  std::deque<Lane> lanes_;
+  size_t turn_ = 0;
+  std::mutex last_frames_mutex_;
+};
+
+}  // namespace clvideo

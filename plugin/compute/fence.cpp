@@ -1,0 +1,90 @@
+#include "compute/fence.hpp"
+
+#include <chrono>
+#include <thread>
+
+namespace clvideo {
+namespace {
+
+// A query that fails leaves the command's fate unknown, so it waits the slow way and reports that.
+cl_int status_of(const cl::Event& event) noexcept {
+  cl_int status = CL_QUEUED;
+  const cl_int query =
+      clGetEventInfo(event(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  return query == CL_SUCCESS ? status : clWaitForEvents(1, &event());
+}
+
+// NVIDIA's clWaitForEvents spins on a core and its callbacks come 20 ms late, so GPUs are polled.
+cl_int await(const cl::Event& event, DeviceKind kind) noexcept {
+  using namespace std::chrono_literals;
+  if (kind == DeviceKind::cpu) clWaitForEvents(1, &event());
+  const auto start = std::chrono::steady_clock::now();
+  cl_int status = CL_QUEUED;
+  while ((status = status_of(event)) > CL_COMPLETE) {
+    const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
+    std::this_thread::sleep_for(std::clamp<std::chrono::nanoseconds>(waited / 32, 5us, 1ms));
+  }
+  return status;
+}
+
+cl_ulong duration_of(const cl::Event& event) noexcept {
+  cl_ulong start = 0;
+  cl_ulong end = 0;
+  const auto read = [&](cl_profiling_info moment, cl_ulong& time) {
+    return clGetEventProfilingInfo(event(), moment, sizeof time, &time, nullptr) == CL_SUCCESS;
+  };
+  const bool known = read(CL_PROFILING_COMMAND_START, start) && read(CL_PROFILING_COMMAND_END, end);
+  return known ? end - start : 0;
+}
+
+}  // namespace
+
+void flush(const cl::CommandQueue& queue) {
+  const cl_int status = clFlush(queue());
+  if (status != CL_SUCCESS) clFinish(queue());
+  check(status, "clFlush");
+}
+
+cl::Event* Fence::next_event(Phase phase) {
+  return &commands_.emplace_back(Command{{}, phase}).event;
+}
+
+std::optional<cl::Event> Fence::pending() {
+  const std::lock_guard lock(mutex_);
+  if (commands_.empty() || status_of(commands_.back().event) <= CL_COMPLETE) return std::nullopt;
+  return commands_.back().event;
+}
+
+void Fence::wait() noexcept {
+  // Outside the lock, so that pending() does not wait too.
+  if (const std::optional<cl::Event> last = pending()) await(*last, device_->info().kind);
+  const std::lock_guard lock(mutex_);
+  conclude();
+}
+
+void Fence::wait_for_success() {
+  wait();
+  if (failure_ != CL_SUCCESS) throw opencl_error(failure_, "a queued command");
+}
+
+void Fence::conclude() noexcept {
+  // The last command can succeed after an earlier one failed.
+  for (const auto& [event, phase] : commands_) {
+    cl_int status = status_of(event);
+    if (status > CL_COMPLETE) status = await(event, device_->info().kind);
+    if (status != CL_COMPLETE) {
+      failure_ = status;
+      device_->mark_lost();
+    } else if (timings_ && phase != Phase::other) {
+      timings_->nanoseconds[static_cast<size_t>(phase)] += duration_of(event);
+    }
+  }
+  for (const FencePtr& input : inputs_) {
+    input->wait();
+    if (input->failure_ != CL_SUCCESS) failure_ = input->failure_;
+  }
+  commands_.clear();
+  inputs_.clear();
+}
+
+}  // namespace clvideo

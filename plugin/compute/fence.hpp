@@ -1,0 +1,82 @@
+#pragma once
+
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "compute/counters.hpp"
+#include "compute/device.hpp"
+
+namespace clvideo {
+
+class Fence;
+using FencePtr = std::shared_ptr<Fence>;
+
+// The commands that one queue runs for a frame. One thread adds them and flushes the queue; after
+// that any thread may wait.
+class Fence {
+ public:
+  // With `timings`, the queue profiles, and the commands' times are added there when they end.
+  explicit Fence(DevicePtr device, std::shared_ptr<Counters> timings = nullptr)
+      : device_(std::move(device)), timings_(std::move(timings)) {}
+
+  // Where the next command is to put its event.
+  cl::Event* next_event(Phase phase = Phase::other);
+  // The commands read what `input`'s wrote, so they fail if those did.
+  void depend_on(FencePtr input) { inputs_.push_back(std::move(input)); }
+
+  bool is_empty() const { return commands_.empty(); }
+
+  // The event to wait for, unless all has ended.
+  std::optional<cl::Event> pending();
+  void wait() noexcept;
+  // Waits, and throws if any command failed.
+  void wait_for_success();
+
+ private:
+  struct Command {
+    cl::Event event;
+    Phase phase;
+  };
+
+  void conclude() noexcept;
+
+  DevicePtr device_;
+  std::shared_ptr<Counters> timings_;
+  std::mutex mutex_;
+  std::vector<Command> commands_;
+  std::vector<FencePtr> inputs_;
+  cl_int failure_ = CL_SUCCESS;
+};
+
+// If it throws, the queue has finished, so nobody waits for ever on commands that never started.
+void flush(const cl::CommandQueue& queue);
+
+// If work is abandoned half enqueued, its commands end before anyone else gets at its memory.
+class FinishOnFailure {
+ public:
+  explicit FinishOnFailure(const cl::CommandQueue& queue) : queue_(queue) {}
+  ~FinishOnFailure() {
+    if (std::uncaught_exceptions() > exceptions_) clFinish(queue_());
+  }
+  FinishOnFailure(const FinishOnFailure&) = delete;
+  FinishOnFailure& operator=(const FinishOnFailure&) = delete;
+
+ private:
+  const cl::CommandQueue& queue_;
+  int exceptions_ = std::uncaught_exceptions();
+};
+
+// Waits for commands on the device's service queue. Throws if it failed.
+template <typename Enqueue>
+void run_now(const DevicePtr& device, const Enqueue& enqueue) {
+  Fence fence(device);
+  const FinishOnFailure guard(device->service_queue());
+  enqueue(device->service_queue(), fence);
+  flush(device->service_queue());
+  fence.wait_for_success();
+}
+
+}  // namespace clvideo

@@ -1,0 +1,23 @@
+// A frame as the executor sees it: planes in stores or in plain memory.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "compute/store.hpp"
+#include "filter/plane_layout.hpp"
+
+namespace clvideo {
+
+struct Plane {
+  PlaneLayout layout;
+  StorePtr store;
+  const std::byte* host = nullptr;  // in place of a store
+  bool borrowed = false;            // its owner takes it back when the frame has been submitted
+};
+using Frame = std::vector<Plane>;
+
+Frame frame_in(const StorePtr& store, const FrameLayout& layout);
+std::vector<PlaneShape> shapes_of(const Frame& frame);
+
+}  // namespace clvideo

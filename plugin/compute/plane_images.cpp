@@ -1,0 +1,74 @@
+#include "compute/plane_images.hpp"
+
+#include "filter/text.hpp"
+
+namespace clvideo {
+namespace {
+
+// Only 8-bit samples are normalised, for the sampler's blend. Integers keep every bit of the rest.
+cl::ImageFormat format_for(int texel, const PlaneShape& shape) {
+  const std::map<int, cl_channel_order> orders{{1, CL_R}, {2, CL_RG}, {4, CL_RGBA}};
+  const std::map<int, cl_channel_type> types{{1, shape.raw ? CL_UNSIGNED_INT8 : CL_UNORM_INT8},
+                                             {2, CL_UNSIGNED_INT16},
+                                             {4, CL_UNSIGNED_INT32}};
+  return {orders.at(texel), types.at(shape.sample_bytes)};
+}
+
+// CL_RG is optional. Without it, each sample is a texel of its own.
+std::optional<int> texel_for(const Device& device, const PlaneShape& shape) {
+  for (const int texel : {shape.texel, 1}) {
+    if (device.reads_images_of(format_for(texel, shape))) return texel;
+  }
+  return std::nullopt;
+}
+
+std::array<size_t, 3> region_of(const PlaneImage& image, const PlaneShape& shape) {
+  return {static_cast<size_t>(shape.row_samples / image.texel), static_cast<size_t>(shape.rows), 1};
+}
+
+}  // namespace
+
+std::optional<std::string> obstacle_to_images(const Device& device,
+                                              std::span<const PlaneShape> shapes) {
+  const DeviceInfo& info = device.info();
+  if (!info.images) return text(info.name, " has no image support");
+  for (const PlaneShape& shape : shapes) {
+    const std::optional<int> texel = texel_for(device, shape);
+    if (!texel) {
+      return text(info.name, " has no image format for ", shape.texel, " channels of ",
+                  8 * shape.sample_bytes, " bits");
+    }
+    const int width = shape.row_samples / *texel;
+    if (width > info.largest_image.width || shape.rows > info.largest_image.height) {
+      return text("a plane of ", width, "x", shape.rows, " is past the image limit of ",
+                  info.largest_image.width, "x", info.largest_image.height, " on ", info.name);
+    }
+  }
+  return std::nullopt;
+}
+
+PlaneImages make_images(const Device& device, std::span<const PlaneLayout> planes) {
+  PlaneImages images;
+  for (const PlaneLayout& plane : planes) {
+    const PlaneShape& shape = plane.shape;
+    const int texel = texel_for(device, shape).value_or(1);
+    images.push_back({cl::Image2D(device.context(), CL_MEM_READ_WRITE, format_for(texel, shape),
+                                  shape.row_samples / texel, shape.rows),
+                      texel, plane});
+  }
+  return images;
+}
+
+void enqueue_image_upload(const cl::CommandQueue& queue, const PlaneImage& to,
+                          const std::byte* from, const PlaneLayout& layout, cl::Event* done) {
+  queue.enqueueWriteImage(to.image, CL_FALSE, {}, region_of(to, layout.shape), layout.stride, 0,
+                          from + layout.offset, nullptr, done);
+}
+
+void enqueue_image_download(const cl::CommandQueue& queue, const PlaneImage& from, std::byte* to,
+                            const PlaneLayout& layout, cl::Event* done) {
+  queue.enqueueReadImage(from.image, CL_FALSE, {}, region_of(from, layout.shape), layout.stride, 0,
+                         to + layout.offset, nullptr, done);
+}
+
+}  // namespace clvideo
