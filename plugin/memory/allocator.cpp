@@ -1,0 +1,158 @@
+#include "memory/allocator.hpp"
+
+#include <cstring>
+
+#include "compute/stores.hpp"
+
+namespace clvideo {
+namespace {
+
+// clSVMAlloc refuses more.
+constexpr size_t kLargestAlignment = 128;
+
+struct StoreMemory : GstMemory {
+  StorePtr store;
+};
+
+struct GstClvideoAllocator {
+  GstAllocator parent;
+  AllocatorSettings* settings;
+};
+struct GstClvideoAllocatorClass {
+  GstAllocatorClass parent;
+};
+G_DEFINE_TYPE(GstClvideoAllocator, gst_clvideo_allocator, GST_TYPE_ALLOCATOR)
+
+const AllocatorSettings& settings_of(GstAllocator* allocator) {
+  return *reinterpret_cast<GstClvideoAllocator*>(allocator)->settings;
+}
+
+gpointer map_memory(GstMemory* memory, gsize /*size*/, GstMapFlags flags) {
+  const HostAccess access = (flags & GST_MAP_WRITE) != 0 ? HostAccess::write : HostAccess::read;
+  return settings_of(memory->allocator).reporter->guard<gpointer>(nullptr, [&] {
+    return static_cast<StoreMemory*>(memory)->store->map(access);
+  });
+}
+
+void unmap_memory(GstMemory* memory) {
+  static_cast<StoreMemory*>(memory)->store->unmap();
+}
+
+GstMemory* share_memory(GstMemory* memory, gssize offset, gssize size) {
+  return settings_of(memory->allocator).reporter->guard<GstMemory*>(nullptr, [&] {
+    auto* part = new StoreMemory{{}, store_of(memory)};
+    gst_memory_init(part, GST_MEMORY_FLAG_READONLY, memory->allocator,
+                    memory->parent != nullptr ? memory->parent : memory, memory->maxsize,
+                    memory->align, memory->offset + offset,
+                    size < 0 ? memory->size - offset : size);
+    return part;
+  });
+}
+
+GstMemory* allocate(GstAllocator* allocator, gsize size, GstAllocationParams* params) {
+  const size_t total = params->prefix + size + params->padding;
+  if (params->align >= kLargestAlignment || total == 0)
+    return gst_allocator_alloc(nullptr, size, params);
+  const AllocatorSettings& settings = settings_of(allocator);
+  return settings.reporter->guard<GstMemory*>(nullptr, [&] {
+    StorePtr store = make_store(settings.device, settings.path, total, settings.counters);
+    if ((params->flags & (GST_MEMORY_FLAG_ZERO_PREFIXED | GST_MEMORY_FLAG_ZERO_PADDED)) != 0) {
+      std::memset(HostMapping(*store, HostAccess::write).data(), 0, total);
+    }
+    auto* memory = new StoreMemory{{}, std::move(store)};
+    gst_memory_init(memory, params->flags, allocator, nullptr, total, params->align, params->prefix,
+                    size);
+    return memory;
+  });
+}
+
+void gst_clvideo_allocator_class_init(GstClvideoAllocatorClass* klass) {
+  klass->parent.alloc = allocate;
+  klass->parent.free = [](GstAllocator*, GstMemory* memory) {
+    delete static_cast<StoreMemory*>(memory);
+  };
+  G_OBJECT_CLASS(klass)->finalize = [](GObject* object) {
+    delete reinterpret_cast<GstClvideoAllocator*>(object)->settings;
+    G_OBJECT_CLASS(gst_clvideo_allocator_parent_class)->finalize(object);
+  };
+}
+
+void gst_clvideo_allocator_init(GstClvideoAllocator* self) {
+  self->parent.mem_type = "CLMemory";
+  self->parent.mem_map = map_memory;
+  self->parent.mem_unmap = unmap_memory;
+  self->parent.mem_share = share_memory;
+}
+
+struct GstClvideoBufferPool {
+  GstVideoBufferPool parent;
+  GstAllocator* allocator;
+};
+struct GstClvideoBufferPoolClass {
+  GstVideoBufferPoolClass parent;
+};
+G_DEFINE_TYPE(GstClvideoBufferPool, gst_clvideo_buffer_pool, GST_TYPE_VIDEO_BUFFER_POOL)
+
+void gst_clvideo_buffer_pool_class_init(GstClvideoBufferPoolClass* klass) {
+  GST_BUFFER_POOL_CLASS(klass)->set_config = [](GstBufferPool* pool, GstStructure* config) {
+    GstAllocationParams params;
+    gst_allocation_params_init(&params);
+    gst_buffer_pool_config_get_allocator(config, nullptr, &params);
+    gst_buffer_pool_config_set_allocator(
+        config, reinterpret_cast<GstClvideoBufferPool*>(pool)->allocator, &params);
+    return GST_BUFFER_POOL_CLASS(gst_clvideo_buffer_pool_parent_class)->set_config(pool, config);
+  };
+  G_OBJECT_CLASS(klass)->finalize = [](GObject* object) {
+    gst_object_unref(reinterpret_cast<GstClvideoBufferPool*>(object)->allocator);
+    G_OBJECT_CLASS(gst_clvideo_buffer_pool_parent_class)->finalize(object);
+  };
+}
+
+void gst_clvideo_buffer_pool_init(GstClvideoBufferPool* /*self*/) {}
+
+}  // namespace
+
+ObjectPtr<GstAllocator> make_allocator(AllocatorSettings settings) {
+  auto* self =
+      static_cast<GstClvideoAllocator*>(g_object_new(gst_clvideo_allocator_get_type(), nullptr));
+  ObjectPtr<GstAllocator> allocator(GST_ALLOCATOR(gst_object_ref_sink(self)));
+  self->settings = new AllocatorSettings(std::move(settings));
+  return allocator;
+}
+
+GstMemory* wrap_store(GstAllocator* allocator, StorePtr store) {
+  const size_t size = store->size();
+  auto* memory = new StoreMemory{{}, std::move(store)};
+  gst_memory_init(memory, GstMemoryFlags{}, allocator, nullptr, size, 0, 0, size);
+  return memory;
+}
+
+StorePtr store_of(GstMemory* memory) {
+  const bool ours =
+      G_TYPE_CHECK_INSTANCE_TYPE(memory->allocator, gst_clvideo_allocator_get_type()) != FALSE;
+  return ours ? static_cast<StoreMemory*>(memory)->store : nullptr;
+}
+
+ObjectPtr<GstBufferPool> make_pool(GstAllocator* allocator, GstCaps* caps, size_t size,
+                                   unsigned buffers) {
+  auto* self =
+      static_cast<GstClvideoBufferPool*>(g_object_new(gst_clvideo_buffer_pool_get_type(), nullptr));
+  ObjectPtr<GstBufferPool> pool(GST_BUFFER_POOL(gst_object_ref_sink(self)));
+  self->allocator = GST_ALLOCATOR(gst_object_ref(allocator));
+  GstStructure* config = gst_buffer_pool_get_config(pool.get());
+  gst_buffer_pool_config_set_params(config, caps, size, buffers, 0);
+  gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  if (gst_buffer_pool_set_config(pool.get(), config) == FALSE) {
+    throw Error(Failure::unsupported,
+                "No buffer pool can be made for these caps. Try another format.");
+  }
+  return pool;
+}
+
+GType device_reader_api() {
+  static std::array<const gchar*, 2> tags{GST_META_TAG_MEMORY_STR, nullptr};
+  static const GType api = gst_meta_api_type_register("GstClvideoDeviceReaderAPI", tags.data());
+  return api;
+}
+
+}  // namespace clvideo

@@ -1,0 +1,179 @@
+#include "memory/context.hpp"
+
+#include "compute/drivers.hpp"
+#include "filter/text.hpp"
+#include "memory/reporter.hpp"
+
+struct _GstClvideoContext {
+  GstObject parent;
+  clvideo::DevicePtr* device;
+  gboolean wrapped;
+};
+
+G_DEFINE_TYPE(GstClvideoContext, gst_clvideo_context, GST_TYPE_OBJECT)
+
+static void gst_clvideo_context_class_init(GstClvideoContextClass* klass) {
+  G_OBJECT_CLASS(klass)->finalize = [](GObject* object) {
+    delete GST_CLVIDEO_CONTEXT(object)->device;
+    G_OBJECT_CLASS(gst_clvideo_context_parent_class)->finalize(object);
+  };
+}
+
+static void gst_clvideo_context_init(GstClvideoContext* /*self*/) {}
+
+namespace clvideo {
+namespace {
+
+ContextPtr context_for(DevicePtr device) {
+  ContextPtr context(
+      GST_CLVIDEO_CONTEXT(gst_object_ref_sink(g_object_new(GST_CLVIDEO_TYPE_CONTEXT, nullptr))));
+  context->device = new DevicePtr(std::move(device));
+  return context;
+}
+
+ContextPtr context_in(const GstContext* shared) {
+  GstClvideoContext* context = nullptr;
+  if (shared != nullptr) {
+    gst_structure_get(gst_context_get_structure(shared), "context", GST_CLVIDEO_TYPE_CONTEXT,
+                      &context, nullptr);
+  }
+  return ContextPtr(context);
+}
+
+MiniObjectPtr<GstContext> shareable(GstClvideoContext* context, gboolean persistent) {
+  MiniObjectPtr<GstContext> shared(gst_context_new(GST_CLVIDEO_CONTEXT_TYPE, persistent));
+  gst_structure_set(gst_context_writable_structure(shared.get()), "context",
+                    GST_CLVIDEO_TYPE_CONTEXT, context, nullptr);
+  return shared;
+}
+
+ContextPtr context_set_on(GstElement* element) {
+  return context_in(
+      MiniObjectPtr<GstContext>(gst_element_get_context(element, GST_CLVIDEO_CONTEXT_TYPE)).get());
+}
+
+ContextPtr context_of_neighbours(GstElement* element) {
+  for (const char* name : {"src", "sink"}) {
+    const ObjectPtr<GstPad> pad(gst_element_get_static_pad(element, name));
+    const MiniObjectPtr<GstQuery> query(gst_query_new_context(GST_CLVIDEO_CONTEXT_TYPE));
+    GstContext* shared = nullptr;
+    if (gst_pad_peer_query(pad.get(), query.get()) != FALSE)
+      gst_query_parse_context(query.get(), &shared);
+    if (ContextPtr context = context_in(shared)) return context;
+  }
+  return nullptr;
+}
+
+bool suits(const GstClvideoContext& context, const std::string& wanted) {
+  const Device& device = **context.device;
+  if (device.is_lost() && context.wrapped == FALSE) return false;
+  if (wanted == default_device() || lower_case(trimmed(wanted)) == "auto") return true;
+  const DeviceList list = list_devices();
+  return !list.infos.empty() && list.handles[choose_device(list.infos, wanted)] == device.handle();
+}
+
+}  // namespace
+
+const DevicePtr& device_of(GstClvideoContext* context) {
+  if (GST_CLVIDEO_IS_CONTEXT(context) == FALSE || context->device == nullptr) {
+    throw Error(Failure::settings,
+                "The context is not valid. Make one with gst_clvideo_context_new().");
+  }
+  return *context->device;
+}
+
+std::string default_device() {
+  const char* chosen = g_getenv("GST_CLVIDEO_DEVICE");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "auto";
+}
+
+ContextPtr find_or_make_context(GstElement* element, const std::string& wanted) {
+  const auto usable = [&](const ContextPtr& context) {
+    return context && context->device != nullptr && suits(*context, wanted);
+  };
+  if (ContextPtr context = context_set_on(element); usable(context)) return context;
+  if (ContextPtr context = context_of_neighbours(element); usable(context)) return context;
+  gst_element_post_message(
+      element, gst_message_new_need_context(GST_OBJECT(element), GST_CLVIDEO_CONTEXT_TYPE));
+  if (ContextPtr context = context_set_on(element); usable(context)) return context;
+
+  ContextPtr context = context_for(Device::open(wanted));
+  gst_element_post_message(
+      element,
+      gst_message_new_have_context(GST_OBJECT(element), shareable(context.get(), FALSE).release()));
+  return context;
+}
+
+bool answer_context_query(GstQuery* query, GstClvideoContext* context) {
+  const gchar* type = nullptr;
+  gst_query_parse_context_type(query, &type);
+  if (context == nullptr || g_strcmp0(type, GST_CLVIDEO_CONTEXT_TYPE) != 0) return false;
+  gst_query_set_context(query, shareable(context, FALSE).get());
+  return true;
+}
+
+}  // namespace clvideo
+
+using namespace clvideo;
+
+GstClvideoContext* gst_clvideo_context_new(const gchar* device, GError** error) {
+  return guard<GstClvideoContext*>(error, nullptr, [&] {
+    return context_for(Device::open(device != nullptr ? device : default_device())).release();
+  });
+}
+
+GstClvideoContext* gst_clvideo_context_new_wrapped(cl_context context, cl_device_id device,
+                                                   GError** error) {
+  return guard<GstClvideoContext*>(error, nullptr, [&] {
+    std::vector<cl::Device> members;
+    if (context != nullptr) members = cl::Context(context, true).getInfo<CL_CONTEXT_DEVICES>();
+    const auto member =
+        std::ranges::find(members, device, [](const cl::Device& each) { return each(); });
+    if (member == members.end()) {
+      throw Error(Failure::settings,
+                  "The cl_device_id is not in the cl_context. Pass one of the context's devices.");
+    }
+    ContextPtr wrapped = context_for(std::make_shared<Device>(cl::Context(context, true), *member));
+    wrapped->wrapped = TRUE;
+    return wrapped.release();
+  });
+}
+
+GstClvideoContext* gst_clvideo_context_from_element(GstElement* element, GError** error) {
+  return guard<GstClvideoContext*>(error, nullptr, [&] {
+    const bool is_element = GST_IS_ELEMENT(element) != FALSE;
+    ContextPtr context =
+        is_element && GST_IS_BIN(element) != FALSE ? context_set_on(element) : nullptr;
+    if (is_element && !context) {
+      const MiniObjectPtr<GstQuery> query(gst_query_new_context(GST_CLVIDEO_CONTEXT_TYPE));
+      GstContext* shared = nullptr;
+      if (gst_element_query(element, query.get()) != FALSE)
+        gst_query_parse_context(query.get(), &shared);
+      context = shared != nullptr ? context_in(shared) : context_set_on(element);
+    }
+    if (!context) {
+      throw Error(
+          Failure::no_device,
+          "There is no context yet. Pass a clvideo element, or its pipeline, once it is PAUSED.");
+    }
+    return context.release();
+  });
+}
+
+GstContext* gst_clvideo_context_to_gst_context(GstClvideoContext* context) {
+  g_return_val_if_fail(GST_CLVIDEO_IS_CONTEXT(context), nullptr);
+  return shareable(context, TRUE).release();
+}
+
+cl_context gst_clvideo_context_get_cl_context(GstClvideoContext* context) {
+  return guard<cl_context>(nullptr, nullptr, [&] { return device_of(context)->context()(); });
+}
+
+cl_device_id gst_clvideo_context_get_cl_device(GstClvideoContext* context) {
+  return guard<cl_device_id>(nullptr, nullptr, [&] { return device_of(context)->handle()(); });
+}
+
+const gchar* gst_clvideo_context_get_device_name(GstClvideoContext* context) {
+  return guard<const gchar*>(nullptr, nullptr,
+                             [&] { return device_of(context)->info().name.c_str(); });
+}

@@ -1,0 +1,144 @@
+#include "memory/video_formats.hpp"
+
+#include <map>
+#include <span>
+#include <string_view>
+
+#include "filter/error.hpp"
+#include "filter/text.hpp"
+#include "memory/holders.hpp"
+
+namespace clvideo {
+namespace {
+
+// Where a sample's bits lie in its 16-bit word. GstVideoFormatInfo has this wrong for Y210 and kin.
+enum class Bits { low, high };
+
+// Any format whose components each have a byte or a little-endian word to themselves can go here.
+// By name, so that formats newer than the headers need no version checks.
+std::optional<Bits> native_bits(GstVideoFormat format) {
+  static const std::map<GstVideoFormat, Bits> table = [] {
+    const std::initializer_list<std::pair<Bits, std::string_view>> rows{
+        {Bits::low, "GRAY8 GRAY10_LE16 GRAY16_LE"},
+        {Bits::low, "NV12 NV21 NV16 NV61 NV24 AV12"},
+        {Bits::low, "I420 YV12 Y42B Y444 Y41B YUV9 YVU9 A420 A422 A444"},
+        {Bits::low, "YUY2 UYVY YVYU VYUY AYUV VUYA v308 IYU2"},
+        {Bits::low, "RGBA BGRA ARGB ABGR RGBx BGRx xRGB xBGR RGB BGR"},
+        {Bits::low, "RGBP BGRP GBR GBRA"},
+        {Bits::low, "I420_10LE I422_10LE Y444_10LE A420_10LE A422_10LE A444_10LE"},
+        {Bits::low, "I420_12LE I422_12LE Y444_12LE A420_12LE A422_12LE A444_12LE"},
+        {Bits::low, "Y444_16LE A420_16LE A422_16LE A444_16LE"},
+        {Bits::low, "GBR_10LE GBR_12LE GBR_16LE GBRA_10LE GBRA_12LE"},
+        {Bits::low, "RGBA64_LE BGRA64_LE ARGB64_LE ABGR64_LE ARGB64 AYUV64"},
+        {Bits::high, "P010_10LE P012_LE P016_LE Y210 Y212_LE Y412_LE"},
+    };
+    std::map<GstVideoFormat, Bits> known;
+    for (const auto& [bits, names] : rows) {
+      for (const std::string_view name : split(names, ' ')) {
+        known[gst_video_format_from_string(std::string(name).c_str())] = bits;
+      }
+    }
+    known.erase(GST_VIDEO_FORMAT_UNKNOWN);
+    return known;
+  }();
+  const auto found = table.find(format);
+  return found == table.end() ? std::nullopt : std::optional(found->second);
+}
+
+PixelFormat pixel_format_of(const GstVideoFormatInfo& info) {
+  PixelFormat format{.sample_bytes = info.depth[0] > 8 ? 2 : 1,
+                     .has_alpha = GST_VIDEO_FORMAT_INFO_HAS_ALPHA(&info) && info.n_components == 4};
+  if (GST_VIDEO_FORMAT_INFO_IS_YUV(&info)) format.model = ColorModel::yuv;
+  if (GST_VIDEO_FORMAT_INFO_IS_RGB(&info)) format.model = ColorModel::rgb;
+  const std::optional<Bits> bits = native_bits(info.format);
+  const int count = format.model == ColorModel::gray ? 1 : 3 + static_cast<int>(format.has_alpha);
+  int unused_offset = 0 + 1 + 2 + 3;
+  for (int index = 0; index < count; ++index) {
+    Component component{.plane = index,
+                        .sub_x = 1 << info.w_sub[index],
+                        .sub_y = 1 << info.h_sub[index],
+                        .depth = static_cast<int>(info.depth[index])};
+    if (bits) {
+      component.plane = static_cast<int>(info.plane[index]);
+      component.offset = static_cast<int>(info.poffset[index]) / format.sample_bytes;
+      component.step = info.pixel_stride[index] / format.sample_bytes;
+      component.shift = bits == Bits::high ? 16 - component.depth : 0;
+    }
+    unused_offset -= component.offset;
+    format.components.at(index) = component;
+  }
+  // The x of RGBx goes along with its neighbours, so that pixels move whole.
+  if (auto padding = format.components[0]; count == 3 && padding && padding->step == 4) {
+    padding->offset = unused_offset;
+    format.components[kAlpha] = padding;
+  }
+  return format;
+}
+
+}  // namespace
+
+bool is_native(GstVideoFormat format) {
+  return native_bits(format).has_value();
+}
+
+std::vector<GstVideoFormat> supported_formats() {
+  guint count = 0;
+  const GstVideoFormat* all = gst_video_formats_raw(&count);
+  std::vector<GstVideoFormat> formats;
+  for (const GstVideoFormat format : std::span(all, count)) {
+    const GstVideoFormatInfo* info = gst_video_format_get_info(format);
+    if (info->unpack_func != nullptr && info->pack_func != nullptr) formats.push_back(format);
+  }
+  return formats;
+}
+
+Picture picture_of(const GstVideoInfo& info) {
+  Picture picture{.format = pixel_format_of(*info.finfo),
+                  .size = {info.width, info.height},
+                  .cosited_x = (info.chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0,
+                  .cosited_y = (info.chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0};
+  const bool is_yuv = picture.format.model == ColorModel::yuv;
+  picture.color.full_range = is_yuv ? info.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255
+                                    : info.colorimetry.range != GST_VIDEO_COLOR_RANGE_16_235;
+  ColorSpace& color = picture.color;
+  if (gst_video_color_matrix_get_Kr_Kb(info.colorimetry.matrix, &color.kr, &color.kb) == FALSE) {
+    color = {.full_range = color.full_range};
+  }
+  if (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED) picture.scan = Scan::interleaved;
+  if (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE) picture.scan = Scan::top_field;
+  return picture;
+}
+
+FrameLayout layout_of(const GstVideoInfo& info) {
+  FrameLayout layout{.size = info.size};
+  for (const PlaneShape& shape : plane_shapes(picture_of(info))) {
+    const size_t plane = layout.planes.size();
+    layout.planes.push_back({shape, info.offset[plane], info.stride[plane]});
+  }
+  return layout;
+}
+
+Size size_in(const GstCaps* caps) {
+  const GstStructure* fields = gst_caps_get_structure(caps, 0);
+  Size size{1, 1};
+  gst_structure_get(fields, "width", G_TYPE_INT, &size.width, "height", G_TYPE_INT, &size.height,
+                    nullptr);
+  return size;
+}
+
+GstVideoInfo video_info_of(const GstCaps* caps) {
+  check_frame_size(size_in(caps));
+  GstVideoInfo info;
+  if (gst_video_info_from_caps(&info, caps) == FALSE) {
+    throw Error(Failure::unsupported,
+                text("The caps ", StringPtr(gst_caps_to_string(caps)).get(),
+                     " do not describe raw video. Give them a format, a width and a height."));
+  }
+  if (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_FIELDS) {
+    throw Error(Failure::unsupported,
+                "interlace-mode=fields is not supported. Use interleaved, mixed or alternate.");
+  }
+  return info;
+}
+
+}  // namespace clvideo

@@ -1,0 +1,26 @@
+// GStreamer's formats in the filters' terms.
+#pragma once
+
+#include <gst/video/video.h>
+
+#include <vector>
+
+#include "filter/plane_layout.hpp"
+
+namespace clvideo {
+
+// Whether kernels read and write it as it is. The rest are repacked on the host.
+bool is_native(GstVideoFormat format);
+// In GStreamer's order of preference.
+std::vector<GstVideoFormat> supported_formats();
+
+// For a format that is not native, the planar picture that it is repacked to.
+Picture picture_of(const GstVideoInfo& info);
+// For native formats only.
+FrameLayout layout_of(const GstVideoInfo& info);
+// Of fixed caps; 1 for a side that they lack.
+Size size_in(const GstCaps* caps);
+// Throws if the caps are not raw video within the limits.
+GstVideoInfo video_info_of(const GstCaps* caps);
+
+}  // namespace clvideo
