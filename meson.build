@@ -1,0 +1,37 @@
+project(
+  'clvideo',
+  'c',
+  'cpp',
+  version: '0.1.0',
+  license: 'LGPL-2.1-or-later',
+  meson_version: '>= 1.0',
+  default_options: ['buildtype=release', 'c_std=c11', 'cpp_std=c++20', 'warning_level=2'],
+)
+
+# Designated initialisers leave the rest at their defaults, on purpose.
+add_project_arguments('-Wno-missing-field-initializers', '-DG_DISABLE_CAST_CHECKS', language: ['c', 'cpp'])
+
+gstreamer = '>= 1.22'
+public_dependencies = [
+  dependency('gstreamer-1.0', version: gstreamer),
+  dependency('gstreamer-video-1.0', version: gstreamer),
+  dependency('OpenCL'),
+]
+meson.get_compiler('cpp').has_header('CL/opencl.hpp', dependencies: public_dependencies, required: true)
+dependencies = public_dependencies + [
+  dependency('gstreamer-base-1.0', version: gstreamer),
+  dependency('threads'),
+  dependency('dl'),
+]
+
+public_includes = include_directories('include')
+private_includes = [public_includes, include_directories('.', 'plugin')]
+install_headers(
+  'include/gst/clvideo/clvideo.h',
+  'include/gst/clvideo/clvideo.hpp',
+  subdir: 'gstreamer-1.0/gst/clvideo',
+)
+
+subdir('kernels')
+subdir('plugin')
+subdir('tests')

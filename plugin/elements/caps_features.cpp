@@ -1,0 +1,120 @@
+#include "elements/caps_features.hpp"
+
+#include <gst/video/video.h>
+
+#include "gst/clvideo/clvideo.h"
+#include "memory/video_formats.hpp"
+
+namespace clvideo {
+namespace {
+
+constexpr const char* kDevice = GST_CAPS_FEATURE_MEMORY_CL_MEMORY;
+constexpr const char* kHost = GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY;
+constexpr const char* kFields = GST_CAPS_FEATURE_FORMAT_INTERLACED;
+constexpr const char* kOverlays = GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION;
+
+bool has(const GstCapsFeatures* features, const char* name) {
+  return gst_caps_features_is_any(features) == FALSE &&
+         gst_caps_features_contains(features, name) != FALSE;
+}
+
+void add_in_memory(CapsPtr& caps, const GstStructure* fields, const char* memory, bool alternate,
+                   bool overlays) {
+  const auto add = [&](const char* named_memory) {
+    GstCapsFeatures* features = gst_caps_features_new_empty();
+    for (const char* name :
+         {named_memory, alternate ? kFields : nullptr, overlays ? kOverlays : nullptr}) {
+      if (name != nullptr) gst_caps_features_add(features, name);
+    }
+    caps.reset(gst_caps_merge_structure_full(caps.release(), gst_structure_copy(fields), features));
+  };
+  // Alternate fields in host memory are spelt with the memory and without.
+  if (alternate && !overlays && memory == kHost) add(nullptr);
+  add(memory);
+}
+
+StructurePtr any_video(bool native_only) {
+  std::vector<GstVideoFormat> formats = supported_formats();
+  if (native_only) std::erase_if(formats, std::not_fn(is_native));
+  const CapsPtr caps(gst_video_make_raw_caps(formats.data(), formats.size()));
+  StructurePtr fields(gst_structure_copy(gst_caps_get_structure(caps.get(), 0)));
+  for (const char* side : {"width", "height"}) {
+    gst_structure_set(fields.get(), side, GST_TYPE_INT_RANGE, 1, kMaxSide, nullptr);
+  }
+  return fields;
+}
+
+}  // namespace
+
+CapsPtr template_caps(Memories memories) {
+  CapsPtr caps(gst_caps_new_empty());
+  for (const char* memory : {kHost, kDevice}) {
+    if (memories == (memory == kHost ? Memories::device : Memories::host)) continue;
+    const StructurePtr fields = any_video(memory == kDevice);
+    for (const auto& [alternate, overlays] :
+         {std::pair(false, false), {true, false}, {false, true}}) {
+      add_in_memory(caps, fields.get(), memory, alternate, overlays);
+    }
+  }
+  if (memories == Memories::both_and_others) {
+    StructurePtr fields = any_video(false);
+    gst_structure_remove_field(fields.get(), "format");
+    gst_caps_append_structure_full(caps.get(), fields.release(), gst_caps_features_new_any());
+  }
+  return caps;
+}
+
+bool is_device_memory(const GstCapsFeatures* features) {
+  return has(features, kDevice);
+}
+
+bool is_device_memory(const GstCaps* caps) {
+  return is_device_memory(gst_caps_get_features(caps, 0));
+}
+
+bool is_handled(const GstCapsFeatures* features) {
+  if (gst_caps_features_is_any(features) != FALSE) return false;
+  const auto known = std::ranges::count_if(std::array{kHost, kDevice, kFields, kOverlays},
+                                           [&](const char* name) { return has(features, name); });
+  return known >= gst_caps_features_get_size(features);
+}
+
+CapsPtr in_either_memory(GstCaps* caps, bool keep_others,
+                         const std::function<void(GstStructure*)>& widen) {
+  CapsPtr result(gst_caps_new_empty());
+  for (const char* memory : {kHost, kDevice}) {
+    for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+      const GstCapsFeatures* features = gst_caps_get_features(caps, i);
+      if (!is_handled(features) && gst_caps_features_is_any(features) == FALSE) continue;
+      const StructurePtr fields(gst_structure_copy(gst_caps_get_structure(caps, i)));
+      widen(fields.get());
+      add_in_memory(result, fields.get(), memory, has(features, kFields), has(features, kOverlays));
+    }
+  }
+  for (guint i = 0; keep_others && i < gst_caps_get_size(caps); ++i) {
+    if (!is_handled(gst_caps_get_features(caps, i)))
+      gst_caps_append(result.get(), gst_caps_copy_nth(caps, i));
+  }
+  return result;
+}
+
+CapsPtr preferring(CapsPtr caps,
+                   const std::function<bool(const GstStructure*, const GstCapsFeatures*)>& test) {
+  CapsPtr passing(gst_caps_new_empty());
+  for (guint i = 0; i < gst_caps_get_size(caps.get()); ++i) {
+    if (test(gst_caps_get_structure(caps.get(), i), gst_caps_get_features(caps.get(), i))) {
+      gst_caps_append(passing.get(), gst_caps_copy_nth(caps.get(), i));
+    }
+  }
+  return gst_caps_is_empty(passing.get()) != FALSE ? std::move(caps) : std::move(passing);
+}
+
+bool peer_asks_for_device_memory(GstPad* pad) {
+  const CapsPtr wanted(gst_pad_peer_query_caps(pad, nullptr));
+  for (guint i = 0; i < gst_caps_get_size(wanted.get()); ++i) {
+    if (is_device_memory(gst_caps_get_features(wanted.get(), i))) return true;
+  }
+  return false;
+}
+
+}  // namespace clvideo

@@ -1,0 +1,34 @@
+// Which kinds of memory the elements take, and which they choose.
+#pragma once
+
+#include <gst/gst.h>
+
+#include <functional>
+
+#include "memory/holders.hpp"
+
+namespace clvideo {
+
+enum class Memories { host, device, both, both_and_others };
+
+CapsPtr template_caps(Memories memories);
+
+bool is_device_memory(const GstCapsFeatures* features);
+bool is_device_memory(const GstCaps* caps);
+// Host or device memory, with or without features that have nothing to do with memory.
+bool is_handled(const GstCapsFeatures* features);
+
+// Each structure in host and then in device memory, after `widen` has had its say. Memories that
+// are not handled stay as they are if `keep_others`.
+CapsPtr in_either_memory(GstCaps* caps, bool keep_others,
+                         const std::function<void(GstStructure*)>& widen);
+
+// The structures of `caps` that pass the test or, if none does, all of them.
+CapsPtr preferring(CapsPtr caps,
+                   const std::function<bool(const GstStructure*, const GstCapsFeatures*)>& test);
+
+// Whether the peer names device memory. One that takes anything, as filesink does, reads on the
+// host.
+bool peer_asks_for_device_memory(GstPad* pad);
+
+}  // namespace clvideo

@@ -1,0 +1,102 @@
+#include "elements/device_link.hpp"
+
+#include "filter/text.hpp"
+
+namespace clvideo {
+
+std::shared_ptr<Engine> DeviceLink::engine() {
+  const Wish wish = [&] {
+    const auto read = properties_.read();
+    return Wish{read.string("device"),
+                {read.choice<MemoryPath>("memory-path"), read.flag("profile")}};
+  }();
+  std::unique_lock lock(mutex_);
+  if (engine_ && wish == wish_) return engine_;
+  const std::shared_ptr<Engine> outgoing = engine_;
+  const std::shared_ptr<Counters> counters = counters_;
+  // Finding a context posts messages and asks neighbours, and either may call back.
+  lock.unlock();
+  if (outgoing) outgoing->executor().wait();
+  ContextPtr context = find_or_make_context(element_, wish.device);
+  auto engine =
+      std::make_shared<Engine>(device_of(context.get()), wish.settings, counters, reporter_);
+  announce(*engine, wish);
+
+  lock.lock();
+  wish_ = wish;
+  context_ = std::move(context);
+  last_device_ = engine->device()->info();
+  return engine_ = engine;
+}
+
+void DeviceLink::announce(const Engine& engine, const Wish& wish) const {
+  const DeviceInfo& device = engine.device()->info();
+  GST_INFO_OBJECT(element_, "device %s (%s), memory path %s", device.name.c_str(),
+                  name_of(device.kind), name_of(engine.path()));
+  if (device.kind == DeviceKind::cpu && lower_case(trimmed(wish.device)) == "auto") {
+    GST_ELEMENT_INFO(element_, RESOURCE, SETTINGS,
+                     ("Running on the CPU device %s.", device.name.c_str()),
+                     ("gst-clvideo-info lists the devices; device=cpu silences this."));
+  }
+}
+
+std::shared_ptr<Engine> DeviceLink::current() const {
+  const std::lock_guard lock(mutex_);
+  return engine_;
+}
+
+void DeviceLink::close() {
+  std::shared_ptr<Engine> outgoing;
+  const std::lock_guard lock(mutex_);
+  if (engine_) last_path_ = engine_->path();
+  outgoing.swap(engine_);
+  context_.reset();
+}
+
+void DeviceLink::reset_counters() {
+  const std::lock_guard lock(mutex_);
+  counters_ = std::make_shared<Counters>();
+}
+
+void DeviceLink::count_frame() {
+  const std::lock_guard lock(mutex_);
+  ++counters_->frames;
+}
+
+bool DeviceLink::host_wants_frames() const {
+  const std::lock_guard lock(mutex_);
+  return counters_->host_wants_frames;
+}
+
+StructurePtr DeviceLink::stats() const {
+  const bool profile = properties_.read().flag("profile");
+  // A command's time is known only when it has ended.
+  if (const auto engine = current(); engine && profile) engine->executor().wait();
+
+  const std::lock_guard lock(mutex_);
+  StructurePtr stats(gst_structure_new(
+      "application/x-clvideo-stats", "device", G_TYPE_STRING,
+      last_device_ ? last_device_->name.c_str() : "", "device-type", G_TYPE_STRING,
+      last_device_ ? name_of(last_device_->kind) : "", "memory-path", G_TYPE_STRING,
+      last_device_ ? name_of(engine_ ? engine_->path() : last_path_) : "", nullptr));
+  const auto add = [&](const char* name, guint64 value) {
+    gst_structure_set(stats.get(), name, G_TYPE_UINT64, value, nullptr);
+  };
+  add("frames", counters_->frames);
+  add("uploads", counters_->uploads);
+  add("downloads", counters_->downloads);
+  add("host-copies", counters_->host_copies);
+  add("programs-built", counters_->programs_built);
+  const std::array phases{"upload-ns", "kernel-ns", "download-ns"};
+  for (size_t phase = 0; profile && phase < phases.size(); ++phase) {
+    add(phases.at(phase), counters_->nanoseconds.at(phase));
+  }
+  return stats;
+}
+
+bool DeviceLink::answer(GstQuery* context_query) const {
+  const std::lock_guard lock(mutex_);
+  return answer_context_query(context_query, context_.get());
+}
+
+}  // namespace clvideo

@@ -1,0 +1,225 @@
+#include "elements/element_type.hpp"
+
+#include "memory/video_formats.hpp"
+
+namespace clvideo {
+namespace {
+
+struct GstClvideoTransform {
+  GstBaseTransform parent;
+  Transform* state;
+};
+struct GstClvideoTransformClass {
+  GstBaseTransformClass parent;
+  const ElementDescription* description;
+};
+G_DEFINE_ABSTRACT_TYPE(GstClvideoTransform, gst_clvideo_transform, GST_TYPE_BASE_TRANSFORM)
+
+GstBaseTransformClass* base_class() {
+  return GST_BASE_TRANSFORM_CLASS(gst_clvideo_transform_parent_class);
+}
+
+// Runs `body` on the element's state, turning an exception into an element error.
+template <typename Result, typename Body>
+Result with_state(gpointer element, Result on_failure, const Body& body) {
+  Transform& state = *static_cast<GstClvideoTransform*>(element)->state;
+  return state.reporter().guard(on_failure, [&]() -> Result { return body(state); });
+}
+
+template <typename Body>
+gboolean succeeds(gpointer element, const Body& body) {
+  return with_state<gboolean>(element, FALSE, [&](Transform& state) {
+    body(state);
+    return TRUE;
+  });
+}
+
+void set_property(GObject* object, guint /*id*/, const GValue* value, GParamSpec* spec) {
+  succeeds(object, [&](Transform& state) { state.set_property(spec->name, value); });
+}
+
+void get_property(GObject* object, guint /*id*/, GValue* value, GParamSpec* spec) {
+  succeeds(object, [&](Transform& state) { state.get_property(spec->name, value); });
+}
+
+void install(GObjectClass* klass, const std::vector<GParamSpec*>& properties) {
+  klass->set_property = set_property;
+  klass->get_property = get_property;
+  guint id = 0;
+  for (GParamSpec* spec : properties) g_object_class_install_property(klass, ++id, spec);
+}
+
+std::vector<GParamSpec*> common_properties() {
+  const GType paths = register_enum("GstClvideoMemoryPath",
+                                    {{"auto", "The best that the device has"},
+                                     {"svm", "Shared virtual memory: frames are not copied"},
+                                     {"image", "Frames are uploaded to images"},
+                                     {"buffer", "Plain buffers, which every device has"}});
+  return {
+      g_param_spec_string(
+          "device", "Device",
+          "auto, gpu, cpu, an index, or part of a name (gst-clvideo-info lists them). "
+          "GST_CLVIDEO_DEVICE replaces the default",
+          "auto", kLive),
+      g_param_spec_enum("memory-path", "Memory path", "How frames reach the device", paths, 0,
+                        kLive),
+      g_param_spec_boolean("profile", "Profile", "Time uploads, kernels and downloads, for stats",
+                           FALSE, kLive),
+      g_param_spec_boxed("stats", "Statistics",
+                         "The device and path in use, and counts of frames, transfers and host "
+                         "copies since the start",
+                         GST_TYPE_STRUCTURE, kReadOnly),
+  };
+}
+
+GstCaps* transform_caps(GstBaseTransform* element, GstPadDirection direction, GstCaps* caps,
+                        GstCaps* filter) {
+  CapsPtr result(with_state<GstCaps*>(element, nullptr, [&](Transform& state) {
+    return state.transform_caps(direction, caps).release();
+  }));
+  if (!result) return gst_caps_new_empty();
+  const CapsPtr possible(gst_pad_get_pad_template_caps(
+      direction == GST_PAD_SINK ? element->srcpad : element->sinkpad));
+  result.reset(gst_caps_intersect_full(result.get(), possible.get(), GST_CAPS_INTERSECT_FIRST));
+  if (filter != nullptr)
+    result.reset(gst_caps_intersect_full(filter, result.get(), GST_CAPS_INTERSECT_FIRST));
+  return result.release();
+}
+
+GstCaps* fixate_caps(GstBaseTransform* element, GstPadDirection direction, GstCaps* caps,
+                     GstCaps* candidates) {
+  auto* fixed = with_state<GstCaps*>(element, nullptr, [&](Transform& state) {
+    return state.fixate_caps(direction, caps, CapsPtr(candidates)).release();
+  });
+  return fixed != nullptr ? fixed : gst_caps_new_empty();
+}
+
+// Oversized caps are let in, to be refused with an error that names the limit.
+gboolean accept_caps(GstBaseTransform* element, GstPadDirection direction, GstCaps* caps) {
+  const Size size = gst_caps_is_fixed(caps) != FALSE ? size_in(caps) : Size{};
+  if (direction == GST_PAD_SINK && std::max(size.width, size.height) > kMaxSide) return TRUE;
+  return base_class()->accept_caps(element, direction, caps);
+}
+
+gboolean query(GstBaseTransform* element, GstPadDirection direction, GstQuery* query) {
+  const bool answered = GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT &&
+                        with_state(element, false, [&](Transform& state) {
+                          return state.answer_context_query(query);
+                        });
+  return answered ? TRUE : base_class()->query(element, direction, query);
+}
+
+gboolean sink_event(GstBaseTransform* element, GstEvent* event) {
+  MiniObjectPtr<GstEvent> owned(event);
+  if (succeeds(element, [&](Transform& state) { state.on_sink_event(owned); }) == FALSE)
+    return FALSE;
+  return base_class()->sink_event(element, owned.release());
+}
+
+gboolean source_event(GstBaseTransform* element, GstEvent* event) {
+  MiniObjectPtr<GstEvent> owned(event);
+  if (succeeds(element, [&](Transform& state) { state.on_source_event(owned); }) == FALSE)
+    return FALSE;
+  return base_class()->src_event(element, owned.release());
+}
+
+GstFlowReturn generate_output(GstBaseTransform* element, GstBuffer** output) {
+  BufferPtr input(std::exchange(element->queued_buf, nullptr));
+  if (!input) return GST_FLOW_OK;
+  return with_state(element, GST_FLOW_ERROR, [&](Transform& state) {
+    *output = state.process(std::move(input)).release();
+    return GST_FLOW_OK;
+  });
+}
+
+void gst_clvideo_transform_class_init(GstClvideoTransformClass* klass) {
+  install(G_OBJECT_CLASS(klass), common_properties());
+  G_OBJECT_CLASS(klass)->finalize = [](GObject* object) {
+    delete reinterpret_cast<GstClvideoTransform*>(object)->state;
+    G_OBJECT_CLASS(base_class())->finalize(object);
+  };
+  // GStreamer sends this to an element's pads' peers, which would pass the element itself by.
+  GST_ELEMENT_CLASS(klass)->query = [](GstElement* element, GstQuery* asked) {
+    if (GST_QUERY_TYPE(asked) == GST_QUERY_CONTEXT)
+      return query(GST_BASE_TRANSFORM(element), GST_PAD_SRC, asked);
+    return GST_ELEMENT_CLASS(base_class())->query(element, asked);
+  };
+
+  GstBaseTransformClass& base = klass->parent;
+  base.start = [](GstBaseTransform* element) {
+    return succeeds(element, [](Transform& state) {
+      state.reporter().rearm();
+      state.start();
+    });
+  };
+  base.stop = [](GstBaseTransform* element) {
+    return succeeds(element, [](Transform& state) { state.stop(); });
+  };
+  base.set_caps = [](GstBaseTransform* element, GstCaps* input, GstCaps* output) {
+    return succeeds(element, [&](Transform& state) { state.set_caps(input, output); });
+  };
+  base.decide_allocation = [](GstBaseTransform* element, GstQuery* asked) {
+    return succeeds(element, [&](Transform& state) { state.decide_allocation(asked); });
+  };
+  base.propose_allocation = [](GstBaseTransform* element, GstQuery* downstream, GstQuery* asked) {
+    return with_state<gboolean>(element, FALSE, [&](Transform& state) {
+      return state.propose_allocation(downstream, asked);
+    });
+  };
+  base.before_transform = [](GstBaseTransform* element, GstBuffer* buffer) {
+    succeeds(element, [&](Transform& state) { state.before_frame(buffer); });
+  };
+  base.transform_caps = transform_caps;
+  base.fixate_caps = fixate_caps;
+  base.accept_caps = accept_caps;
+  base.query = query;
+  base.sink_event = sink_event;
+  base.src_event = source_event;
+  base.generate_output = generate_output;
+  // generate_output() does the work, but a class without this is forced into passthrough.
+  base.transform = [](GstBaseTransform*, GstBuffer*, GstBuffer*) { return GST_FLOW_ERROR; };
+}
+
+void gst_clvideo_transform_init(GstClvideoTransform* self) {
+  gst_base_transform_set_qos_enabled(&self->parent, TRUE);
+}
+
+void init_element_class(gpointer klass, gpointer data) {
+  const auto& description = *static_cast<const ElementDescription*>(data);
+  static_cast<GstClvideoTransformClass*>(klass)->description = &description;
+  if (description.properties != nullptr) install(G_OBJECT_CLASS(klass), description.properties());
+  GstElementClass* element = GST_ELEMENT_CLASS(klass);
+  gst_element_class_set_static_metadata(element, description.long_name, description.classification,
+                                        description.description, "The clvideo project");
+  gst_element_class_add_pad_template(element,
+                                     gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS,
+                                                          template_caps(description.input).get()));
+  gst_element_class_add_pad_template(element,
+                                     gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS,
+                                                          template_caps(description.output).get()));
+}
+
+void init_element(GTypeInstance* instance, gpointer klass) {
+  auto* self = reinterpret_cast<GstClvideoTransform*>(instance);
+  const ElementDescription& description =
+      *static_cast<GstClvideoTransformClass*>(klass)->description;
+  self->state = description.make(&self->parent, G_OBJECT_CLASS(klass)).release();
+}
+
+}  // namespace
+
+GType register_element_type(const ElementDescription& description) {
+  const GTypeInfo info{.class_size = sizeof(GstClvideoTransformClass),
+                       .class_init = init_element_class,
+                       .class_data = &description,
+                       .instance_size = sizeof(GstClvideoTransform),
+                       .instance_init = init_element};
+  const GType type = g_type_register_static(gst_clvideo_transform_get_type(), description.type_name,
+                                            &info, GTypeFlags{});
+  const GInterfaceInfo no_methods{};
+  if (description.implements != nullptr)
+    g_type_add_interface_static(type, description.implements(), &no_methods);
+  return type;
+}
+
+}  // namespace clvideo

@@ -1,0 +1,17 @@
+// Chooses the format and colours of the other side's caps.
+#pragma once
+
+#include <gst/video/video.h>
+
+#include "memory/holders.hpp"
+
+namespace clvideo {
+
+// The one structure of `candidates`, its format fixed, that loses least of `from`.
+CapsPtr with_closest_format(const GstVideoInfo& from, GstCaps* candidates);
+
+// Writes the input's colorimetry and chroma siting into `to` as far as it allows, because
+// GStreamer's defaults for both change with the size. The format and size of `to` are fixed.
+void fixate_colors(const GstVideoInfo& from, GstStructure* to);
+
+}  // namespace clvideo

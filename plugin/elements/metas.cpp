@@ -1,0 +1,146 @@
+#include "elements/metas.hpp"
+
+#include <cmath>
+
+#include "memory/holders.hpp"
+
+namespace clvideo {
+namespace {
+
+bool is_tagged(const GstMeta* meta, const char* tag) {
+  return gst_meta_api_type_has_tag(meta->info->api, g_quark_from_static_string(tag)) != FALSE;
+}
+
+// The new frame has memory, and a layout, of its own.
+bool describes_memory(const GstMeta* meta) {
+  return is_tagged(meta, GST_META_TAG_MEMORY_STR) ||
+         is_tagged(meta, GST_META_TAG_MEMORY_REFERENCE_STR) ||
+         meta->info->api == GST_PARENT_BUFFER_META_API_TYPE;
+}
+
+bool transform(GstMeta* meta, GstBuffer* from, GstBuffer* to, GQuark kind, gpointer data) {
+  return meta->info->transform_func != nullptr &&
+         meta->info->transform_func(to, meta, from, kind, data) != FALSE;
+}
+
+void copy(GstMeta* meta, GstBuffer* from, GstBuffer* to) {
+  GstMetaTransformCopy whole{FALSE, 0, static_cast<gsize>(-1)};
+  transform(meta, from, to, _gst_meta_transform_copy, &whole);
+}
+
+// Outward, so that a box that is to be covered never shrinks.
+Rect pixels_under(const Box& box) {
+  const auto range = [](double begin, double size) {
+    const auto whole = [](double value) { return static_cast<int>(std::clamp(value, -1e9, 1e9)); };
+    return Range{whole(std::floor(begin + 1e-6)), whole(std::ceil(begin + size - 1e-6))};
+  };
+  return {range(box.x, box.width), range(box.y, box.height)};
+}
+
+Rect picture_area(const PictureChange& change) {
+  return change.framing.placement.within(Rect::of({change.output->width, change.output->height}));
+}
+
+// GStreamer's own transform knows nothing of borders, and drops the params.
+void move_roi(const GstVideoRegionOfInterestMeta& roi, GstBuffer* to, const PictureChange& change) {
+  const Rect area =
+      pixels_under(change.framing.to_output(box_of(roi))).within(picture_area(change));
+  if (area.empty()) return;
+  GstVideoRegionOfInterestMeta* moved = gst_buffer_add_video_region_of_interest_meta_id(
+      to, roi.roi_type, area.x.begin, area.y.begin, area.x.size(), area.y.size());
+  moved->id = roi.id;
+  moved->parent_id = roi.parent_id;
+  for (const GList* param = roi.params; param != nullptr; param = param->next) {
+    gst_video_region_of_interest_meta_add_param(moved,
+                                                gst_structure_copy(GST_STRUCTURE(param->data)));
+  }
+}
+
+void move_overlays(GstVideoOverlayComposition* overlays, GstBuffer* to,
+                   const PictureChange& change) {
+  MiniObjectPtr<GstVideoOverlayComposition> moved(gst_video_overlay_composition_new(nullptr));
+  for (guint i = 0; i < gst_video_overlay_composition_n_rectangles(overlays); ++i) {
+    GstVideoOverlayRectangle* original = gst_video_overlay_composition_get_rectangle(overlays, i);
+    gint x = 0;
+    gint y = 0;
+    guint width = 0;
+    guint height = 0;
+    gst_video_overlay_rectangle_get_render_rectangle(original, &x, &y, &width, &height);
+    const Rect area =
+        pixels_under(change.framing.to_output(Box{1.0 * x, 1.0 * y, 1.0 * width, 1.0 * height}));
+    if (area.within(picture_area(change)).empty()) continue;
+    const MiniObjectPtr<GstVideoOverlayRectangle> rectangle(
+        gst_video_overlay_rectangle_copy(original));
+    gst_video_overlay_rectangle_set_render_rectangle(rectangle.get(), area.x.begin, area.y.begin,
+                                                     area.x.size(), area.y.size());
+    gst_video_overlay_composition_add_rectangle(moved.get(), rectangle.get());
+  }
+  if (gst_video_overlay_composition_n_rectangles(moved.get()) > 0) {
+    gst_buffer_add_video_overlay_composition_meta(to, moved.get());
+  }
+}
+
+// By the meta's own transform, where GStreamer has one that can express the change.
+void move_other(GstMeta* meta, GstBuffer* from, GstBuffer* to, const PictureChange& change) {
+  const auto& [crop, placement, orientation] = change.framing;
+  if (orientation != Orientation{}) return;
+#if GST_CHECK_VERSION(1, 28, 0)
+  const GstVideoRectangle source{crop.x.begin, crop.y.begin, crop.x.size(), crop.y.size()};
+  const GstVideoRectangle target{placement.x.begin, placement.y.begin, placement.x.size(),
+                                 placement.y.size()};
+  GstVideoMetaTransformMatrix matrix;
+  gst_video_meta_transform_matrix_init(&matrix, change.input, &source, change.output, &target);
+  if (transform(meta, from, to, gst_video_meta_transform_matrix_get_quark(), &matrix)) return;
+#endif
+  GstVideoInfo input = *change.input;
+  GstVideoInfo output = *change.output;
+  GstVideoMetaTransform scale{&input, &output};
+  if (crop == Rect::of({input.width, input.height}) &&
+      placement == Rect::of({output.width, output.height})) {
+    transform(meta, from, to, gst_video_meta_transform_scale_get_quark(), &scale);
+  }
+}
+
+}  // namespace
+
+void copy_metas(GstBuffer* from, GstBuffer* to) {
+  gpointer position = nullptr;
+  while (GstMeta* meta = gst_buffer_iterate_meta(from, &position)) {
+    if (!describes_memory(meta)) copy(meta, from, to);
+  }
+}
+
+void move_metas(GstBuffer* from, GstBuffer* to, const PictureChange& change) {
+  const bool colors_change = change.input->finfo != change.output->finfo ||
+                             gst_video_colorimetry_is_equal(&change.input->colorimetry,
+                                                            &change.output->colorimetry) == FALSE;
+  const bool nothing_moves =
+      change.framing == Framing::unchanged(Rect::of({change.output->width, change.output->height}));
+  gpointer position = nullptr;
+  while (GstMeta* meta = gst_buffer_iterate_meta(from, &position)) {
+    const GType api = meta->info->api;
+    if (describes_memory(meta) || api == GST_VIDEO_CROP_META_API_TYPE ||
+        (colors_change && is_tagged(meta, GST_META_TAG_VIDEO_COLORSPACE_STR))) {
+      continue;
+    }
+    const bool has_place = is_tagged(meta, GST_META_TAG_VIDEO_SIZE_STR) ||
+                           (change.framing.orientation != Orientation{} &&
+                            is_tagged(meta, GST_META_TAG_VIDEO_ORIENTATION_STR));
+    if (api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) {
+      move_roi(*reinterpret_cast<GstVideoRegionOfInterestMeta*>(meta), to, change);
+    } else if (api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE) {
+      move_overlays(reinterpret_cast<GstVideoOverlayCompositionMeta*>(meta)->overlay, to, change);
+    } else if (has_place && !nothing_moves) {
+      move_other(meta, from, to, change);
+    } else {
+      copy(meta, from, to);
+    }
+  }
+}
+
+Box box_of(const GstVideoRegionOfInterestMeta& roi) {
+  return {1.0 * static_cast<int32_t>(roi.x), 1.0 * static_cast<int32_t>(roi.y), 1.0 * roi.w,
+          1.0 * roi.h};
+}
+
+}  // namespace clvideo

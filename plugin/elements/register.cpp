@@ -1,0 +1,45 @@
+// The elements by name. clupload and cldownload are the base class with narrower caps.
+#include "elements/element_type.hpp"
+
+namespace clvideo {
+namespace {
+
+GType upload_type() {
+  static const ElementDescription description{
+      .type_name = "GstClUpload",
+      .long_name = "OpenCL uploader",
+      .classification = "Filter/Video/Uploader",
+      .description = "Puts frames on an OpenCL device, once, for any number of elements",
+      .output = Memories::device,
+      .make = make_state<Transform>};
+  static const GType type = register_element_type(description);
+  return type;
+}
+
+GType download_type() {
+  static const ElementDescription description{
+      .type_name = "GstClDownload",
+      .long_name = "OpenCL downloader",
+      .classification = "Filter/Video/Downloader",
+      .description = "Brings frames from an OpenCL device to system memory",
+      .output = Memories::host,
+      .make = make_state<Transform>};
+  static const GType type = register_element_type(description);
+  return type;
+}
+
+}  // namespace
+}  // namespace clvideo
+
+gboolean gst_clvideo_register_elements(GstPlugin* plugin) {
+  using namespace clvideo;
+  debug_category();
+  const std::initializer_list<std::pair<const char*, GType>> elements{
+      {"clscale", scale_type()},
+      {"clblur", blur_type()},
+      {"clupload", upload_type()},
+      {"cldownload", download_type()}};
+  return static_cast<gboolean>(std::ranges::all_of(elements, [&](const auto& element) {
+    return gst_element_register(plugin, element.first, GST_RANK_NONE, element.second) != FALSE;
+  }));
+}

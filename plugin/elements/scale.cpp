@@ -1,0 +1,238 @@
+// clscale
+#include "elements/element_type.hpp"
+#include "elements/format_fixation.hpp"
+#include "elements/light.hpp"
+#include "elements/scale_properties.hpp"
+#include "elements/size_fixation.hpp"
+#include "filter/scale_plan.hpp"
+#include "memory/buffer_planes.hpp"
+#include "memory/video_formats.hpp"
+
+namespace clvideo {
+namespace {
+
+// Siting and matrix count only where the format has a use for them.
+bool same_samples(const Picture& a, const Picture& b) {
+  const Size chroma = a.format.subsampling();
+  return a.format == b.format && a.size == b.size && a.color.full_range == b.color.full_range &&
+         (a.format.model != ColorModel::yuv || a.color == b.color) &&
+         (chroma.width == 1 || a.cosited_x == b.cosited_x) &&
+         (chroma.height == 1 || a.cosited_y == b.cosited_y);
+}
+
+class Scale final : public Transform {
+ public:
+  using Transform::Transform;
+
+  void get_property(std::string_view name, GValue* value) override {
+    if (name != "picture-rect") return Transform::get_property(name, value);
+    const Rect rect = latest_framing().value_or(Framing{}).placement;
+    for (const int number : {rect.x.begin, rect.y.begin, rect.x.size(), rect.y.size()}) {
+      GValue entry = G_VALUE_INIT;
+      g_value_set_int(g_value_init(&entry, G_TYPE_INT), number);
+      gst_value_array_append_and_take_value(value, &entry);
+    }
+  }
+
+  void start() override {
+    tagged_direction_ = GST_VIDEO_ORIENTATION_IDENTITY;
+    Transform::start();
+  }
+
+  CapsPtr transform_caps(GstPadDirection /*direction*/, GstCaps* caps) override {
+    return in_either_memory(caps, !has_work(), [](GstStructure* fields) {
+      gst_structure_remove_fields(fields, "format", "colorimetry", "chroma-site", "width", "height",
+                                  nullptr);
+      if (gst_structure_has_field(fields, "pixel-aspect-ratio") != FALSE) {
+        gst_structure_set(fields, "pixel-aspect-ratio", GST_TYPE_FRACTION_RANGE, 1, G_MAXINT,
+                          G_MAXINT, 1, nullptr);
+      }
+    });
+  }
+
+  void on_sink_event(MiniObjectPtr<GstEvent>& event) override {
+    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_TAG) follow_orientation_tag(event);
+    Transform::on_sink_event(event);
+  }
+
+  void on_source_event(MiniObjectPtr<GstEvent>& event) override {
+    Point pointer;
+    const std::optional<Framing> framing = latest_framing();
+    if (GST_EVENT_TYPE(event.get()) != GST_EVENT_NAVIGATION || !framing ||
+        gst_navigation_event_get_coordinates(event.get(), &pointer.x, &pointer.y) == FALSE) {
+      return;
+    }
+    pointer = framing->to_input(pointer);
+    event.reset(gst_event_make_writable(event.release()));
+    gst_navigation_event_set_coordinates(event.get(), pointer.x, pointer.y);
+  }
+
+ private:
+  // The part of the properties that decides the caps.
+  struct Reshaping {
+    Size cropped_away;
+    bool transposed = false;
+  };
+
+  Orientation orientation(const ScaleProperties& settings) const {
+    return orientation_of(settings.direction == GST_VIDEO_ORIENTATION_AUTO
+                              ? tagged_direction_.load()
+                              : settings.direction);
+  }
+
+  bool has_work() override {
+    const auto settings = ScaleProperties::from(properties());
+    return settings.crop != Margins{} || orientation(settings) != Orientation{};
+  }
+
+  bool takes_crop_meta() const override { return true; }
+
+  CapsPtr fixate_picture(GstPadDirection direction, GstCaps* caps, CapsPtr candidates) override {
+    const auto settings = ScaleProperties::from(properties());
+    const bool transposed = orientation(settings).transposed;
+    const GstVideoInfo info = video_info_of(caps);
+    PictureShape shape = PictureShape::of(gst_caps_get_structure(caps, 0));
+    if (direction == GST_PAD_SINK) shape.size = settings.crop.inside(Rect::of(shape.size)).size();
+    if (transposed) shape = shape.transposed();
+
+    CapsPtr fixed = with_closest_format(info, candidates.get());
+    GstStructure* fields = gst_caps_get_structure(fixed.get(), 0);
+    const bool size_is_given =
+        gst_structure_has_field_typed(fields, "width", G_TYPE_INT) != FALSE &&
+        gst_structure_has_field_typed(fields, "height", G_TYPE_INT) != FALSE;
+    fixate_size(shape, fields, direction == GST_PAD_SINK);
+    if (direction == GST_PAD_SRC) return CapsPtr(gst_caps_fixate(fixed.release()));
+
+    negotiated_for_ = {settings.crop.total(), transposed};
+    size_is_given_ = size_is_given;
+    const CapsPtr in_any_memory(gst_caps_copy(fixed.get()));
+    gst_caps_set_features(in_any_memory.get(), 0,
+                          gst_caps_features_copy(gst_caps_get_features(caps, 0)));
+    if (gst_caps_is_subset(caps, in_any_memory.get()) != FALSE) {
+      CapsPtr unchanged(gst_caps_copy(caps));
+      gst_caps_set_features(unchanged.get(), 0,
+                            gst_caps_features_copy(gst_caps_get_features(fixed.get(), 0)));
+      return unchanged;
+    }
+    fixate_colors(info, fields);
+    return CapsPtr(gst_caps_fixate(fixed.release()));
+  }
+
+  void on_new_caps() override {
+    light_ = light_path(input()->info.colorimetry, output()->info.colorimetry);
+    remember(framing_for(ScaleProperties::from(properties()), Rect::of(input()->picture.size),
+                         output()->picture, std::nullopt));
+  }
+
+  // A zoom into a size that downstream has fixed keeps its caps, or every frame would renegotiate.
+  void on_synced_properties() override {
+    const auto settings = ScaleProperties::from(properties());
+    if (orientation(settings).transposed != negotiated_for_.transposed ||
+        (settings.crop.total() != negotiated_for_.cropped_away && !size_is_given_)) {
+      gst_base_transform_reconfigure_src(element());
+    }
+  }
+
+  Framing framing_for(const ScaleProperties& settings, const Rect& visible, const Picture& target,
+                      std::optional<Fit> forced_fit) const {
+    Framing framing{.crop = settings.crop.inside(visible), .orientation = orientation(settings)};
+    const auto pixel_aspect = [](const Stream* stream) {
+      return PictureShape::of(gst_caps_get_structure(stream->caps.get(), 0)).pixel_aspect;
+    };
+    PictureShape shape{framing.crop.size(), pixel_aspect(input())};
+    if (framing.orientation.transposed) shape = shape.transposed();
+    Fit fit = settings.border_fill == BorderFill::crop ? Fit::cover : Fit::inside;
+    if (!settings.add_borders) fit = Fit::stretch;
+    framing.placement =
+        place_picture(shape.display_aspect().value() / pixel_aspect(output()).value(), target.size,
+                      forced_fit.value_or(fit), target.alignment());
+    return framing;
+  }
+
+  Frames plan_frame(GstBuffer* buffer, Frames unchanged) override {
+    const auto settings = ScaleProperties::from(properties());
+    const Rect visible = visible_area(buffer, input()->info);
+    ScaleRequest request{
+        .input = unchanged.work.input,
+        .output = unchanged.work.output,
+        .framing = framing_for(settings, visible, unchanged.work.output, std::nullopt),
+        .paint = settings.paint,
+        .border_color = settings.border_color};
+    remember(request.framing);
+    const bool relights = changes_light(input()->info.colorimetry, output()->info.colorimetry);
+    if (!relights && input()->info.finfo == output()->info.finfo &&
+        same_samples(request.input, request.output) &&
+        request.framing == Framing::unchanged(Rect::of(request.input.size))) {
+      return unchanged;
+    }
+    if (request.framing.orientation.transposed && request.input.scan != Scan::progressive) {
+      throw Error(Failure::unsupported,
+                  "A quarter turn would make columns of interlaced video's fields. "
+                  "Put deinterlace before clscale.");
+    }
+    request.input.size = stored_size(buffer, input()->info);
+    if (relights || settings.paint.scale_in_linear_light) request.paint.light = light_;
+    if (settings.border_fill == BorderFill::blur) {
+      request.backdrop = {framing_for(settings, visible, request.output, Fit::cover).placement,
+                          settings.border_sigma};
+    }
+    return {{.plan = plans_.get(request, [&] { return plan_scale(request, filters_); }),
+             .input = request.input,
+             .output = request.output},
+            request.framing};
+  }
+
+  void follow_orientation_tag(MiniObjectPtr<GstEvent>& event) {
+    GstTagList* tags = nullptr;
+    gst_event_parse_tag(event.get(), &tags);
+    GstVideoOrientationMethod tagged = GST_VIDEO_ORIENTATION_IDENTITY;
+    if (gst_video_orientation_from_tag(tags, &tagged) == FALSE) return;
+    tagged_direction_ = tagged;
+    if (ScaleProperties::from(properties()).direction != GST_VIDEO_ORIENTATION_AUTO) return;
+    // The turn is made here, and a sink that saw the tag would make it again.
+    GstTagList* upright = gst_tag_list_copy(tags);
+    gst_tag_list_add(upright, GST_TAG_MERGE_REPLACE, GST_TAG_IMAGE_ORIENTATION, "rotate-0",
+                     nullptr);
+    event.reset(gst_event_new_tag(upright));
+  }
+
+  void remember(const Framing& framing) {
+    const std::lock_guard lock(framing_mutex_);
+    framing_ = framing;
+  }
+
+  std::optional<Framing> latest_framing() const {
+    const std::lock_guard lock(framing_mutex_);
+    return framing_;
+  }
+
+  std::atomic<GstVideoOrientationMethod> tagged_direction_ = GST_VIDEO_ORIENTATION_IDENTITY;
+  mutable std::mutex framing_mutex_;
+  std::optional<Framing> framing_;
+
+  Reshaping negotiated_for_;
+  bool size_is_given_ = false;
+  std::shared_ptr<const LightPath> light_;
+  BlurFilters filters_;
+  PlanCache<ScaleRequest> plans_;
+};
+
+}  // namespace
+
+GType scale_type() {
+  // Not a "Converter": autovideoconvert would then pick it on machines with no OpenCL.
+  static const ElementDescription description{
+      .type_name = "GstClScale",
+      .long_name = "OpenCL video scaler",
+      .classification = "Filter/Video/Scaler/Hardware",
+      .description = "Scales, crops, turns and converts video with OpenCL",
+      .input = Memories::both_and_others,
+      .output = Memories::both_and_others,
+      .properties = ScaleProperties::specs,
+      .make = make_state<Scale>,
+      .implements = gst_video_direction_get_type};
+  static const GType type = register_element_type(description);
+  return type;
+}
+
+}  // namespace clvideo

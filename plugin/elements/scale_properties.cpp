@@ -1,0 +1,126 @@
+#include "elements/scale_properties.hpp"
+
+#include "filter/blur_filter.hpp"
+#include "filter/error.hpp"
+#include "filter/text.hpp"
+
+namespace clvideo {
+
+Rect Margins::inside(const Rect& area) const {
+  const Rect rest{{area.x.begin + left, area.x.end - right},
+                  {area.y.begin + top, area.y.end - bottom}};
+  if (rest.empty()) {
+    throw Error(Failure::settings, text("crop-left=", left, " crop-right=", right, " crop-top=",
+                                        top, " crop-bottom=", bottom, " leave nothing of a ",
+                                        area.x.size(), "x", area.y.size(), " picture. Crop less."));
+  }
+  return rest;
+}
+
+std::vector<GParamSpec*> ScaleProperties::specs() {
+  const GType methods = register_enum("GstClvideoScaleMethod",
+                                      {{"nearest-neighbour", "Nearest neighbour"},
+                                       {"bilinear", "Bilinear"},
+                                       {"4-tap", "Sinc, cut off after two lobes"},
+                                       {"lanczos", "Lanczos, with as many lobes as the envelope"},
+                                       {"bilinear2", "The same as bilinear"},
+                                       {"sinc", "Sinc, cut off at the envelope"},
+                                       {"hermite", "Cubic Hermite"},
+                                       {"spline", "Cubic B-spline"},
+                                       {"catrom", "Cubic Catmull-Rom"},
+                                       {"mitchell", "Cubic Mitchell"}});
+  const GType fills =
+      register_enum("GstClvideoBorderFill", {{"color", "border-color"},
+                                             {"blur", "The picture, enlarged and blurred"},
+                                             {"crop", "Enlarge until there is no border"}});
+  const auto crop = [](const char* name, const char* nick, const char* blurb) {
+    return g_param_spec_int(name, nick, blurb, 0, kMaxSide, 0, kControllable);
+  };
+  return {
+      g_param_spec_enum("method", "Method", "The scaling filter", methods, 1, kLive),
+      g_param_spec_boolean("antialias", "Antialias", "Widen the filter by the ratio when shrinking",
+                           TRUE, kLive),
+      g_param_spec_double("envelope", "Envelope", "Lobes of the lanczos and sinc filters", 1, 5, 2,
+                          kLive),
+      g_param_spec_double("sharpness", "Sharpness", "Divides the filter's width", 0.5, 1.5, 1,
+                          kLive),
+      g_param_spec_double("sharpen", "Sharpen", "Extra sharpening for the lanczos filter", 0, 1, 0,
+                          kLive),
+      g_param_spec_boolean("gamma-decode", "Gamma decode", "Scale in linear light", FALSE, kLive),
+      g_param_spec_enum("dither", "Dither",
+                        "Dither where depth is reduced; every method but none is ordered dither",
+                        GST_TYPE_VIDEO_DITHER_METHOD, GST_VIDEO_DITHER_BAYER, kLive),
+      g_param_spec_uint("n-threads", "Threads",
+                        "Has no effect; accepted so that videoscale's command lines parse", 0,
+                        G_MAXUINT, 1, kLive),
+      premultiply_property(),
+      g_param_spec_boolean("add-borders", "Add borders",
+                           "Keep the display aspect ratio, as border-fill says", TRUE, kLive),
+      g_param_spec_uint("border-color", "Border colour", "The borders' colour, as ARGB", 0,
+                        G_MAXUINT32, 0xff000000, kControllable),
+      g_param_spec_enum("border-fill", "Border fill", "What takes the place of the borders", fills,
+                        0, kLive),
+      g_param_spec_double("border-sigma", "Border sigma",
+                          "The blur of border-fill=blur, in output pixels", 0, kMaxSigma, 30,
+                          kControllable),
+      crop("crop-left", "Crop left", "Source pixels left out on the left"),
+      crop("crop-right", "Crop right", "Source pixels left out on the right"),
+      crop("crop-top", "Crop top", "Source pixels left out at the top"),
+      crop("crop-bottom", "Crop bottom", "Source pixels left out at the bottom"),
+      g_param_spec_enum(
+          "video-direction", "Video direction",
+          "A flip or quarter turn, made after cropping; auto follows the image-orientation tag",
+          GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_IDENTITY, kControllable),
+      gst_param_spec_array(
+          "picture-rect", "Picture rectangle",
+          "Where the picture lies in the output, as <x, y, width, height>; it overhangs "
+          "with border-fill=crop",
+          g_param_spec_int("value", "Value", "In pixels", G_MININT, G_MAXINT, 0, kReadOnly),
+          kReadOnly),
+  };
+}
+
+ScaleProperties ScaleProperties::from(const Properties& properties) {
+  const auto read = properties.read();
+  return {.paint = {.filter = {.method = read.choice<ScaleMethod>("method"),
+                               .antialias = read.flag("antialias"),
+                               .envelope = read.number("envelope"),
+                               .sharpness = read.number("sharpness"),
+                               .sharpen = read.number("sharpen")},
+                    .premultiply = read.flag("premultiply"),
+                    .dither = read.choice<GstVideoDitherMethod>("dither") != GST_VIDEO_DITHER_NONE,
+                    .scale_in_linear_light = read.flag("gamma-decode")},
+          .add_borders = read.flag("add-borders"),
+          .border_color = read.natural("border-color"),
+          .border_fill = read.choice<BorderFill>("border-fill"),
+          .border_sigma = read.number("border-sigma"),
+          .crop = {read.integer("crop-left"), read.integer("crop-right"), read.integer("crop-top"),
+                   read.integer("crop-bottom")},
+          .direction = read.choice<GstVideoOrientationMethod>("video-direction")};
+}
+
+Orientation orientation_of(GstVideoOrientationMethod method) {
+  switch (method) {
+    case GST_VIDEO_ORIENTATION_90R:
+      return {.transposed = true, .flip_x = true};
+    case GST_VIDEO_ORIENTATION_180:
+      return {.flip_x = true, .flip_y = true};
+    case GST_VIDEO_ORIENTATION_90L:
+      return {.transposed = true, .flip_y = true};
+    case GST_VIDEO_ORIENTATION_HORIZ:
+      return {.flip_x = true};
+    case GST_VIDEO_ORIENTATION_VERT:
+      return {.flip_y = true};
+    case GST_VIDEO_ORIENTATION_UL_LR:
+      return {.transposed = true};
+    case GST_VIDEO_ORIENTATION_UR_LL:
+      return {.transposed = true, .flip_x = true, .flip_y = true};
+    case GST_VIDEO_ORIENTATION_CUSTOM:
+      throw Error(Failure::settings,
+                  "video-direction=custom has no meaning here. Choose a flip, a turn or auto.");
+    default:
+      return {};
+  }
+}
+
+}  // namespace clvideo

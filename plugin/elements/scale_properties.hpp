@@ -1,0 +1,42 @@
+#pragma once
+
+#include <gst/video/video.h>
+
+#include <vector>
+
+#include "elements/properties.hpp"
+#include "filter/framing.hpp"
+#include "filter/painter.hpp"
+
+namespace clvideo {
+
+enum class BorderFill { color, blur, crop };
+
+struct Margins {
+  int left = 0;
+  int right = 0;
+  int top = 0;
+  int bottom = 0;
+
+  Size total() const { return {left + right, top + bottom}; }
+  // Throws if nothing is left.
+  Rect inside(const Rect& area) const;
+  bool operator==(const Margins&) const = default;
+};
+
+struct ScaleProperties {
+  static std::vector<GParamSpec*> specs();
+  static ScaleProperties from(const Properties& properties);
+
+  PaintSettings paint;
+  bool add_borders = true;
+  uint32_t border_color = 0;
+  BorderFill border_fill = BorderFill::color;
+  double border_sigma = 0;
+  Margins crop;
+  GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
+};
+
+Orientation orientation_of(GstVideoOrientationMethod method);
+
+}  // namespace clvideo

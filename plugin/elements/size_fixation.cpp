@@ -1,0 +1,101 @@
+#include "elements/size_fixation.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "memory/holders.hpp"
+
+namespace clvideo {
+namespace {
+
+constexpr const char* kPixelAspect = "pixel-aspect-ratio";
+
+Ratio reduced(int64_t numerator, int64_t denominator) {
+  const int64_t common = std::gcd(numerator, denominator);
+  return {numerator / common, denominator / common};
+}
+
+// What the caps allow, nearest to a wish.
+class Allowed {
+ public:
+  explicit Allowed(const GstStructure* fields) : fields_(fields) {}
+
+  int side(const char* name, double wish) const {
+    const StructurePtr copy(gst_structure_copy(fields_));
+    int nearest = static_cast<int>(std::clamp<double>(std::round(wish), 1, G_MAXINT));
+    gst_structure_fixate_field_nearest_int(copy.get(), name, nearest);
+    gst_structure_get_int(copy.get(), name, &nearest);
+    return nearest;
+  }
+
+  Ratio pixel_aspect(Ratio wish) const {
+    while (std::max(wish.numerator, wish.denominator) > G_MAXINT) {
+      wish = {std::max<int64_t>(1, wish.numerator / 2), std::max<int64_t>(1, wish.denominator / 2)};
+    }
+    const StructurePtr copy(gst_structure_copy(fields_));
+    int numerator = static_cast<int>(wish.numerator);
+    int denominator = static_cast<int>(wish.denominator);
+    gst_structure_fixate_field_nearest_fraction(copy.get(), kPixelAspect, numerator, denominator);
+    gst_structure_get_fraction(copy.get(), kPixelAspect, &numerator, &denominator);
+    return {std::max(numerator, 1), denominator};
+  }
+
+ private:
+  const GstStructure* fields_;
+};
+
+PictureShape best_shape(const PictureShape& from, const Allowed& allowed) {
+  const Ratio display = from.display_aspect();
+  const Size kept{allowed.side("width", from.size.width), allowed.side("height", from.size.height)};
+  const Ratio exact = reduced(display.numerator * kept.height, display.denominator * kept.width);
+  const Ratio pixel = allowed.pixel_aspect(exact);
+  if (pixel == exact) return {kept, pixel};
+
+  // In this order, so that a half rounds the same way on every machine.
+  const auto scaled = [](int side, Ratio by, Ratio over) {
+    return static_cast<double>(static_cast<long double>(side) * by.numerator * over.denominator /
+                               (static_cast<long double>(by.denominator) * over.numerator));
+  };
+  const double width = scaled(kept.height, display, pixel);
+  const double height = scaled(kept.width, display.inverse(), pixel.inverse());
+  const Size new_width{allowed.side("width", width), kept.height};
+  const Size new_height{kept.width, allowed.side("height", height)};
+  if (new_width.width == std::round(width)) return {new_width, pixel};
+  if (new_height.height == std::round(height)) return {new_height, pixel};
+  const auto distortion = [&](Size size) {
+    return std::abs(std::log(pixel.value() * size.width / size.height / display.value()));
+  };
+  return {distortion(new_height) < distortion(new_width) ? new_height : new_width, pixel};
+}
+
+}  // namespace
+
+PictureShape PictureShape::of(const GstStructure* fixed) {
+  PictureShape shape{{1, 1}};
+  gst_structure_get_int(fixed, "width", &shape.size.width);
+  gst_structure_get_int(fixed, "height", &shape.size.height);
+  int numerator = 1;
+  int denominator = 1;
+  gst_structure_get_fraction(fixed, kPixelAspect, &numerator, &denominator);
+  if (numerator > 0) shape.pixel_aspect = {numerator, denominator};
+  return shape;
+}
+
+Ratio PictureShape::display_aspect() const {
+  return reduced(size.width * pixel_aspect.numerator, size.height * pixel_aspect.denominator);
+}
+
+void fixate_size(const PictureShape& from, GstStructure* to, bool may_add_pixel_aspect) {
+  if (gst_structure_has_field(to, kPixelAspect) == FALSE && !may_add_pixel_aspect) {
+    gst_structure_set(to, kPixelAspect, GST_TYPE_FRACTION, 1, 1, nullptr);
+  }
+  const auto [size, pixel] = best_shape(from, Allowed(to));
+  gst_structure_set(to, "width", G_TYPE_INT, size.width, "height", G_TYPE_INT, size.height,
+                    nullptr);
+  if (pixel != Ratio{} || gst_structure_has_field(to, kPixelAspect) != FALSE) {
+    gst_structure_set(to, kPixelAspect, GST_TYPE_FRACTION, static_cast<int>(pixel.numerator),
+                      static_cast<int>(pixel.denominator), nullptr);
+  }
+}
+
+}  // namespace clvideo

@@ -1,0 +1,118 @@
+library_sources = [kernel_sources] + files(
+  'filter/blur_chain.cpp',
+  'filter/blur_filter.cpp',
+  'filter/blur_plan.cpp',
+  'filter/box_memory.cpp',
+  'filter/color.cpp',
+  'filter/framing.cpp',
+  'filter/layer.cpp',
+  'filter/painter.cpp',
+  'filter/picture.cpp',
+  'filter/plan.cpp',
+  'filter/plane_layout.cpp',
+  'filter/regions.cpp',
+  'filter/scale_filter.cpp',
+  'filter/scale_plan.cpp',
+  'filter/text.cpp',
+  'filter/weights.cpp',
+  'filter/zones.cpp',
+  'compute/device.cpp',
+  'compute/device_choice.cpp',
+  'compute/drivers.cpp',
+  'compute/executor.cpp',
+  'compute/fence.cpp',
+  'compute/frame.cpp',
+  'compute/host_ranges.cpp',
+  'compute/intake.cpp',
+  'compute/kernels.cpp',
+  'compute/launcher.cpp',
+  'compute/mirrored_stores.cpp',
+  'compute/opencl.cpp',
+  'compute/plane_images.cpp',
+  'compute/shared_stores.cpp',
+  'compute/store.cpp',
+  'compute/stores.cpp',
+  'compute/table_buffer.cpp',
+  'memory/access.cpp',
+  'memory/allocator.cpp',
+  'memory/application_frames.cpp',
+  'memory/buffer_planes.cpp',
+  'memory/context.cpp',
+  'memory/engine.cpp',
+  'memory/repack.cpp',
+  'memory/reporter.cpp',
+  'memory/video_formats.cpp',
+  'elements/blur.cpp',
+  'elements/caps_features.cpp',
+  'elements/device_link.cpp',
+  'elements/element_type.cpp',
+  'elements/format_fixation.cpp',
+  'elements/light.cpp',
+  'elements/metas.cpp',
+  'elements/properties.cpp',
+  'elements/register.cpp',
+  'elements/scale.cpp',
+  'elements/scale_properties.cpp',
+  'elements/size_fixation.cpp',
+  'elements/transform.cpp',
+)
+
+# The tests and the tool link this, to reach what the library does not export.
+internals = static_library(
+  'clvideo-internals',
+  library_sources,
+  include_directories: private_includes,
+  dependencies: dependencies,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+internals_dep = declare_dependency(
+  link_with: internals,
+  include_directories: private_includes,
+  dependencies: dependencies,
+)
+
+exports = files('exports.map')
+clvideo_library = library(
+  'gstclvideo-1.0',
+  link_whole: internals,
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  link_depends: exports,
+  dependencies: dependencies,
+  version: meson.project_version(),
+  install: true,
+)
+
+plugin = library(
+  'gstclvideo',
+  'elements/plugin.cpp',
+  cpp_args: [
+    '-DPACKAGE="@0@"'.format(meson.project_name()),
+    '-DVERSION="@0@"'.format(meson.project_version()),
+  ],
+  include_directories: private_includes,
+  link_with: clvideo_library,
+  dependencies: public_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0',
+  install_rpath: '$ORIGIN/..',
+)
+plugin_directory = meson.current_build_dir()
+
+clvideo_dep = declare_dependency(
+  link_with: clvideo_library,
+  include_directories: public_includes,
+  dependencies: public_dependencies,
+)
+meson.override_dependency('gstreamer-clvideo-1.0', clvideo_dep)
+
+import('pkgconfig').generate(
+  clvideo_library,
+  name: 'gstreamer-clvideo-1.0',
+  filebase: 'gstreamer-clvideo-1.0',
+  description: 'Shares OpenCL devices and frames with the clvideo elements',
+  subdirs: 'gstreamer-1.0',
+  requires: public_dependencies,
+  libraries_private: ['-lstdc++', '-lm'],
+)
