@@ -1,0 +1,33 @@
+test_includes = [private_includes, include_directories('.')]
+
+# Drivers: PoCL, or the machine's own if it has a GPU.
+test_environment = {
+  'GST_PLUGIN_PATH': plugin_directory,
+  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+  'POCL_SIGFPE_HANDLER': '0',
+}
+
+gtest = dependency('gtest', required: get_option('tests'))
+gmock = dependency('gmock', required: get_option('tests'))
+harness = dependency('gstreamer-check-1.0', required: get_option('tests'))
+
+if gtest.found() and gmock.found() and harness.found()
+  test_dependencies = public_dependencies + [gtest, gmock, harness]
+  support = static_library(
+    'support',
+    'support/accuracy.cpp',
+    'support/harness.cpp',
+    'support/image.cpp',
+    'support/main.cpp',
+    'support/reference.cpp',
+    include_directories: test_includes,
+    dependencies: test_dependencies,
+    override_options: ['optimization=1'],
+  )
+  # Brings main(), which calls gst_init().
+  support_dep = declare_dependency(
+    link_with: support,
+    include_directories: test_includes,
+    dependencies: test_dependencies,
+  )
+endif
