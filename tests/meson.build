@@ -7,6 +7,10 @@ test_environment = {
   'POCL_SIGFPE_HANDLER': '0',
 }
 
+if not get_option('benchmarks').disabled()
+  subdir('benchmark')
+endif
+
 gtest = dependency('gtest', required: get_option('tests'))
 gmock = dependency('gmock', required: get_option('tests'))
 harness = dependency('gstreamer-check-1.0', required: get_option('tests'))

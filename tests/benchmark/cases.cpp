@@ -1,0 +1,111 @@
+#include "benchmark/cases.hpp"
+
+#include <gst/video/video.h>
+
+#include <regex>
+
+namespace clvideo::bench {
+namespace {
+
+Video hd(const char* format) {
+  return {format, 1920, 1080};
+}
+
+Video uhd(const char* format) {
+  return {format, 3840, 2160};
+}
+
+std::string through_gl(const Video& input, const std::string& filter) {
+  const std::string convert = input.format == "RGBA" ? "" : "glcolorconvert ! ";
+  return "glupload ! " + convert + filter + " ! " + convert + "gldownload";
+}
+
+Case scale(const std::string& name, const Video& input, const Video& output, bool lanczos = false) {
+  const bool converts = input.format != output.format;
+  const std::string cpu = std::string(converts ? "videoconvertscale" : "videoscale") +
+                          (lanczos ? " method=lanczos envelope=3" : " method=bilinear2");
+  const std::string cuda = converts ? "cudaconvertscale" : "cudascale";
+  Case made{name, input, output, lanczos ? "clscale @ method=lanczos envelope=3" : "clscale @"};
+  made.peers = {{"videoscale-1", cpu + " n-threads=1"}, {"videoscale-all", cpu + " n-threads=0"}};
+  if (!lanczos) {
+    made.peers.push_back({"videoscale-2tap-all", cpu + " method=bilinear n-threads=0"});
+    made.peers.push_back({"cuda", "cudaupload ! " + cuda + " ! cudadownload"});
+    made.peers.push_back({"gl", through_gl(input, "glcolorscale")});
+  }
+  return made;
+}
+
+Case blur(const std::string& name, const Video& video, int sigma) {
+  const std::string setting = " sigma=" + std::to_string(sigma);
+  Case made{name + "-s" + std::to_string(sigma), video, video, "clblur @" + setting};
+  // The GL blur has seven taps whatever is asked, and gaussianblur takes AYUV alone.
+  if (sigma == 2) made.peers.push_back({"gl", through_gl(video, "gleffects_blur")});
+  if (video.format == "AYUV" && sigma == 2)
+    made.peers.push_back({"gaussianblur", "gaussianblur" + setting});
+  return made;
+}
+
+}  // namespace
+
+std::string Video::fields() const {
+  return "format=" + format + ",width=" + std::to_string(width) +
+         ",height=" + std::to_string(height) + ",pixel-aspect-ratio=1/1";
+}
+
+size_t Video::bytes() const {
+  GstVideoInfo info;
+  gst_video_info_set_format(&info, gst_video_format_from_string(format.c_str()), width, height);
+  return info.size;
+}
+
+std::vector<Contender> Case::contenders() const {
+  std::vector<Contender> all;
+  for (const std::string path : {"svm", "image", "buffer"}) {
+    all.push_back({path, std::regex_replace(pipeline, std::regex("@"), "memory-path=" + path)});
+  }
+  all.insert(all.end(), peers.begin(), peers.end());
+  return all;
+}
+
+std::vector<Case> all_cases() {
+  std::vector<Case> cases{
+      scale("scale-nv12-4k-1080", uhd("NV12"), hd("NV12")),
+      scale("scale-rgba-4k-1080", uhd("RGBA"), hd("RGBA")),
+      scale("scale-rgbx-4k-1080", uhd("RGBx"), hd("RGBx")),
+      scale("scale-nv12-4k-720", uhd("NV12"), {"NV12", 1280, 720}),
+      scale("scale-rgbx-4k-720", uhd("RGBx"), {"RGBx", 1280, 720}),
+      scale("lanczos-rgbx-4k-1080", uhd("RGBx"), hd("RGBx"), true),
+      scale("letterbox-nv12-rgb", hd("NV12"), {"RGB", 640, 640}),
+  };
+  for (const auto& [name, source] :
+       {std::pair("recycled", Source::recycled), {"wrapped", Source::wrapped}}) {
+    cases.push_back(scale(std::string(name) + "-nv12-4k-1080", uhd("NV12"), hd("NV12")));
+    cases.back().source = source;
+  }
+  for (const int sigma : {2, 8, 32}) cases.push_back(blur("blur-nv12-1080", hd("NV12"), sigma));
+  for (const int sigma : {2, 8, 32}) cases.push_back(blur("blur-nv12-4k", uhd("NV12"), sigma));
+  for (const int sigma : {2, 4, 8, 32}) cases.push_back(blur("blur-ayuv-1080", hd("AYUV"), sigma));
+  for (const int sigma : {2, 8, 15, 32, 256})
+    cases.push_back(blur("blur-rgbx-4k", uhd("RGBx"), sigma));
+
+  const auto add = [&](const char* name, const Video& input, const Video& output,
+                       const char* pipeline) -> Case& {
+    return cases.emplace_back(Case{name, input, output, pipeline});
+  };
+  add("boxes-moving", hd("NV12"), hd("NV12"), "clblur @ roi=*").motion = Motion::moving_boxes;
+  add("boxes-resizing", hd("NV12"), hd("NV12"), "clblur @ roi=*").motion = Motion::resizing_boxes;
+  add("vertical-on-blur", {"NV12", 1080, 1920}, hd("NV12"), "clscale @ border-fill=blur");
+  add("animated-sigma", hd("NV12"), hd("NV12"), "clblur @").motion = Motion::sigma;
+  add("animated-zoom", hd("NV12"), {"NV12", 1280, 720}, "clscale @").motion = Motion::zoom;
+  const char* chain = "clscale @ ! video/x-raw,width=1280,height=720 ! clblur @ sigma=6";
+  add("chain-1080", hd("NV12"), {"NV12", 1280, 720}, chain);
+  add("chain-1080-sixteen", hd("NV12"), {"NV12", 1280, 720}, chain).pipelines = 16;
+  add("chain-1080-live", hd("NV12"), {"NV12", 1280, 720}, chain).live = true;
+  add("chain-4k", uhd("NV12"), {"NV12", 2560, 1440},
+      "clscale @ ! video/x-raw,width=2560,height=1440 ! clblur @ sigma=6");
+  add("chain-8k", {"NV12", 7680, 4320}, {"NV12", 5120, 2880},
+      "clscale @ ! video/x-raw,width=5120,height=2880 ! clblur @ sigma=6");
+  return cases;
+}
+
+}  // namespace clvideo::bench

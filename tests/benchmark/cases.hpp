@@ -1,0 +1,47 @@
+// What is measured, and against whom.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace clvideo::bench {
+
+struct Video {
+  std::string format;
+  int width = 0;
+  int height = 0;
+
+  std::string fields() const;
+  size_t bytes() const;
+};
+
+enum class Source {
+  pool,      // the one that the pipeline offers
+  recycled,  // ordinary memory from a pool of our own
+  wrapped    // ordinary memory in a new GstMemory for each frame, as appsrc users have it
+};
+enum class Motion { none, moving_boxes, resizing_boxes, sigma, zoom };
+
+struct Contender {
+  std::string name;
+  std::string pipeline;
+};
+
+struct Case {
+  std::string name;
+  Video input;
+  Video output;
+  std::string pipeline;  // "@" stands for the memory path
+  std::vector<Contender> peers;
+  Source source = Source::pool;
+  Motion motion = Motion::none;
+  int pipelines = 1;
+  bool live = false;
+
+  // Ours on each path, then the peers.
+  std::vector<Contender> contenders() const;
+};
+
+std::vector<Case> all_cases();
+
+}  // namespace clvideo::bench

@@ -1,0 +1,82 @@
+#include <chrono>
+#include <cstring>
+#include <thread>
+
+#include "benchmark/measure.hpp"
+#include "compute/opencl.hpp"
+#include "gst/clvideo/clvideo.hpp"
+
+namespace clvideo::bench {
+namespace {
+
+// After a round to warm up.
+template <typename Round>
+double rounds_per_second(double seconds, const Round& round) {
+  round();
+  const auto start = std::chrono::steady_clock::now();
+  for (int rounds = 1;; ++rounds) {
+    round();
+    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
+    if (spent.count() >= seconds) return rounds / spent.count();
+  }
+}
+
+double memory_limit(size_t in, size_t out, double seconds) {
+  const size_t threads = std::thread::hardware_concurrency();
+  const size_t share = (in + out) / 2 / threads;
+  constexpr size_t frames = 4;
+  const std::vector<char> from(frames * threads * share, 1);
+  std::vector<char> to(from.size());
+  return frames * rounds_per_second(seconds, [&] {
+           std::vector<std::jthread> copiers;
+           for (size_t at = 0; at < from.size(); at += frames * share) {
+             copiers.emplace_back([&, at] { std::memcpy(&to[at], &from[at], frames * share); });
+           }
+         });
+}
+
+double bus_limit(const cl::Context& context, size_t in, size_t out, double seconds) {
+  struct Slot {
+    cl::CommandQueue queue;
+    cl::Buffer pinned, input, output;
+    char* host;
+  };
+  std::vector<Slot> slots;
+  for (int i = 0; i < 3; ++i) {
+    Slot slot{cl::CommandQueue(context), cl::Buffer(context, CL_MEM_ALLOC_HOST_PTR, in + out),
+              cl::Buffer(context, CL_MEM_READ_WRITE, in),
+              cl::Buffer(context, CL_MEM_READ_WRITE, out)};
+    slot.host = static_cast<char*>(
+        slot.queue.enqueueMapBuffer(slot.pinned, CL_TRUE, CL_MAP_WRITE, 0, in + out));
+    slot.queue.enqueueFillBuffer(slot.output, cl_uchar{1}, 0, out);
+    slots.push_back(slot);
+  }
+  const double rounds = rounds_per_second(seconds, [&] {
+    for (const Slot& slot : slots) {
+      slot.queue.finish();
+      slot.queue.enqueueWriteBuffer(slot.input, CL_FALSE, 0, in, slot.host);
+      slot.queue.enqueueReadBuffer(slot.output, CL_FALSE, 0, out, slot.host + in);
+      slot.queue.flush();
+    }
+  });
+  for (const Slot& slot : slots) {
+    slot.queue.enqueueUnmapMemObject(slot.pinned, slot.host);
+    slot.queue.finish();
+  }
+  return rounds * static_cast<double>(slots.size());
+}
+
+}  // namespace
+
+Figures measure_copy_limit(const Case& what, double seconds) {
+  const gst::clvideo::Context context;
+  cl_bool unified = CL_FALSE;
+  cl::Device(context.opencl_device(), true).getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
+  const size_t in = what.input.bytes();
+  const size_t out = what.output.bytes();
+  return {{"fps", unified == CL_TRUE
+                      ? memory_limit(in, out, seconds)
+                      : bus_limit(cl::Context(context.opencl_context(), true), in, out, seconds)}};
+}
+
+}  // namespace clvideo::bench

@@ -1,0 +1,197 @@
+#include "benchmark/feeder.hpp"
+
+#include <cmath>
+#include <cstring>
+#include <random>
+#include <span>
+
+namespace clvideo::bench {
+namespace {
+
+// More than a CPU's cache holds of the large frames, and as many as a decoder would cycle through.
+constexpr unsigned kRotatingFrames = 4;
+
+void fill_with_noise(std::span<uint8_t> bytes, uint64_t seed) {
+  std::mt19937_64 random(seed);
+  for (size_t at = 0; at + 8 <= bytes.size(); at += 8) {
+    const uint64_t word = random();
+    std::memcpy(&bytes[at], &word, 8);
+  }
+}
+
+// As most real sinks do, and so that no peer has to copy a padded frame.
+GstPadProbeReturn announce_video_meta(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer /*data*/) {
+  GstQuery* query = GST_PAD_PROBE_INFO_QUERY(info);
+  if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return GST_PAD_PROBE_OK;
+  gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
+  return GST_PAD_PROBE_HANDLED;
+}
+
+}  // namespace
+
+Feeder::Feeder(const Case& what, const std::string& pipeline) : what_(what) {
+  const std::string description =
+      "identity name=in silent=true ! " + pipeline + " ! video/x-raw," + what.output.fields() +
+      " ! queue max-size-buffers=2 max-size-bytes=0 max-size-time=0 silent=true ! "
+      "fakesink name=out sync=false async=false enable-last-sample=false signal-handoffs=true";
+  g_autoptr(GError) error = nullptr;
+  pipeline_.reset(
+      gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error));
+  if (!pipeline_) throw std::runtime_error(error->message);
+  gst_object_ref_sink(pipeline_.get());
+  for (const GList* child = GST_BIN_CHILDREN(pipeline_.get()); child != nullptr;
+       child = child->next) {
+    if (g_str_has_prefix(GST_OBJECT_NAME(child->data), "cl") != FALSE)
+      ours_.push_back(GST_ELEMENT(child->data));
+  }
+  const auto named = [&](const char* name) {
+    return ObjectPtr<GstElement>(gst_bin_get_by_name(GST_BIN(pipeline_.get()), name));
+  };
+  entry_.reset(gst_element_get_static_pad(named("in").get(), "sink"));
+  const ObjectPtr<GstPad> exit(gst_element_get_static_pad(named("out").get(), "sink"));
+  gst_pad_add_probe(exit.get(), GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, announce_video_meta, nullptr,
+                    nullptr);
+  const auto on_frame =
+      +[](GstElement*, GstBuffer* buffer, GstPad*, Feeder* self) { self->consume(buffer); };
+  g_signal_connect(named("out").get(), "handoff", G_CALLBACK(on_frame), this);
+
+  const CapsPtr caps(
+      gst_caps_from_string(("video/x-raw,framerate=60/1," + what.input.fields()).c_str()));
+  gst_video_info_from_caps(&info_, caps.get());
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  if (gst_element_set_state(pipeline_.get(), GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE) fail();
+  for (GstEvent* event : {gst_event_new_stream_start("benchmark"), gst_event_new_caps(caps.get()),
+                          gst_event_new_segment(&segment)}) {
+    gst_pad_send_event(entry_.get(), event);
+  }
+  choose_pool(caps.get());
+}
+
+Feeder::~Feeder() {
+  gst_element_set_state(pipeline_.get(), GST_STATE_NULL);
+  gst_buffer_pool_set_active(pool_.get(), FALSE);
+}
+
+void Feeder::choose_pool(GstCaps* caps) {
+  const MiniObjectPtr<GstQuery> query(gst_query_new_allocation(caps, TRUE));
+  GstBufferPool* offered = nullptr;
+  guint size = 0;
+  if (what_.source == Source::pool && gst_pad_query(entry_.get(), query.get()) != FALSE &&
+      gst_query_get_n_allocation_pools(query.get()) > 0) {
+    gst_query_parse_nth_allocation_pool(query.get(), 0, &offered, &size, nullptr, nullptr);
+  }
+  pool_.reset(offered != nullptr ? offered : gst_video_buffer_pool_new());
+  GstStructure* config = gst_buffer_pool_get_config(pool_.get());
+  gst_buffer_pool_config_set_params(config, caps, std::max<guint>(size, info_.size),
+                                    kRotatingFrames, 0);
+  gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  gst_buffer_pool_set_config(pool_.get(), config);
+  if (gst_buffer_pool_set_active(pool_.get(), TRUE) == FALSE) fail();
+  for (unsigned i = 0; what_.source == Source::wrapped && i < kRotatingFrames; ++i) {
+    fill_with_noise(application_memory_.emplace_back(info_.size), i);
+  }
+}
+
+BufferPtr Feeder::next_buffer() {
+  GstBuffer* buffer = nullptr;
+  if (what_.source == Source::wrapped) {
+    std::vector<uint8_t>& bytes = application_memory_[pushed_ % kRotatingFrames];
+    buffer = gst_buffer_new_wrapped_full(GstMemoryFlags{}, bytes.data(), bytes.size(), 0,
+                                         bytes.size(), nullptr, nullptr);
+  } else if (gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, nullptr) != GST_FLOW_OK) {
+    fail();
+  }
+  // Rewriting a whole frame would measure memcpy, so after the first time one row changes.
+  static const GQuark has_noise = g_quark_from_static_string("has-noise");
+  const bool is_new = what_.source != Source::wrapped &&
+                      gst_mini_object_get_qdata(GST_MINI_OBJECT(buffer), has_noise) == nullptr;
+  gst_mini_object_set_qdata(GST_MINI_OBJECT(buffer), has_noise, this, nullptr);
+  for (guint i = 0; i < gst_buffer_n_memory(buffer); ++i) {
+    GstMapInfo map;
+    if (gst_buffer_map_range(buffer, i, 1, &map, GST_MAP_WRITE) == FALSE) fail();
+    const auto start = Clock::now();
+    if (is_new) fill_with_noise({map.data, map.size}, pushed_);
+    time_filling_ += Clock::now() - start;
+    std::memset(map.data, static_cast<int>(pushed_), info_.width);
+    gst_buffer_unmap(buffer, &map);
+  }
+  return BufferPtr(buffer);
+}
+
+void Feeder::move(GstBuffer* buffer) const {
+  const auto frame = static_cast<unsigned>(pushed_);
+  // The first frame is wide, so that both kinds of blur have run when the warm-up ends.
+  if (what_.motion == Motion::sigma)
+    g_object_set(ours_[0], "sigma", frame == 0 ? 64 : 0.5 + 0.1 * (frame % 640), nullptr);
+  if (what_.motion == Motion::zoom) {
+    const int step = static_cast<int>(frame % 50);
+    g_object_set(ours_[0], "crop-left", 16 * step, "crop-right", 16 * step, "crop-top", 9 * step,
+                 "crop-bottom", 9 * step, nullptr);
+  }
+  if (what_.motion != Motion::moving_boxes && what_.motion != Motion::resizing_boxes) return;
+  for (unsigned box = 0; box < 32; ++box) {
+    const unsigned side =
+        48 + 6 * box + (what_.motion == Motion::resizing_boxes ? (frame * 7 + box) % 23 : 0);
+    gst_buffer_add_video_region_of_interest_meta(
+        buffer, "face", (box * 577 + frame * (1 + box % 5)) % (info_.width - side),
+        (box * 331 + frame * (1 + box % 3)) % (info_.height - side * 5 / 4), side, side * 5 / 4);
+  }
+}
+
+Clock::time_point Feeder::push() {
+  BufferPtr buffer = next_buffer();
+  GST_BUFFER_PTS(buffer.get()) = pushed_ * GST_SECOND / 60;
+  move(buffer.get());
+  ++pushed_;
+  const auto now = Clock::now();
+  if (gst_pad_chain(entry_.get(), buffer.release()) != GST_FLOW_OK) fail();
+  return now;
+}
+
+void Feeder::consume(GstBuffer* buffer) {
+  for (guint i = 0; i < gst_buffer_n_memory(buffer); ++i) {
+    GstMapInfo map;
+    if (gst_buffer_map_range(buffer, i, 1, &map, GST_MAP_READ) == FALSE) return;
+    checksum_ += map.data[0] + map.data[map.size - 1];
+    gst_buffer_unmap(buffer, &map);
+  }
+  const std::lock_guard lock(mutex_);
+  ++consumed_;
+  last_consumed_ = Clock::now();
+  progress_.notify_one();
+}
+
+Clock::time_point Feeder::drain() {
+  std::unique_lock lock(mutex_);
+  if (!progress_.wait_for(lock, std::chrono::seconds(60), [&] { return consumed_ == pushed_; }))
+    fail();
+  return last_consumed_;
+}
+
+void Feeder::set_on_our_elements(const char* property, gboolean value) const {
+  for (GstElement* element : ours_) g_object_set(element, property, value, nullptr);
+}
+
+uint64_t Feeder::sum_of_stats(const char* field) const {
+  uint64_t sum = 0;
+  for (GstElement* element : ours_) {
+    g_autoptr(GstStructure) stats = nullptr;
+    g_object_get(element, "stats", &stats, nullptr);
+    guint64 value = 0;
+    gst_structure_get_uint64(stats, field, &value);
+    sum += value;
+  }
+  return sum;
+}
+
+void Feeder::fail() const {
+  const MiniObjectPtr<GstMessage> message(
+      gst_bus_pop_filtered(GST_ELEMENT_BUS(pipeline_.get()), GST_MESSAGE_ERROR));
+  g_autoptr(GError) error = nullptr;
+  if (message) gst_message_parse_error(message.get(), &error, nullptr);
+  throw std::runtime_error(error != nullptr ? error->message
+                                            : "the pipeline did not negotiate or stopped");
+}
+
+}  // namespace clvideo::bench

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <gst/video/video.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <vector>
+
+#include "benchmark/cases.hpp"
+#include "memory/holders.hpp"
+
+namespace clvideo::bench {
+
+using Clock = std::chrono::steady_clock;
+
+// One pipeline with a queue after it. Each input is mapped and written, and each output mapped and
+// read.
+class Feeder {
+ public:
+  Feeder(const Case& what, const std::string& pipeline);
+  ~Feeder();
+  Feeder(const Feeder&) = delete;
+  Feeder& operator=(const Feeder&) = delete;
+
+  // Returns when the frame went in.
+  Clock::time_point push();
+  // Returns when the last frame had been read.
+  Clock::time_point drain();
+
+  void set_on_our_elements(const char* property, gboolean value) const;
+  uint64_t sum_of_stats(const char* field) const;
+  // Spent on making noise, which a real source would not do.
+  Clock::duration time_filling() const { return time_filling_; }
+
+ private:
+  void choose_pool(GstCaps* caps);
+  BufferPtr next_buffer();
+  void move(GstBuffer* buffer) const;
+  void consume(GstBuffer* buffer);
+  [[noreturn]] void fail() const;
+
+  Case what_;
+  ObjectPtr<GstElement> pipeline_;
+  std::vector<GstElement*> ours_;
+  ObjectPtr<GstPad> entry_;
+  ObjectPtr<GstBufferPool> pool_;
+  GstVideoInfo info_{};
+  std::vector<std::vector<uint8_t>> application_memory_;
+  Clock::duration time_filling_{};
+  uint64_t pushed_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable progress_;
+  uint64_t consumed_ = 0;
+  Clock::time_point last_consumed_;
+  unsigned checksum_ = 0;
+};
+
+}  // namespace clvideo::bench

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "benchmark/cases.hpp"
+
+namespace clvideo::bench {
+
+// By name: see the columns in report.cpp.
+using Figures = std::map<std::string, double>;
+
+// Memory is the whole process's, so each call wants a process of its own.
+Figures measure(const Case& what, const Contender& who, double seconds);
+
+// The frames' bytes moved with nothing done to them: over the bus from and to pinned memory or, on
+// a device that shares the host's memory, by memcpy on every core.
+Figures measure_copy_limit(const Case& what, double seconds);
+
+}  // namespace clvideo::bench

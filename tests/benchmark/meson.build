@@ -1,0 +1,21 @@
+benchmark_program = executable(
+  'clvideo-benchmark',
+  'cases.cpp',
+  'copy_limit.cpp',
+  'feeder.cpp',
+  'main.cpp',
+  'measure.cpp',
+  'report.cpp',
+  include_directories: test_includes,
+  dependencies: [clvideo_dep, dependency('threads'), dependency('dl')],
+  override_options: ['optimization=1'],
+)
+benchmark('benchmark', benchmark_program, env: test_environment, depends: plugin, timeout: 0)
+test(
+  'benchmark runs',
+  benchmark_program,
+  args: ['--only=^scale-nv12-4k-720/(copy-only|buffer|videoscale-all)', '--seconds=0.01'],
+  env: test_environment,
+  depends: plugin,
+  timeout: 300,
+)
