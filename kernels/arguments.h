@@ -19,7 +19,6 @@ struct JobArguments {
   int tiles_across, tile_count, tile_width;
   struct Window source, target;
 
-  int transposed;
   int x_table, x_span, y_table, y_span;
 
   float centre_x, centre_y, radius_x, radius_y;
@@ -35,7 +34,7 @@ struct PassArguments {
   int source_pitch, target_pitch;
 
   unsigned source_mask;
-  int target_shift, dither;
+  int target_shift;
   float target_max;
   float gain[4], bias[4];
 
@@ -45,7 +44,7 @@ struct PassArguments {
   float cell_width, cell_height, cell_top, feather;
 };
 
-enum { kCurveSteps = 4096 };
+enum { kCurveSteps = 4096, kLongestPlainSum = 128 };
 
 #ifdef __cplusplus
 }  // namespace clvideo

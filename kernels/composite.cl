@@ -35,6 +35,32 @@ INLINE int highest_bit(ulong bits) {
   return 63 - (int)clz(bits);
 }
 
+INLINE float4 read_cover(SOURCE source, const Pass* pass, Window window, int x, int y) {
+  return finish_sum(HAS_SOURCE ? read_pixel(source, pass, window, x, y) : (float4)0.0f, pass);
+}
+
+// A hard-edged rectangle hides all below it, so it is copied in runs between the jobs above it.
+INLINE void lay_solid(SOURCE source, TARGET target, const Pass* pass, global const Job* jobs,
+                      int own, ulong above, Patch patch) {
+  Window from = source_window(jobs + own, pass), to = target_window(jobs + own, pass);
+  for (int y = patch.top; y < patch.bottom; ++y) {
+    for (int x = patch.left; x < patch.right;) {
+      int end = patch.right, resume = x;
+      for (ulong rest = above; rest != 0; rest ^= 1ul << highest_bit(rest)) {
+        global const Job* job = jobs + highest_bit(rest);
+        if (holds(job, x, y)) resume = max(resume, job->right);
+        if (job->left > x && holds(job, job->left, y)) end = min(end, job->left);
+      }
+      if (resume > x) {
+        x = resume;
+        continue;
+      }
+      for (; x < end; ++x)
+        write_pixel(target, pass, to, x, y, read_cover(source, pass, from, x, y));
+    }
+  }
+}
+
 KERNEL(composite) {
   const Pass* pass = &arguments;
   int own = get_group_id(1);
@@ -43,6 +69,10 @@ KERNEL(composite) {
   Window window = target_window(jobs + own, pass);
   ulong overlaps = (ulong)jobs[own].overlaps_high << 32 | jobs[own].overlaps_low | 1ul << own;
 
+  if (pass->feather == 0.0f && !jobs[own].ellipse) {
+    lay_solid(source, target, pass, jobs, own, overlaps & ~1ul << own, patch);
+    return;
+  }
   FOR_EACH_PIXEL(patch, x, y) {
     // From the top down; `showing` is how much of what lies below still shows.
     float4 sum = 0.0f;
@@ -55,11 +85,7 @@ KERNEL(composite) {
       if (index > own) break;
       float share = showing * coverage(job, pass, x, y);
       if (share == 0.0f) continue;
-      float4 v = 0.0f;
-#if HAS_SOURCE
-      v = read_pixel(source, pass, source_window(job, pass), x, y);
-#endif
-      sum += share * finish_sum(v, pass);
+      sum += share * read_cover(source, pass, source_window(job, pass), x, y);
       showing -= share;
     }
     if (showing == 1.0f) continue;

@@ -22,7 +22,7 @@ KERNEL(mix_channels) {
   Patch patch = patch_of(job);
   Window from = source_window(job, pass), to = target_window(job, pass);
   FOR_EACH_PIXEL(patch, x, y) {
-    float4 in = read_pixel(source, pass, from, x, y);
+    float4 in = read_pixel(source, pass, from, x, y) * SOURCE_UNIT;
     float4 v = four_of(pass->bias) + in.x * four_of(pass->matrix) +
                in.y * four_of(pass->matrix + 4) + in.z * four_of(pass->matrix + 8) +
                in.w * four_of(pass->matrix + 12);

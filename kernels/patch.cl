@@ -6,7 +6,7 @@ typedef struct {
 } Patch;
 
 INLINE Patch patch_of(global const Job* job) {
-  int tile = get_group_id(0), item = get_local_id(0);
+  uint tile = get_group_id(0), item = get_local_id(0);
   int down = tile / job->tiles_across, across = tile - down * job->tiles_across;
   Patch patch;
   patch.left = job->left + (across * GROUP_COLUMNS + item % GROUP_COLUMNS) * PATCH_WIDTH;
@@ -17,6 +17,10 @@ INLINE Patch patch_of(global const Job* job) {
   return patch;
 }
 
-#define FOR_EACH_PIXEL(patch, x, y)              \
-  for (int y = patch.top; y < patch.bottom; ++y) \
-    for (int x = patch.left; x < patch.right; ++x)
+#if PATCH_WIDTH == 1
+#define FOR_EACH_COLUMN(patch, x) for (int x = patch.left, once = x < patch.right; once; once = 0)
+#else
+#define FOR_EACH_COLUMN(patch, x) for (int x = patch.left; x < patch.right; ++x)
+#endif
+#define FOR_EACH_PIXEL(patch, x, y) \
+  for (int y = patch.top; y < patch.bottom; ++y) FOR_EACH_COLUMN(patch, x)

@@ -16,8 +16,10 @@ typedef struct PassArguments Pass;
 
 #if SOURCE_TEXEL
 #define SOURCE read_only image2d_t
+#define SOURCE_RESTRICT
 #else
-#define SOURCE global const SOURCE_TYPE* restrict
+#define SOURCE global const SOURCE_TYPE*
+#define SOURCE_RESTRICT restrict
 #endif
 
 // 8-bit images give 0..1. Scaling back to codes waits until the sums are done.

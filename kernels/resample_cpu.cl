@@ -77,15 +77,37 @@ INLINE float16 load_run(global const SOURCE_TYPE* p, const Pass* pass) {
   float16 v = convert_float16(SIGNIFICANT(*(global const unaligned_source*)p, pass));
 #if PREMULTIPLY >= 0
   float16 alpha = ALPHA_OF(v, PREMULTIPLY) + LEAST_ALPHA;
-  v = (IS_ALPHA(PREMULTIPLY) ? (float16)1.0f : v) * alpha;
+  v = IS_ALPHA(PREMULTIPLY) ? alpha : v * alpha;
 #endif
   return v;
 }
 #endif
 
+// Where each of a block's rows has weights: `count` taps from its own first.
+typedef struct {
+  int first[4], count;
+} Runs;
+
+INLINE Runs runs_of(Block block, int span) {
+  global const float* weights = (global const float*)block.weights;
+  Runs runs = {{0, 0, 0, 0}, 1};
+  for (int row = 0; row < 4; ++row) {
+    int first = 0, end = span;
+    while (first < span - 1 && weights[4 * first + row] == 0.0f) ++first;
+    while (end > first + 1 && weights[4 * (end - 1) + row] == 0.0f) --end;
+    runs.first[row] = first;
+    runs.count = max(runs.count, end - first);
+  }
+  for (int row = 0; row < 4; ++row) runs.first[row] = min(runs.first[row], span - runs.count);
+  return runs;
+}
+
 // Filters columns start..start+count for one block of rows, which is part `part` of each column.
 INLINE void filter_columns(SOURCE source, const Pass* pass, Window window, int start, int count,
                            Block block, int span, local float16* columns, int part) {
+  Runs runs = runs_of(block, span);
+  // When shrinking, most of a block is zeros, and loading a row twice costs less than they do.
+  bool sparse = PREMULTIPLY < 0 && 2 * runs.count <= span;
   for (int next = 0; next < count; next += PIXELS) {
     // The last run steps back, so as not to read past the row.
     int x = max(0, min(next, count - PIXELS));
@@ -97,9 +119,14 @@ INLINE void filter_columns(SOURCE source, const Pass* pass, Window window, int s
     if (count >= PIXELS && !NEEDS_ANCHOR(span)) {
       global const SOURCE_TYPE* p = source + sample_index(window, LANES, start + x, block.first);
       long pitch = (long)window.pitch * window.row_step;
-      for (int k = 0; k < span; ++k, p += pitch) {
+      global const float* w = (global const float*)block.weights;
+      for (int k = 0; sparse && k < runs.count; ++k, p += pitch, w += 4) {
+#pragma unroll
+        for (int row = 0; row < 4; ++row)
+          sums[row] += w[4 * runs.first[row] + row] * load_run(p + runs.first[row] * pitch, pass);
+      }
+      for (int k = 0; !sparse && k < span; ++k, p += pitch, w += 4) {
         float16 v = load_run(p, pass);
-        global const float* w = (global const float*)(block.weights + k);
         ACCUMULATE(sums, (float4)(w[0], w[1], w[2], w[3]), v);
       }
     } else
@@ -142,7 +169,8 @@ INLINE target16 round_column(float16 v, const Pass* pass) {
   return v;
 #else
   // Integer limits, because the float ones pay for their rules about NaN.
-  int16 codes = clamp(convert_int16(v + 0.5f), 0, (int)pass->target_max);
+  int16 codes = min(convert_int16(v + 0.5f), (int)pass->target_max);
+  codes = clamp(codes, 0, (1 << TARGET_BITS) - 1);  // a constant range becomes a saturating pack
   return JOIN(convert_,
               JOIN(TARGET_TYPE, 16))(TARGET_BITS == 8 ? codes : codes << pass->target_shift);
 #endif
@@ -153,7 +181,7 @@ INLINE target16 round_column(float16 v, const Pass* pass) {
 INLINE void write_columns(TARGET target, const Pass* pass, global const Job* job, int x, int y,
                           float16 a, float16 b, float16 c, float16 d) {
 #if TARGET_DENSE
-  if (!job->transposed && !pass->dither && x >= job->left && x + 4 <= job->right && y >= job->top &&
+  if (!TRANSPOSED && !DITHER && x >= job->left && x + 4 <= job->right && y >= job->top &&
       y + PIXELS <= job->bottom) {
     Window window = target_window(job, pass);
     global TARGET_TYPE* p = target + sample_index(window, LANES, x, y);
@@ -176,7 +204,7 @@ INLINE void write_columns(TARGET target, const Pass* pass, global const Job* job
 }
 
 KERNEL(resample) {
-  local float16 columns[TILE_COLUMNS];
+  local float16* columns = tile_memory;
   const Pass* pass = &arguments;
   global const Job* job = jobs_of(tables, pass) + get_group_id(1);
   if (get_group_id(0) >= job->tile_count) return;

@@ -5,6 +5,7 @@
 // loaded once for four outputs, and edges, flips and siting are already in the weights.
 //   TILE_COLUMNS      source columns that local memory holds
 //   TILE_ROW_BLOCKS   blocks of output rows in a tile
+//   LINES             on a GPU, columns or rows that a work-item sums at once
 
 typedef struct {
   int first;
@@ -33,7 +34,7 @@ INLINE Tile tile_of(global const Job* job, global const uint* tables, int index)
   tile.y_table = tables + job->y_table;
   tile.x_span = job->x_span;
   tile.y_span = job->y_span;
-  int down = index / job->tiles_across;
+  int down = (uint)index / job->tiles_across;
   tile.first_block = (job->left >> 2) + (index - down * job->tiles_across) * job->tile_width;
   tile.block_count = min(job->tile_width, ((job->right + 3) >> 2) - tile.first_block);
   tile.first_row_block = (job->top >> 2) + down * TILE_ROW_BLOCKS;
@@ -47,7 +48,7 @@ INLINE Tile tile_of(global const Job* job, global const uint* tables, int index)
 
 // A long float sum drifts by more than a 16-bit code. Summing the differences from one sample, the
 // anchor, keeps a flat frame exact.
-#define NEEDS_ANCHOR(span) (SOURCE_BITS > 8 && (span) > 128)
+#define NEEDS_ANCHOR(span) (SOURCE_BITS > 8 && (span) > kLongestPlainSum)
 
 #define ACCUMULATE(sums, weights, value) \
   do {                                   \

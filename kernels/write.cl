@@ -1,14 +1,18 @@
 // Rounds pixels and writes them to memory. The TARGET_ options mirror read.cl's SOURCE_ ones,
 // except that a dense target may have its channels in any order.
 //   UNPREMULTIPLY   the alpha channel to divide colour by, or -1
+//   DITHER          ordered dither in place of rounding
+//   TRANSPOSED      resampling writes output (x, y) at (y, x)
 
-#define TARGET global TARGET_TYPE* restrict
+#define TARGET global TARGET_TYPE*
 typedef JOIN(TARGET_TYPE, 4) target4;
 
 // Every kernel has the same parameters, so that one piece of host code launches them all.
-#define KERNEL(name)                                                        \
-  kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void name( \
-      SOURCE source, TARGET target, global const uint* restrict tables, Pass arguments)
+// Only kernels say restrict: Oclgrind cannot run what it becomes in an inlined function.
+#define KERNEL(name)                                                                             \
+  kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void name(                      \
+      SOURCE SOURCE_RESTRICT source, TARGET restrict target, global const uint* restrict tables, \
+      Pass arguments, local float16* tile_memory)
 
 INLINE global const Job* jobs_of(global const uint* tables, const Pass* pass) {
   return (global const Job*)(tables + pass->jobs);
@@ -56,7 +60,7 @@ INLINE target4 round_pixel(float4 v, const Pass* pass, int x, int y) {
 #if TARGET_BITS == 32
   return v;
 #else
-  v += pass->dither ? dither_threshold(x, y) : 0.5f;
+  v += DITHER ? dither_threshold(x, y) : 0.5f;
   int4 codes = convert_int4(clamp(v, 0.0f, pass->target_max));
   return JOIN(convert_,
               JOIN(TARGET_TYPE, 4))(TARGET_BITS == 8 ? codes : codes << pass->target_shift);
@@ -82,6 +86,5 @@ INLINE void write_pixel(TARGET target, const Pass* pass, Window window, int x, i
 INLINE void write_resampled(TARGET target, const Pass* pass, global const Job* job, int x, int y,
                             float4 v) {
   if (x < job->left || x >= job->right || y < job->top || y >= job->bottom) return;
-  write_pixel(target, pass, target_window(job, pass), job->transposed ? y : x,
-              job->transposed ? x : y, v);
+  write_pixel(target, pass, target_window(job, pass), TRANSPOSED ? y : x, TRANSPOSED ? x : y, v);
 }

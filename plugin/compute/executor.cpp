@@ -23,8 +23,8 @@ Executor::Executor(DevicePtr device, Settings settings, std::shared_ptr<Counters
       path_(choose_path(device_->info(), settings.path)),
       counters_(std::move(counters)),
       kernels_(device_, counters_) {
-  // One frame each for upload, kernels and download. Without transfers, one runs and one waits.
-  const int lanes = device_->info().shares_host_memory() ? 2 : 3;
+  // One each to submit, upload, filter and download. Without transfers, one runs and one waits.
+  const int lanes = device_->info().shares_host_memory() ? 2 : 4;
   const cl_command_queue_properties properties = settings.profile ? CL_QUEUE_PROFILING_ENABLE : 0;
   for (int lane = 0; lane < lanes; ++lane) {
     lanes_.push_back({cl::CommandQueue(device_->context(), device_->handle(), properties),
@@ -75,7 +75,6 @@ void Executor::submit(Lane& lane, const std::shared_ptr<const Plan>& plan, const
   // Tables go first: from pageable memory, their upload would wait on the host for the frame's.
   lane.launcher.prepare(lane.queue, plan, texels_of(source.bindings), *frame);
   lane.intake.enqueue_uploads(lane.queue, source, *upload);
-  if (source.uploads) flush(lane.queue);
 
   target = output.front().store->lease(lane.queue, DeviceAccess::overwrite, *frame);
   if (!target) throw std::logic_error("the output frame is still mapped");

@@ -18,12 +18,17 @@ cl_int status_of(const cl::Event& event) noexcept {
 cl_int await(const cl::Event& event, DeviceKind kind) noexcept {
   using namespace std::chrono_literals;
   if (kind == DeviceKind::cpu) clWaitForEvents(1, &event());
+  // Each poll takes a lock in the driver that submitting needs, so a crowd polls less often.
+  static std::atomic<int> waiters = 0;
+  ++waiters;
   const auto start = std::chrono::steady_clock::now();
   cl_int status = CL_QUEUED;
   while ((status = status_of(event)) > CL_COMPLETE) {
     const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
-    std::this_thread::sleep_for(std::clamp<std::chrono::nanoseconds>(waited / 32, 5us, 1ms));
+    const std::chrono::nanoseconds pause = waited / 32 + 5us + 10us * std::max(0, waiters - 2);
+    std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(pause, 1ms));
   }
+  --waiters;
   return status;
 }
 

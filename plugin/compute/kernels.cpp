@@ -37,9 +37,24 @@ std::string build_options(const Pass& pass, int source_texel, const Tiling& tili
       view_options("TARGET", pass.target, fills_its_pixel(pass.target)),
       " -DSOURCE_TEXEL=", source_texel, " -DHAS_SOURCE=", pass.source.surface != Surface::none,
       " -DPREMULTIPLY=", pass.premultiply, " -DUNPREMULTIPLY=", pass.unpremultiply,
+      " -DDITHER=", pass.dither, " -DTRANSPOSED=", pass.transposed,
       " -DGROUP_SIZE=", tiling.group_size, " -DTILE_COLUMNS=", tiling.columns,
-      " -DTILE_ROW_BLOCKS=", tiling.row_blocks, " -DGROUP_COLUMNS=", tiling.group_columns,
-      " -DPATCH_WIDTH=", tiling.patch.width, " -DPATCH_HEIGHT=", tiling.patch.height);
+      " -DTILE_ROW_BLOCKS=", tiling.row_blocks, " -DLINES=", tiling.lines,
+      " -DGROUP_COLUMNS=", tiling.group_columns, " -DPATCH_WIDTH=", tiling.patch.width,
+      " -DPATCH_HEIGHT=", tiling.patch.height);
+}
+
+const char* kernel_name(const Pass& pass, int source_texel, const Tiling& tiling) {
+  if (Kernels::uses_sampler(pass, source_texel)) {
+    return pass.jobs.front().x_fetches->span == 1 ? "blend_narrow" : "blend_wide";
+  }
+  const auto is_long = [&](const Job& job) {
+    return job.x_table && (job.x_table->span > tiling.columns ||
+                           std::max(job.x_table->span, job.y_table->span) > kLongestPlainSum);
+  };
+  if (tiling.group_size > 1 && std::ranges::any_of(pass.jobs, is_long)) return "resample_long";
+  return std::array{"resample", "copy", "fill", "mix_channels", "composite"}.at(
+      static_cast<size_t>(pass.operation));
 }
 
 int blocks_in(Range outputs) {
@@ -50,18 +65,20 @@ int blocks_in(Range outputs) {
 
 Tiling Tiling::on(const DeviceInfo& device, int channels) {
   const int lanes = channels == 3 ? 4 : channels;
-  const int local_floats = static_cast<int>(std::min<uint64_t>(device.local_memory, 1 << 20) / 4);
-  if (device.kind == DeviceKind::cpu) {
-    return {
-        .columns = std::min(2048, local_floats / 16), .row_blocks = 4 / lanes, .patch = {4096, 8}};
+  Tiling tiling{.columns = 1023, .row_blocks = 4 / lanes, .patch = {4096, 8}};
+  if (device.kind != DeviceKind::cpu) {
+    const auto group_size =
+        static_cast<int>(std::bit_floor(std::min<size_t>(128, device.largest_group)));
+    tiling = {.group_size = group_size,
+              .columns = 127,
+              .row_blocks = 2,
+              .lines = 2,
+              .group_columns = std::min(64, group_size),
+              .patch = {1, 2}};
   }
-  Tiling tiling{
-      .group_size = static_cast<int>(std::bit_floor(std::min<size_t>(256, device.largest_group))),
-      .columns = lanes == 4 ? 127 : 255,
-      .row_blocks = 4,
-      .patch = {1, 4}};
-  tiling.group_columns = std::min(32, tiling.group_size);
-  while (tiling.columns * 16 * lanes > local_floats) tiling.columns /= 2;
+  const size_t column_bytes = sizeof(float) * lanes * kBlockOutputs * tiling.row_blocks;
+  while (tiling.columns * column_bytes > device.local_memory) tiling.columns /= 2;
+  tiling.local_bytes = round_up(tiling.columns * column_bytes, sizeof(cl_float16));
   return tiling;
 }
 
@@ -89,37 +106,44 @@ bool Kernels::uses_sampler(const Pass& pass, int source_texel) {
 }
 
 cl::Kernel Kernels::get(const Pass& pass, int source_texel) {
-  const bool sampler = uses_sampler(pass, source_texel);
+  const char* name =
+      kernel_name(pass, source_texel, Tiling::on(device_->info(), pass.source.channels));
   const View& from = pass.source;
   const View& to = pass.target;
-  cl::Kernel& kernel =
-      kernels_[{static_cast<int>(pass.operation), sampler ? 1 : 0, source_texel, pass.premultiply,
-                pass.unpremultiply, from.surface == Surface::none ? 0 : from.sample_bytes,
-                from.channels, from.step, from.offsets[0], from.offsets[1], from.offsets[2],
-                from.offsets[3], to.sample_bytes, to.channels, to.step, to.offsets[0],
-                to.offsets[1], to.offsets[2], to.offsets[3]}];
+  const Variant variant{source_texel,
+                        pass.premultiply,
+                        pass.unpremultiply,
+                        pass.dither ? 1 : 0,
+                        pass.transposed ? 1 : 0,
+                        from.surface == Surface::none ? 0 : from.sample_bytes,
+                        from.channels,
+                        from.step,
+                        from.offsets[0],
+                        from.offsets[1],
+                        from.offsets[2],
+                        from.offsets[3],
+                        to.sample_bytes,
+                        to.channels,
+                        to.step,
+                        to.offsets[0],
+                        to.offsets[1],
+                        to.offsets[2],
+                        to.offsets[3]};
+  cl::Kernel& kernel = kernels_[{name, variant}];
   if (kernel() != nullptr) return kernel;
 
-  struct Recipe {
-    const char* name;
-    std::vector<std::string_view> files;
-  };
-  const bool cpu = device_->info().kind == DeviceKind::cpu;
-  // The sampler's kernel shares the general one's program, so a zoom can cross between them freely.
-  const std::array<Recipe, 5> recipes{{
-      {sampler ? "blend" : "resample",
-       {"blend.cl", "tile.cl", cpu ? "resample_cpu.cl" : "resample_gpu.cl"}},
-      {"copy", {"copy.cl"}},
-      {"fill", {"fill.cl"}},
-      {"mix_channels", {"mix.cl"}},
-      {"composite", {"composite.cl"}},
-  }};
-  const Recipe& recipe = recipes.at(static_cast<size_t>(pass.operation));
   std::vector<std::string_view> files{"arguments.h", "read.cl", "write.cl", "patch.cl"};
-  files.insert(files.end(), recipe.files.begin(), recipe.files.end());
+  if (pass.operation == Operation::resample) {
+    // One program holds every way to resample, so a zoom crosses between them without a build.
+    const bool cpu = device_->info().kind == DeviceKind::cpu;
+    files.insert(files.end(), {"blend.cl", "tile.cl", cpu ? "resample_cpu.cl" : "resample_gpu.cl"});
+  } else {
+    files.emplace_back(std::array{"", "copy.cl", "fill.cl", "mix.cl", "composite.cl"}.at(
+        static_cast<size_t>(pass.operation)));
+  }
   const std::string options =
       build_options(pass, source_texel, Tiling::on(device_->info(), from.channels));
-  return kernel = cl::Kernel(device_->program(files, options, *counters_), recipe.name);
+  return kernel = cl::Kernel(device_->program(files, options, *counters_), name);
 }
 
 }  // namespace clvideo

@@ -14,6 +14,8 @@ struct Tiling {
   // resample: see kernels/tile.cl
   int columns = 0;
   int row_blocks = 0;
+  int lines = 1;
+  size_t local_bytes = 0;
   // the rest: see kernels/patch.cl
   int group_columns = 1;
   Size patch;
@@ -35,11 +37,11 @@ class Kernels {
   static bool uses_sampler(const Pass& pass, int source_texel);
 
  private:
-  using Key = std::array<int, 20>;
+  using Variant = std::array<int, 19>;
 
   DevicePtr device_;
   std::shared_ptr<Counters> counters_;
-  std::map<Key, cl::Kernel> kernels_;
+  std::map<std::pair<std::string_view, Variant>, cl::Kernel> kernels_;
 };
 
 }  // namespace clvideo

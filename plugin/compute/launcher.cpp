@@ -6,7 +6,7 @@ namespace {
 PassArguments arguments_for(const Pass& pass, const TableBuffer& tables) {
   PassArguments arguments{.source_mask = ((1U << pass.source.depth) - 1) << pass.source.shift,
                           .target_shift = pass.target.shift,
-                          .dither = pass.dither ? 1 : 0,
+
                           .target_max = static_cast<float>((1 << pass.target.depth) - 1),
                           .decode_table = tables.offset_of(pass.decode),
                           .encode_table = tables.offset_of(pass.encode),
@@ -29,7 +29,7 @@ JobArguments arguments_for(const Job& job, bool sampler, const TableBuffer& tabl
           .bottom = job.area.y.end,
           .source = job.source,
           .target = job.target,
-          .transposed = job.transposed ? 1 : 0,
+
           .x_table = tables.offset_of(x),
           .x_span = x ? x->span : 0,
           .y_table = tables.offset_of(y),
@@ -79,11 +79,16 @@ void Launcher::prepare(const cl::CommandQueue& queue, const std::shared_ptr<cons
 Launcher::Launch Launcher::prepare_pass(const Pass& pass, int source_texel) {
   const Tiling tiling = Tiling::on(device_->info(), pass.source.channels);
   const bool sampler = Kernels::uses_sampler(pass, source_texel);
-  Launch launch{&pass, kernels_->get(pass, source_texel), arguments_for(pass, tables_),
-                static_cast<size_t>(tiling.group_size), 0};
+  const bool uses_tiles = pass.operation == Operation::resample && !sampler;
+  Launch launch{&pass,
+                kernels_->get(pass, source_texel),
+                arguments_for(pass, tables_),
+                static_cast<size_t>(tiling.group_size),
+                uses_tiles ? tiling.local_bytes : sizeof(cl_float16),
+                0};
   for (const Job& job : pass.jobs) {
     JobArguments arguments = arguments_for(job, sampler, tables_);
-    if (pass.operation == Operation::resample && !sampler) {
+    if (uses_tiles) {
       tiling.tile_blocks(job, arguments);
     } else {
       tiling.tile_patches(job, arguments);
@@ -123,6 +128,7 @@ void Launcher::launch(const cl::CommandQueue& queue, std::span<const Binding> in
     bind(1, launch.pass->target, arguments.target_offset, arguments.target_pitch);
     launch.kernel.setArg(2, tables_.buffer());
     launch.kernel.setArg(3, sizeof arguments, &arguments);
+    launch.kernel.setArg(4, cl::Local(launch.local_bytes));
     // An event costs about as much as the launch, and a failed kernel fails the rest of its queue.
     const bool needs_event = profile || &launch == &launches_.back();
     queue.enqueueNDRangeKernel(launch.kernel, cl::NullRange,

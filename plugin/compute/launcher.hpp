@@ -34,6 +34,7 @@ class Launcher {
     cl::Kernel kernel;
     PassArguments arguments;
     size_t group_size;
+    size_t local_bytes;
     size_t most_tiles;
   };
 

@@ -20,6 +20,11 @@ class Allowed {
  public:
   explicit Allowed(const GstStructure* fields) : fields_(fields) {}
 
+  bool is_fixed(const char* name) const {
+    const GValue* value = gst_structure_get_value(fields_, name);
+    return value != nullptr && gst_value_is_fixed(value) != FALSE;
+  }
+
   int side(const char* name, double wish) const {
     const StructurePtr copy(gst_structure_copy(fields_));
     int nearest = static_cast<int>(std::clamp<double>(std::round(wish), 1, G_MAXINT));
@@ -32,6 +37,7 @@ class Allowed {
     while (std::max(wish.numerator, wish.denominator) > G_MAXINT) {
       wish = {std::max<int64_t>(1, wish.numerator / 2), std::max<int64_t>(1, wish.denominator / 2)};
     }
+    if (gst_structure_has_field(fields_, kPixelAspect) == FALSE) return wish;
     const StructurePtr copy(gst_structure_copy(fields_));
     int numerator = static_cast<int>(wish.numerator);
     int denominator = static_cast<int>(wish.denominator);
@@ -60,12 +66,13 @@ PictureShape best_shape(const PictureShape& from, const Allowed& allowed) {
   const double height = scaled(kept.width, display.inverse(), pixel.inverse());
   const Size new_width{allowed.side("width", width), kept.height};
   const Size new_height{kept.width, allowed.side("height", height)};
-  if (new_width.width == std::round(width)) return {new_width, pixel};
-  if (new_height.height == std::round(height)) return {new_height, pixel};
-  const auto distortion = [&](Size size) {
-    return std::abs(std::log(pixel.value() * size.width / size.height / display.value()));
-  };
-  return {distortion(new_height) < distortion(new_width) ? new_height : new_width, pixel};
+  const double width_miss = std::abs(new_width.width - std::round(width));
+  const double height_miss = std::abs(new_height.height - std::round(height));
+  if (width_miss == 0 || allowed.is_fixed("height")) return {new_width, pixel};
+  if (height_miss == 0 || allowed.is_fixed("width")) return {new_height, pixel};
+  // Nothing keeps the shape. These last resorts are videoscale's, so pipelines keep their sizes.
+  if (!allowed.is_fixed(kPixelAspect)) return {kept, pixel};
+  return {height_miss * kept.width < width_miss * kept.height ? new_height : new_width, pixel};
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ constexpr int kLargestReduction = 8;
 // Past this span a tile is mostly overlap, and the axes are cheaper apart.
 constexpr int kWidestFusedSpan = 96;
 constexpr size_t kMostWordsHeld = size_t{4} << 20;
+constexpr size_t kMostChainsHeld = 4096;
 
 double bell(double sigmas) {
   return std::exp(-0.5 * sigmas * sigmas);
@@ -59,7 +60,11 @@ Weights slide(int count, const std::vector<double>& taps) {
 
 // A power of two, so that all the sigmas of an octave share their shrinking and enlarging tables.
 int coarse_spacing(double sigma) {
-  return static_cast<int>(std::bit_floor(std::max(1U, static_cast<unsigned>(sigma / 2))));
+  const auto coarsest =
+      static_cast<int>(std::bit_floor(std::max(1U, static_cast<unsigned>(sigma / 2))));
+  // Blurring a small picture with more taps is cheaper than a launch to shrink it again.
+  const bool shrinks_once = sigma <= kLargestReduction * kLargestReduction;
+  return std::min(coarsest, kLargestReduction * (shrinks_once ? 1 : kLargestReduction));
 }
 
 std::vector<Stage> zip(const std::vector<TablePtr>& x, const std::vector<TablePtr>& y) {
@@ -71,7 +76,14 @@ std::vector<Stage> zip(const std::vector<TablePtr>& x, const std::vector<TablePt
 
 }  // namespace
 
-std::vector<Stage> BlurFilters::stages(BlurMethod method, double sigma, const Layer& layer) {
+const std::vector<Stage>& BlurFilters::stages(BlurMethod method, double sigma, const Layer& layer) {
+  if (words_held_ > kMostWordsHeld || chains_.size() > kMostChainsHeld) *this = {};
+  std::vector<Stage>& chain = chains_[{sigma, method, layer.view.depth, layer.x, layer.y}];
+  if (chain.empty()) chain = make_stages(method, sigma, layer);
+  return chain;
+}
+
+std::vector<Stage> BlurFilters::make_stages(BlurMethod method, double sigma, const Layer& layer) {
   if (method == BlurMethod::pixelate) {
     const double cell = std::max(1.0, std::round(2 * std::abs(sigma)));
     return zip(pixelate(layer.x, cell), pixelate(layer.y, cell));
@@ -99,10 +111,6 @@ std::vector<Stage> BlurFilters::stages(BlurMethod method, double sigma, const La
 
 TablePtr BlurFilters::cached(const Key& key, const std::function<Weights()>& make) {
   if (const auto found = tables_.find(key); found != tables_.end()) return found->second;
-  if (words_held_ > kMostWordsHeld) {
-    tables_.clear();
-    words_held_ = 0;
-  }
   TablePtr table = block_table(make());
   words_held_ += table->words.size();
   return tables_[key] = std::move(table);

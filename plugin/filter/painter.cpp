@@ -231,8 +231,7 @@ Pass Painter::resample(const Layer& from, const Layer& to, const Framing& framin
           .source = from.window,
           .target = to.window,
           .x_table = x->blocks,
-          .y_table = y->blocks,
-          .transposed = transposed};
+          .y_table = y->blocks};
   job.target.x += area.x.begin;
   job.target.y += area.y.begin * job.target.row_step;
 
@@ -247,6 +246,7 @@ Pass Painter::resample(const Layer& from, const Layer& to, const Framing& framin
           .target = to.view,
           .premultiply = alpha,
           .unpremultiply = alpha,
+          .transposed = transposed,
           .jobs = {std::move(job)}};
 }
 

@@ -39,6 +39,7 @@ std::ostream& operator<<(std::ostream& out, const Plan& plan) {
     out << separator << names.at(static_cast<size_t>(pass.operation)) << ' ' << pass.source << " > "
         << pass.target << ' ' << first.area.x.size() << 'x' << first.area.y.size();
     if (first.x_table) out << " spans " << first.x_table->span << ',' << first.y_table->span;
+    if (first.x_fetches) out << " blendable";
     if (pass.premultiply >= 0) out << " premultiplied";
     if (pass.dither) out << " dithered";
     if (pass.jobs.size() > 1) out << " and " << pass.jobs.size() - 1 << " more";

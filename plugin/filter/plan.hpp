@@ -38,12 +38,11 @@ struct Job {
   Window source{.row_step = 1};
   Window target{.row_step = 1};
 
-  // resample. The area counts table outputs, and a transposed job writes (x, y) at (y, x).
+  // resample. The area counts table outputs.
   TablePtr x_table;
   TablePtr y_table;
   TablePtr x_fetches;  // the same filter for a sampler, where one is exact enough
   TablePtr y_fetches;
-  bool transposed = false;
 
   // composite
   Box shape;  // in luma pixels
@@ -60,6 +59,7 @@ struct Pass {
   int premultiply = -1;  // the alpha channel, or none
   int unpremultiply = -1;
   bool dither = false;
+  bool transposed = false;  // resample writes output (x, y) at (y, x)
   std::array<float, 4> gain{1, 1, 1, 1};
   std::array<float, 4> bias{};
 

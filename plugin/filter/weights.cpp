@@ -36,6 +36,16 @@ std::vector<int> block_starts(const Weights& weights, int& span) {
   return starts;
 }
 
+bool blends_at_sixteenths(std::span<const float> pair) {
+  const double sixteenths = pair.size() < 2 ? 0 : 16.0 * pair[1] / (pair[0] + pair[1]);
+  return std::abs(sixteenths - std::round(sixteenths)) < 1e-5;
+}
+
+// How many taps the first of two fetches takes. An edge leaves three, and one of them goes alone.
+size_t first_fetch(std::span<const float> taps) {
+  return taps.size() == 3 && !blends_at_sixteenths(taps) ? 1 : std::min<size_t>(2, taps.size());
+}
+
 }  // namespace
 
 int Weights::fold(int index) const {
@@ -141,21 +151,20 @@ Range sources_read(const Table& table, Range outputs) {
 
 TablePtr fetch_table(const Weights& weights, bool pair_taps) {
   auto table = std::make_shared<Table>();
-  const size_t taps_per_fetch = pair_taps ? 2 : 1;
+  table->span = 1;
   for (int output = 0; output < weights.size(); ++output) {
     const std::span<const float> taps = weights.taps(output);
-    const int fetches = static_cast<int>(divide_up(taps.size(), taps_per_fetch));
-    if (fetches > 2) return nullptr;
-    table->span = std::max(table->span, fetches);
-    const double first_centre = weights.sources(output).begin + 0.5;
-    for (size_t tap = 0; tap < 2 * taps_per_fetch; tap += taps_per_fetch) {
-      const double near = tap < taps.size() ? taps[tap] : 0;
-      const double far = pair_taps && tap + 1 < taps.size() ? taps[tap + 1] : 0;
-      const double along = near + far > 0 ? static_cast<double>(tap) + far / (near + far) : 0;
+    if (taps.size() > (pair_taps ? 4 : 2)) return nullptr;
+    const size_t split = pair_taps ? first_fetch(taps) : 1;
+    if (split < taps.size()) table->span = 2;
+    for (const auto pair : {taps.first(split), taps.subspan(split)}) {
+      const double weight = std::accumulate(pair.begin(), pair.end(), 0.0);
       // Samplers keep 8 bits of fraction. Rounding here serves those that would truncate.
-      const double position = first_centre + std::round(along * 256) / 256;
-      table->words.push_back(std::bit_cast<uint32_t>(static_cast<float>(position)));
-      table->words.push_back(std::bit_cast<uint32_t>(static_cast<float>(near + far)));
+      const double fraction = pair.size() == 2 ? std::round(256 * pair[1] / weight) / 256 : 0;
+      const auto first =
+          static_cast<double>(weights.sources(output).begin + (pair.data() - taps.data()));
+      table->words.push_back(std::bit_cast<uint32_t>(static_cast<float>(first + 0.5 + fraction)));
+      table->words.push_back(std::bit_cast<uint32_t>(static_cast<float>(weight)));
     }
   }
   return table;
@@ -164,9 +173,9 @@ TablePtr fetch_table(const Weights& weights, bool pair_taps) {
 bool pairs_at_sixteenths(const Weights& weights) {
   for (int output = 0; output < weights.size(); ++output) {
     const std::span<const float> taps = weights.taps(output);
-    for (size_t tap = 0; tap + 1 < taps.size(); tap += 2) {
-      const double sixteenths = 16.0 * taps[tap + 1] / (taps[tap] + taps[tap + 1]);
-      if (std::abs(sixteenths - std::round(sixteenths)) > 1e-5) return false;
+    if (!blends_at_sixteenths(taps.first(first_fetch(taps))) ||
+        !blends_at_sixteenths(taps.subspan(first_fetch(taps)))) {
+      return false;
     }
   }
   return true;

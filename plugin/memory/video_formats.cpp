@@ -11,46 +11,58 @@
 namespace clvideo {
 namespace {
 
-// Where a sample's bits lie in its 16-bit word. GstVideoFormatInfo has this wrong for Y210 and kin.
-enum class Bits { low, high };
+struct NativeFormats {
+  std::string_view names;
+  // Given only for samples in the high bits of their words, where GstVideoFormatInfo has the
+  // components' places in a pixel wrong.
+  std::optional<std::array<int, 4>> high_bit_places;
+};
 
 // Any format whose components each have a byte or a little-endian word to themselves can go here.
 // By name, so that formats newer than the headers need no version checks.
-std::optional<Bits> native_bits(GstVideoFormat format) {
-  static const std::map<GstVideoFormat, Bits> table = [] {
-    const std::initializer_list<std::pair<Bits, std::string_view>> rows{
-        {Bits::low, "GRAY8 GRAY10_LE16 GRAY16_LE"},
-        {Bits::low, "NV12 NV21 NV16 NV61 NV24 AV12"},
-        {Bits::low, "I420 YV12 Y42B Y444 Y41B YUV9 YVU9 A420 A422 A444"},
-        {Bits::low, "YUY2 UYVY YVYU VYUY AYUV VUYA v308 IYU2"},
-        {Bits::low, "RGBA BGRA ARGB ABGR RGBx BGRx xRGB xBGR RGB BGR"},
-        {Bits::low, "RGBP BGRP GBR GBRA"},
-        {Bits::low, "I420_10LE I422_10LE Y444_10LE A420_10LE A422_10LE A444_10LE"},
-        {Bits::low, "I420_12LE I422_12LE Y444_12LE A420_12LE A422_12LE A444_12LE"},
-        {Bits::low, "Y444_16LE A420_16LE A422_16LE A444_16LE"},
-        {Bits::low, "GBR_10LE GBR_12LE GBR_16LE GBRA_10LE GBRA_12LE"},
-        {Bits::low, "RGBA64_LE BGRA64_LE ARGB64_LE ABGR64_LE ARGB64 AYUV64"},
-        {Bits::high, "P010_10LE P012_LE P016_LE Y210 Y212_LE Y412_LE"},
-    };
-    std::map<GstVideoFormat, Bits> known;
-    for (const auto& [bits, names] : rows) {
-      for (const std::string_view name : split(names, ' ')) {
-        known[gst_video_format_from_string(std::string(name).c_str())] = bits;
+constexpr std::array<NativeFormats, 14> kNativeFormats{{
+    {"GRAY8 GRAY10_LE16 GRAY16_LE"},
+    {"NV12 NV21 NV16 NV61 NV24 AV12"},
+    {"I420 YV12 Y42B Y444 Y41B YUV9 YVU9 A420 A422 A444"},
+    {"YUY2 UYVY YVYU VYUY AYUV VUYA v308 IYU2"},
+    {"RGBA BGRA ARGB ABGR RGBx BGRx xRGB xBGR RGB BGR"},
+    {"RGBP BGRP GBR GBRA"},
+    {"I420_10LE I422_10LE Y444_10LE A420_10LE A422_10LE A444_10LE"},
+    {"I420_12LE I422_12LE Y444_12LE A420_12LE A422_12LE A444_12LE"},
+    {"Y444_16LE A420_16LE A422_16LE A444_16LE"},
+    {"GBR_10LE GBR_12LE GBR_16LE GBRA_10LE GBRA_12LE"},
+    {"RGBA64_LE BGRA64_LE ARGB64_LE ABGR64_LE ARGB64 AYUV64"},
+    {"P010_10LE P012_LE P016_LE", {{0, 0, 1}}},
+    {"Y210 Y212_LE Y216_LE", {{0, 1, 3}}},
+    {"Y412_LE Y416_LE", {{1, 0, 2, 3}}},
+}};
+
+const NativeFormats* native_row(GstVideoFormat format) {
+  static const auto rows = [] {
+    std::map<GstVideoFormat, const NativeFormats*> known;
+    for (const NativeFormats& row : kNativeFormats) {
+      for (const std::string_view name : split(row.names, ' ')) {
+        known[gst_video_format_from_string(std::string(name).c_str())] = &row;
       }
     }
     known.erase(GST_VIDEO_FORMAT_UNKNOWN);
     return known;
   }();
-  const auto found = table.find(format);
-  return found == table.end() ? std::nullopt : std::optional(found->second);
+  const auto found = rows.find(format);
+  return found == rows.end() ? nullptr : found->second;
 }
 
-PixelFormat pixel_format_of(const GstVideoFormatInfo& info) {
+PixelFormat pixel_format_of(const GstVideoFormatInfo& stored) {
+  const NativeFormats* native = native_row(stored.format);
+  // A palette's indices say nothing of the colours that they unpack to.
+  const GstVideoFormatInfo& info = GST_VIDEO_FORMAT_INFO_HAS_PALETTE(&stored)
+                                       ? *gst_video_format_get_info(stored.unpack_format)
+                                       : stored;
   PixelFormat format{.sample_bytes = info.depth[0] > 8 ? 2 : 1,
-                     .has_alpha = GST_VIDEO_FORMAT_INFO_HAS_ALPHA(&info) && info.n_components == 4};
+                     .has_alpha = info.n_components == 4};
   if (GST_VIDEO_FORMAT_INFO_IS_YUV(&info)) format.model = ColorModel::yuv;
   if (GST_VIDEO_FORMAT_INFO_IS_RGB(&info)) format.model = ColorModel::rgb;
-  const std::optional<Bits> bits = native_bits(info.format);
+
   const int count = format.model == ColorModel::gray ? 1 : 3 + static_cast<int>(format.has_alpha);
   int unused_offset = 0 + 1 + 2 + 3;
   for (int index = 0; index < count; ++index) {
@@ -58,11 +70,14 @@ PixelFormat pixel_format_of(const GstVideoFormatInfo& info) {
                         .sub_x = 1 << info.w_sub[index],
                         .sub_y = 1 << info.h_sub[index],
                         .depth = static_cast<int>(info.depth[index])};
-    if (bits) {
+    if (native != nullptr) {
       component.plane = static_cast<int>(info.plane[index]);
       component.offset = static_cast<int>(info.poffset[index]) / format.sample_bytes;
       component.step = info.pixel_stride[index] / format.sample_bytes;
-      component.shift = bits == Bits::high ? 16 - component.depth : 0;
+      if (const auto& places = native->high_bit_places) {
+        component.offset = places->at(index);
+        component.shift = 16 - component.depth;
+      }
     }
     unused_offset -= component.offset;
     format.components.at(index) = component;
@@ -78,7 +93,7 @@ PixelFormat pixel_format_of(const GstVideoFormatInfo& info) {
 }  // namespace
 
 bool is_native(GstVideoFormat format) {
-  return native_bits(format).has_value();
+  return native_row(format) != nullptr;
 }
 
 std::vector<GstVideoFormat> supported_formats() {

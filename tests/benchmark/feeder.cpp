@@ -32,7 +32,7 @@ GstPadProbeReturn announce_video_meta(GstPad* /*pad*/, GstPadProbeInfo* info, gp
 Feeder::Feeder(const Case& what, const std::string& pipeline) : what_(what) {
   const std::string description =
       "identity name=in silent=true ! " + pipeline + " ! video/x-raw," + what.output.fields() +
-      " ! queue max-size-buffers=2 max-size-bytes=0 max-size-time=0 silent=true ! "
+      " ! queue max-size-buffers=4 max-size-bytes=0 max-size-time=0 silent=true ! "
       "fakesink name=out sync=false async=false enable-last-sample=false signal-handoffs=true";
   g_autoptr(GError) error = nullptr;
   pipeline_.reset(
@@ -77,14 +77,15 @@ void Feeder::choose_pool(GstCaps* caps) {
   const MiniObjectPtr<GstQuery> query(gst_query_new_allocation(caps, TRUE));
   GstBufferPool* offered = nullptr;
   guint size = 0;
+  guint wanted = 0;
   if (what_.source == Source::pool && gst_pad_query(entry_.get(), query.get()) != FALSE &&
       gst_query_get_n_allocation_pools(query.get()) > 0) {
-    gst_query_parse_nth_allocation_pool(query.get(), 0, &offered, &size, nullptr, nullptr);
+    gst_query_parse_nth_allocation_pool(query.get(), 0, &offered, &size, &wanted, nullptr);
   }
   pool_.reset(offered != nullptr ? offered : gst_video_buffer_pool_new());
   GstStructure* config = gst_buffer_pool_get_config(pool_.get());
   gst_buffer_pool_config_set_params(config, caps, std::max<guint>(size, info_.size),
-                                    kRotatingFrames, 0);
+                                    std::max(wanted, kRotatingFrames), 0);
   gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
   gst_buffer_pool_set_config(pool_.get(), config);
   if (gst_buffer_pool_set_active(pool_.get(), TRUE) == FALSE) fail();
