@@ -34,4 +34,5 @@ if gtest.found() and gmock.found() and harness.found()
     include_directories: test_includes,
     dependencies: test_dependencies,
   )
+  subdir('elements')
 endif

@@ -41,7 +41,9 @@ bool weighs_by_alpha(const GstVideoInfo& info) {
 
 void weigh(std::vector<Samples>& components, bool undo) {
   for (size_t i = 0; i < components[3].values.size(); ++i) {
-    const double alpha = components[3].values[i];
+    // Never quite 0, so that colour survives where everything is transparent.
+    double& alpha = components[3].values[i];
+    if (!undo) alpha += 1e-12;
     const double inverse = alpha > 0 ? 1 / alpha : 0;
     for (int c = 0; c < 3; ++c) components[c].values[i] *= undo ? inverse : alpha;
   }

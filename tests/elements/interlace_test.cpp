@@ -1,0 +1,111 @@
+#include <gmock/gmock.h>
+
+#include "support/accuracy.hpp"
+#include "support/harness.hpp"
+#include "support/reference.hpp"
+
+namespace clvideo::test {
+namespace {
+
+class Interlace : public OnEveryPath {
+ protected:
+  static std::string woven(const char* format, int width, int height,
+                           const std::string& mode = "interleaved") {
+    return raw_caps(format, width, height, "pixel-aspect-ratio=1/1,interlace-mode=" + mode);
+  }
+};
+INSTANTIATE_FOR_EVERY_PATH(Interlace);
+
+TEST_P(Interlace, FieldsNeverMix) {
+  const auto fields = [](int, int, int y) { return y % 2 == 0 ? 16 : 235; };
+  const Image input(woven("I420", 64, 48), fields);
+  const std::vector<std::tuple<std::string, int, int, int>> element_size_and_border{
+      {"clscale", 40, 30, 0},
+      {"clscale method=lanczos", 128, 96, 0},
+      {"clscale", 32, 40, 8},
+      {"clblur sigma=3", 64, 48, 0},
+      {"clblur sigma=30", 64, 48, 0},
+      {"clscale video-direction=vert crop-top=1 add-borders=false", 64, 48, 0}};
+  for (const auto& [element, width, height, border] : element_size_and_border) {
+    const Harness harness(on_path(element), input.caps(), woven("I420", width, height));
+    const Image result = harness.process(input);
+    const Image expected = pasted(exact_fill(result.info, 0xff000000), Image(result.caps(), fields),
+                                  {0, border, width, height - 2 * border});
+    EXPECT_TRUE(is_within(Limit::exact, result, expected)) << element;
+    expect_path(harness.element());
+  }
+}
+
+TEST_P(Interlace, InterleavedMatchesTheReference) {
+  const Image input = Image::noise(woven("NV12", 64, 48));
+  for (const auto& [format, limit] : {std::pair("NV12", Limit::filtered), {"RGB", Limit::coarse}}) {
+    const Harness scale(on_path("clscale"), input.caps(), woven(format, 48, 36));
+    const Image result = scale.process(input);
+    EXPECT_TRUE(is_within(limit, result, exact_scale(input, result.info)));
+    expect_path(scale.element());
+  }
+  for (const double sigma : {2.0, 11.0}) {
+    const Harness blur(on_path("clblur sigma=" + std::to_string(sigma)), input.caps());
+    EXPECT_TRUE(is_within(sigma > 4 ? Limit::coarse : Limit::filtered, blur.process(input),
+                          exact_blur(input, {.sigma = sigma})));
+  }
+}
+
+TEST_P(Interlace, TinyFramesAreWhollyWritten) {
+  for (const int from : {1, 2, 3, 6}) {
+    for (const int to : {1, 2, 3, 5, 10}) {
+      const auto flat = [](int, int, int) { return 77; };
+      const Harness harness(on_path("clscale add-borders=false"), woven("NV12", 8, from),
+                            woven("NV12", 6, to));
+      const Image result = harness.process(Image(woven("NV12", 8, from), flat));
+      EXPECT_EQ(result.components[0], Image(result.caps(), flat).components[0])
+          << from << " to " << to;
+    }
+  }
+}
+
+TEST_P(Interlace, MixedGoesByEachBuffersFlag) {
+  const Image as_fields = Image::noise(woven("GRAY8", 40, 32));
+  const Image as_frame = Image::noise(raw_caps("GRAY8", 40, 32));
+  const Harness harness(on_path("clblur sigma=2"), woven("GRAY8", 40, 32, "mixed"));
+  for (const bool interlaced : {true, false, true}) {
+    BufferPtr buffer = as_frame.to_buffer();
+    if (interlaced) GST_BUFFER_FLAG_SET(buffer.get(), GST_VIDEO_BUFFER_FLAG_INTERLACED);
+    EXPECT_TRUE(is_within(Limit::filtered, harness.process(std::move(buffer)),
+                          exact_blur(interlaced ? as_fields : as_frame, {.sigma = 2})));
+  }
+  expect_path(harness.element());
+}
+
+TEST_P(Interlace, AlternateKeepsEachFieldsPlace) {
+  const std::string caps = woven("NV12", 64, 48, "alternate");
+  const Image input = Image::noise(caps);
+  const Harness scale(on_path("clscale"), caps, woven("NV12", 32, 24, "alternate"));
+  const Harness blur(on_path("clblur sigma=3"), caps);
+  for (const int field : {0, 1, 0}) {
+    const auto flagged = [&] {
+      BufferPtr buffer = input.to_buffer();
+      GST_BUFFER_FLAG_SET(buffer.get(), field == 0 ? GST_VIDEO_BUFFER_FLAG_TOP_FIELD
+                                                   : GST_VIDEO_BUFFER_FLAG_BOTTOM_FIELD);
+      return buffer;
+    };
+    const BufferPtr result = scale.push_and_pull(flagged());
+    ASSERT_TRUE(result) << scale.message(GST_MESSAGE_ERROR);
+    EXPECT_EQ(GST_VIDEO_BUFFER_IS_BOTTOM_FIELD(result.get()), field == 1);
+    EXPECT_TRUE(is_within(Limit::filtered, Image::from_buffer(result.get(), scale.output_info()),
+                          exact_scale(input, scale.output_info(), {.field = field})));
+    EXPECT_TRUE(
+        is_within(Limit::filtered, blur.process(flagged()), exact_blur(input, {.sigma = 3})));
+  }
+  expect_path(scale.element());
+}
+
+TEST(InterlaceLimits, AQuarterTurnIsRefused) {
+  const Image input = Image::noise(raw_caps("GRAY8", 16, 16, "interlace-mode=interleaved"));
+  const Harness harness("clscale video-direction=90r", input.caps());
+  EXPECT_FALSE(harness.push_and_pull(input.to_buffer()));
+  EXPECT_THAT(harness.message(GST_MESSAGE_ERROR), testing::HasSubstr("deinterlace"));
+}
+
+}  // namespace
+}  // namespace clvideo::test
