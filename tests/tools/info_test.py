@@ -1,0 +1,112 @@
+"""Runs gst-clvideo-info. Arguments: it, mock_nvidia and lazy_layer."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from typing import Any
+
+TOOL, MOCK_NVIDIA, LAZY_LAYER = map(os.path.abspath, sys.argv[1:4])
+WITH_MOCK_NVIDIA = os.pathsep.join(
+    [os.path.dirname(MOCK_NVIDIA), os.environ.get("LD_LIBRARY_PATH", "")]
+).rstrip(os.pathsep)
+
+
+def run(*options: str, **variables: str) -> tuple[int, str]:
+    done = subprocess.run(
+        [TOOL, *options],
+        env={**os.environ, **variables},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    return done.returncode, done.stdout or done.stderr
+
+
+def report(*options: str, **variables: str) -> Any:
+    status, output = run("--json", *options, **variables)
+    found = json.loads(output)
+    assert status == (0 if found["works"] else 1), output
+    return found
+
+
+class InfoTest(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.no_vendors = folder.name
+
+    def test_proves_every_path_that_the_device_has(self) -> None:
+        found = report()
+        self.assertTrue(found["works"])
+        device = found["devices"][found["chosen-device"]]
+        has = {"svm": device["svm"] != "none", "image": device["images"]}
+        for name in ("svm", "image", "buffer"):
+            status = "works" if has.get(name, True) else "unsupported"
+            self.assertEqual(device["paths"][name]["status"], status)
+        discrete = device["kind"] == "discrete"
+        self.assertEqual(device["auto-path"], "image" if discrete else "svm")
+        self.assertIsNone(device["fastest-path"])
+
+        status_code, words = run("--device", "auto")
+        self.assertEqual(status_code, 0)
+        self.assertIn(f"0: {device['name']}", words)
+        self.assertIn(f"kind: {device['kind']}", words)
+        self.assertIn(f"auto takes {device['auto-path']}", words)
+        self.assertRegex(words, r"buffer +works")
+
+    def test_bench_names_the_path_with_the_highest_figure(self) -> None:
+        (device,) = report("--bench", "--device=auto")["devices"]
+        speeds = {
+            name: path["frames-per-second"]
+            for name, path in device["paths"].items()
+            if path["status"] != "unsupported"
+        }
+        self.assertGreater(min(speeds.values()), 0)
+        self.assertEqual(speeds[device["fastest-path"]], max(speeds.values()))
+
+    def test_catches_a_driver_that_stops_running_kernels(self) -> None:
+        found = report("--device=auto", OPENCL_LAYERS=LAZY_LAYER)
+        self.assertFalse(found["works"])
+        paths = found["devices"][0]["paths"]
+        self.assertIn("wrong in round 5", paths["svm"]["reason"])
+        self.assertEqual({each["status"] for each in paths.values()}, {"fails"})
+        self.assertIn("No path works", found["advice"][-1])
+
+    def test_names_the_package_when_there_is_no_driver(self) -> None:
+        status, words = run(OCL_ICD_VENDORS=self.no_vendors)
+        self.assertEqual(status, 1)
+        self.assertIn("pocl-opencl-icd", words)
+        found = report(OCL_ICD_VENDORS=self.no_vendors)
+        self.assertEqual(found["devices"], [])
+        self.assertIn("pocl-opencl-icd", found["advice"][0])
+
+    def test_notices_nvidias_library_when_it_is_not_registered(self) -> None:
+        found = report(
+            OCL_ICD_VENDORS=self.no_vendors, LD_LIBRARY_PATH=WITH_MOCK_NVIDIA
+        )
+        self.assertIn("/etc/OpenCL/vendors/nvidia.icd", found["advice"][0])
+
+    def test_notices_it_beside_a_cpu_driver_too(self) -> None:
+        found = report("--device=cpu", LD_LIBRARY_PATH=WITH_MOCK_NVIDIA)
+        self.assertTrue(found["works"])
+        self.assertIn("/etc/OpenCL/vendors/nvidia.icd", found["advice"][0])
+
+    def test_lists_the_devices_when_none_matches(self) -> None:
+        # The name comes back in the advice, so JSON has to escape it.
+        found = report(GST_CLVIDEO_DEVICE='a"b\\c\n\x01\udcff')
+        self.assertIsNone(found["chosen-device"])
+        self.assertIn('a"b\\c\n\x01\ufffd', found["advice"][-1])
+        self.assertIn("The devices are 0: ", found["advice"][-1])
+
+    def test_refuses_unknown_arguments(self) -> None:
+        for argument in ("--frobnicate", "stray"):
+            status, words = run(argument)
+            self.assertEqual(status, 2)
+            self.assertIn(argument, words)
+            self.assertIn("--help", words)
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1], verbosity=2)
