@@ -34,4 +34,12 @@ install_headers(
 
 subdir('kernels')
 subdir('plugin')
-subdir('tests')
+subdir('tools')
+
+# A project that embeds this one gets the rest only by asking for it.
+examples_option = get_option('examples').disable_auto_if(meson.is_subproject())
+examples = {}
+subdir('docs/examples')
+if not meson.is_subproject() or get_option('tests').enabled() or get_option('benchmarks').enabled()
+  subdir('tests')
+endif

@@ -99,11 +99,15 @@ plugin = library(
   install_rpath: '$ORIGIN/..',
 )
 plugin_directory = meson.current_build_dir()
+development = environment()
+development.prepend('GST_PLUGIN_PATH', plugin_directory)
+meson.add_devenv(development)
 
 clvideo_dep = declare_dependency(
   link_with: clvideo_library,
   include_directories: public_includes,
   dependencies: public_dependencies,
+  variables: {'pluginsdir': plugin_directory},
 )
 meson.override_dependency('gstreamer-clvideo-1.0', clvideo_dep)
 
@@ -115,4 +119,5 @@ import('pkgconfig').generate(
   subdirs: 'gstreamer-1.0',
   requires: public_dependencies,
   libraries_private: ['-lstdc++', '-lm'],
+  variables: {'pluginsdir': '${libdir}/gstreamer-1.0'},
 )

@@ -35,3 +35,8 @@ if gtest.found() and gmock.found() and harness.found()
     dependencies: test_dependencies,
   )
 endif
+
+if get_option('tests').allowed()
+  subdir('examples')
+  subdir('tools')
+endif

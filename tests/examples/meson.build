@@ -1,0 +1,30 @@
+foreach name, example : examples
+  test(name, example, env: test_environment, depends: plugin, suite: 'examples', timeout: 120)
+endforeach
+
+# Python cannot load a plugin that was built with a sanitizer.
+if examples_option.allowed() and get_option('b_sanitize') == 'none'
+  # Distributions install PyGObject for their own Python, which need not be the first on PATH.
+  has_gstreamer = 'import gi; gi.require_version("Gst", "1.0")'
+  python_with_gi = disabler()
+  foreach name : ['python3', '/usr/bin/python3']
+    candidate = find_program(name, required: false)
+    if candidate.found() and run_command(candidate, '-c', has_gstreamer, check: false).returncode() == 0
+      python_with_gi = candidate
+      break
+    endif
+  endforeach
+  examples_option.require(
+    not is_disabler(python_with_gi),
+    error_message: 'install python3-gi and gir1.2-gstreamer-1.0 for the Python example',
+  )
+  test(
+    'blur-frames',
+    python_with_gi,
+    args: files('../../docs/examples/blur_frames.py'),
+    env: test_environment,
+    depends: plugin,
+    suite: 'examples',
+    timeout: 120,
+  )
+endif
