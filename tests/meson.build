@@ -34,6 +34,7 @@ if gtest.found() and gmock.found() and harness.found()
     include_directories: test_includes,
     dependencies: test_dependencies,
   )
+  subdir('memory')
 endif
 
 if get_option('tests').allowed()

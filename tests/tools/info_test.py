@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from typing import Any
 
-TOOL, MOCK_NVIDIA, LAZY_LAYER = map(os.path.abspath, sys.argv[1:4])
+TOOL, MOCK_NVIDIA, LAZY_LAYER = (os.path.abspath(p) for p in sys.argv[1:4])
 WITH_MOCK_NVIDIA = os.pathsep.join(
     [os.path.dirname(MOCK_NVIDIA), os.environ.get("LD_LIBRARY_PATH", "")]
 ).rstrip(os.pathsep)
@@ -71,7 +71,7 @@ class InfoTest(unittest.TestCase):
         self.assertFalse(found["works"])
         paths = found["devices"][0]["paths"]
         self.assertIn("wrong in round 5", paths["svm"]["reason"])
-        self.assertEqual({each["status"] for each in paths.values()}, {"fails"})
+        self.assertEqual({p["status"] for p in paths.values()}, {"fails"})
         self.assertIn("No path works", found["advice"][-1])
 
     def test_names_the_package_when_there_is_no_driver(self) -> None:

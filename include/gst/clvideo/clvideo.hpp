@@ -116,6 +116,7 @@ class Access {
   Access(const Access&) = delete;
   Access& operator=(const Access&) = delete;
 
+  const GstClvideoAccess& operator*() const { return access_; }
   const GstClvideoAccess* operator->() const { return &access_; }
   void end(cl_event done = nullptr) {
     ended_ = true;
