@@ -1,6 +1,7 @@
 // The library's loans of a buffer's memory to an application's kernels.
 #include "gst/clvideo/clvideo.h"
 #include "memory/allocator.hpp"
+#include "memory/application_frames.hpp"
 
 namespace clvideo {
 namespace {
@@ -50,6 +51,7 @@ GstClvideoAccess access_to(const Location& location, GstBuffer* buffer) {
     access.offset[plane] += meta->offset[plane];
     access.stride[plane] = meta->stride[plane];
   }
+  if (meta == nullptr) access.stride[0] = application_stride(buffer);
   return access;
 }
 
@@ -62,6 +64,7 @@ gboolean gst_clvideo_access_begin(GstBuffer* buffer, cl_command_queue queue, Gst
                                   GstClvideoAccess* access, GError** error) {
   return guard<gboolean>(error, FALSE, [&] {
     if (access == nullptr) throw Error(Failure::settings, "Pass a GstClvideoAccess to fill in.");
+    *access = {};
     auto loan = std::make_unique<Loan>(loan_for(buffer, queue, flags));
     const auto preparation = std::make_shared<Fence>(loan->store->device());
     std::optional<Store::Lease> lease;
@@ -98,6 +101,10 @@ gboolean gst_clvideo_access_end(GstClvideoAccess* access, cl_event done, GError*
         const cl::Event event(done, true);
         const auto owner = event.getInfo<CL_EVENT_COMMAND_QUEUE>();
         if (owner() != nullptr) flush(owner);
+        if (event.getInfo<CL_EVENT_CONTEXT>() != loan->store->device()->context()) {
+          throw Error(Failure::settings,
+                      "The event is not of the buffer's context. Pass one that is, or NULL.");
+        }
         *work->next_event() = loan->ready;
         *work->next_event() = event;
       }

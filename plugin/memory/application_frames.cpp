@@ -1,4 +1,5 @@
-// The library's frames: GstBuffers over an application's pixels.
+#include "memory/application_frames.hpp"
+
 #include <thread>
 
 #include "compute/mirrored_stores.hpp"
@@ -116,6 +117,12 @@ GstBuffer* make_frame(GstClvideoContext* context, FrameRequest request) {
 }
 
 }  // namespace
+
+int application_stride(GstBuffer* buffer) {
+  const ApplicationFrame* found = application_frame_of(buffer);
+  return found != nullptr ? static_cast<int>(found->request.layout.planes.front().stride) : 0;
+}
+
 }  // namespace clvideo
 
 using namespace clvideo;
