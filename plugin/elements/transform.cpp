@@ -161,8 +161,11 @@ void Transform::on_sink_event(MiniObjectPtr<GstEvent>& event) {
 }
 
 void Transform::before_frame(GstBuffer* buffer) {
+  const GstSegment& segment = element_->segment;
   const GstClockTime time =
-      gst_segment_to_stream_time(&element_->segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
+      segment.format == GST_FORMAT_TIME
+          ? gst_segment_to_stream_time(&segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer))
+          : GST_CLOCK_TIME_NONE;
   if (GST_CLOCK_TIME_IS_VALID(time)) gst_object_sync_values(GST_OBJECT(element_), time);
   on_synced_properties();
   const bool passthrough = same_caps_ && !has_work();
