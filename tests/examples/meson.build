@@ -1,5 +1,7 @@
+example_environment = test_environment + {'G_DEBUG': 'fatal-criticals'}
+
 foreach name, example : examples
-  test(name, example, env: test_environment, depends: plugin, suite: 'examples', timeout: 120)
+  test(name, example, env: example_environment, depends: plugin, suite: 'examples', timeout: 120)
 endforeach
 
 # Python cannot load a plugin that was built with a sanitizer.
@@ -22,7 +24,7 @@ if examples_option.allowed() and get_option('b_sanitize') == 'none'
     'blur-frames',
     python_with_gi,
     args: files('../../docs/examples/blur_frames.py'),
-    env: test_environment,
+    env: example_environment,
     depends: plugin,
     suite: 'examples',
     timeout: 120,
