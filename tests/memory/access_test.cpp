@@ -124,7 +124,8 @@ TEST_F(BadAccess, ToABufferThatIsNotOnADevice) {
 }
 
 TEST_F(BadAccess, FromAQueueOfAnotherContext) {
-  const cl::CommandQueue foreign(cl::Context(device_), device_);
+  const cl::Context other(device_);
+  const cl::CommandQueue foreign(other, device_);
   EXPECT_TRUE(refusal_.blames_caller(begin(frame_.get(), foreign()), "queue"));
   EXPECT_TRUE(refusal_.blames_caller(begin(frame_.get(), nullptr), "queue"));
 }
@@ -165,7 +166,8 @@ TEST_F(BadAccess, EndedAfterItFailedToBegin) {
 }
 
 TEST_F(BadAccess, EndedWithAnEventOfAnotherContext) {
-  cl::UserEvent foreign{cl::Context(device_)};
+  const cl::Context other(device_);
+  cl::UserEvent foreign(other);
   foreign.setStatus(CL_COMPLETE);
   ASSERT_TRUE(begin(frame_.get(), queue_()));
   EXPECT_TRUE(refusal_.blames_caller(gst_clvideo_access_end(&access_, foreign(), refusal_.error()),
