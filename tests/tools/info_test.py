@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -9,9 +10,6 @@ import unittest
 from typing import Any
 
 TOOL, MOCK_NVIDIA, LAZY_LAYER = (os.path.abspath(p) for p in sys.argv[1:4])
-WITH_MOCK_NVIDIA = os.pathsep.join(
-    [os.path.dirname(MOCK_NVIDIA), os.environ.get("LD_LIBRARY_PATH", "")]
-).rstrip(os.pathsep)
 
 
 def run(*options: str, **variables: str) -> tuple[int, str]:
@@ -35,7 +33,16 @@ class InfoTest(unittest.TestCase):
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
-        self.no_vendors = folder.name
+        self.folder = folder.name
+
+    def with_mock_nvidia(self) -> dict[str, str]:
+        """Variables under which the only drivers are those in the folder."""
+        shutil.copy(MOCK_NVIDIA, f"{self.folder}/libnvidia-opencl.so.1")
+        path = f"{self.folder}:{os.environ.get('LD_LIBRARY_PATH', '')}"
+        return {
+            "OCL_ICD_VENDORS": self.folder,
+            "LD_LIBRARY_PATH": path.rstrip(":"),
+        }
 
     def test_proves_every_path_that_the_device_has(self) -> None:
         found = report()
@@ -45,8 +52,8 @@ class InfoTest(unittest.TestCase):
         for name in ("svm", "image", "buffer"):
             status = "works" if has.get(name, True) else "unsupported"
             self.assertEqual(device["paths"][name]["status"], status)
-        discrete = device["kind"] == "discrete"
-        self.assertEqual(device["auto-path"], "image" if discrete else "svm")
+        best = "image" if device["kind"] == "discrete" else "svm"
+        self.assertEqual(device["auto-path"], best if has[best] else "buffer")
         self.assertIsNone(device["fastest-path"])
 
         status_code, words = run("--device", "auto")
@@ -69,27 +76,27 @@ class InfoTest(unittest.TestCase):
     def test_catches_a_driver_that_stops_running_kernels(self) -> None:
         found = report("--device=auto", OPENCL_LAYERS=LAZY_LAYER)
         self.assertFalse(found["works"])
-        paths = found["devices"][0]["paths"]
-        self.assertIn("wrong in round 5", paths["svm"]["reason"])
-        self.assertEqual({p["status"] for p in paths.values()}, {"fails"})
+        paths = found["devices"][0]["paths"].values()
+        tried = [path for path in paths if path["status"] != "unsupported"]
+        self.assertIn("wrong in round 5", tried[0]["reason"])
+        self.assertEqual({path["status"] for path in tried}, {"fails"})
         self.assertIn("No path works", found["advice"][-1])
 
     def test_names_the_package_when_there_is_no_driver(self) -> None:
-        status, words = run(OCL_ICD_VENDORS=self.no_vendors)
+        status, words = run(OCL_ICD_VENDORS=self.folder)
         self.assertEqual(status, 1)
         self.assertIn("pocl-opencl-icd", words)
-        found = report(OCL_ICD_VENDORS=self.no_vendors)
+        found = report(OCL_ICD_VENDORS=self.folder)
         self.assertEqual(found["devices"], [])
         self.assertIn("pocl-opencl-icd", found["advice"][0])
 
     def test_notices_nvidias_library_when_it_is_not_registered(self) -> None:
-        found = report(
-            OCL_ICD_VENDORS=self.no_vendors, LD_LIBRARY_PATH=WITH_MOCK_NVIDIA
-        )
+        found = report(**self.with_mock_nvidia())
         self.assertIn("/etc/OpenCL/vendors/nvidia.icd", found["advice"][0])
 
     def test_notices_it_beside_a_cpu_driver_too(self) -> None:
-        found = report("--device=cpu", LD_LIBRARY_PATH=WITH_MOCK_NVIDIA)
+        shutil.copy("/etc/OpenCL/vendors/pocl.icd", self.folder)
+        found = report("--device=cpu", **self.with_mock_nvidia())
         self.assertTrue(found["works"])
         self.assertIn("/etc/OpenCL/vendors/nvidia.icd", found["advice"][0])
 

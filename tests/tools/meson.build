@@ -1,5 +1,10 @@
-mock_nvidia = shared_library('nvidia-opencl', 'mock_nvidia.c', soversion: '1')
-lazy_layer = shared_module('lazy-layer', 'lazy_layer.c', dependencies: dependency('OpenCL').partial_dependency(compile_args: true))
+# Not under NVIDIA's name: meson puts this folder on LD_LIBRARY_PATH, ahead of a real driver.
+mock_nvidia = shared_module('mock-nvidia', 'mock_nvidia.c')
+lazy_layer = shared_module(
+  'lazy-layer',
+  'lazy_layer.c',
+  dependencies: dependency('OpenCL').partial_dependency(compile_args: true),
+)
 
 test(
   'gst-clvideo-info',
