@@ -10,6 +10,8 @@ project(
 
 # Designated initialisers leave the rest at their defaults, on purpose.
 add_project_arguments('-Wno-missing-field-initializers', '-DG_DISABLE_CAST_CHECKS', language: ['c', 'cpp'])
+# GCC notes an ABI change of 2011 wherever an OpenCL vector is passed by value.
+add_project_arguments(meson.get_compiler('cpp').get_supported_arguments('-Wno-psabi'), language: 'cpp')
 
 gstreamer = '>= 1.22'
 public_dependencies = [
