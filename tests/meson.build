@@ -35,4 +35,10 @@ if gtest.found() and gmock.found() and harness.found()
     dependencies: test_dependencies,
   )
   subdir('elements')
+  subdir('memory')
+endif
+
+if get_option('tests').allowed()
+  subdir('examples')
+  subdir('tools')
 endif
