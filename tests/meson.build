@@ -11,6 +11,10 @@ if not get_option('benchmarks').disabled()
   subdir('benchmark')
 endif
 
+if not get_option('tests').disabled()
+  subdir('layer')
+endif
+
 gtest = dependency('gtest', required: get_option('tests'))
 gmock = dependency('gmock', required: get_option('tests'))
 harness = dependency('gstreamer-check-1.0', required: get_option('tests'))

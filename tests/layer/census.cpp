@@ -1,0 +1,110 @@
+// Counts the program's calls, and the references that it holds.
+#include <mutex>
+
+#include "calls.hpp"
+#include "stages.hpp"
+
+namespace clvideo::layer {
+namespace {
+
+struct Census {
+  std::mutex mutex;
+  Tally calls;
+  Tally references;
+};
+
+void add_to(Tally Census::*tally, const char* name, int change) {
+  auto& census = immortal<Census>();
+  const std::lock_guard lock(census.mutex);
+  (census.*tally)[name] += change;
+}
+
+template <typename Object>
+constexpr const char* kKind = nullptr;
+template <>
+constexpr const char* kKind<cl_context> = "context";
+template <>
+constexpr const char* kKind<cl_command_queue> = "queue";
+template <>
+constexpr const char* kKind<cl_mem> = "memory";
+template <>
+constexpr const char* kKind<cl_program> = "program";
+template <>
+constexpr const char* kKind<cl_kernel> = "kernel";
+template <>
+constexpr const char* kKind<cl_event> = "event";
+template <>
+constexpr const char* kKind<void*> = "svm";
+
+template <typename Object>
+void count_reference(Object object, int change) {
+  if (object != nullptr) add_to(&Census::references, kKind<Object>, change);
+}
+
+template <typename Next, typename... Arguments>
+auto count_call(const char* name, Next next, Arguments... arguments) {
+  add_to(&Census::calls, name, 1);
+  const auto result = next(arguments...);
+  const auto* event = argument_of_type<cl_event*>(arguments...);
+  if (event != nullptr && succeeded(result)) count_reference(*event, 1);
+  return result;
+}
+
+template <typename Next, typename... Arguments>
+auto count_creation(const char* /*name*/, Next next, Arguments... arguments) {
+  const auto object = next(arguments...);
+  count_reference(object, 1);
+  return object;
+}
+
+template <auto Retain, auto Release>
+void count_owners(cl_icd_dispatch& table) {
+  intercept<Retain>(table, [](auto next, auto object) {
+    count_reference(object, 1);
+    return next(object);
+  });
+  intercept<Release>(table, [](auto next, auto object) {
+    count_reference(object, -1);
+    return next(object);
+  });
+}
+
+Tally copy_of(Tally Census::*tally) {
+  auto& census = immortal<Census>();
+  const std::lock_guard lock(census.mutex);
+  Tally copy = census.*tally;
+  std::erase_if(copy, [](const auto& entry) { return entry.second == 0; });
+  return copy;
+}
+
+}  // namespace
+
+void add_census(cl_icd_dispatch& table) {
+#define CALL(call) CLVIDEO_HOOK(table, call, count_call)
+#define CREATION(call) CLVIDEO_HOOK(table, call, count_creation)
+  CLVIDEO_ALL_CALLS(CALL)
+  CLVIDEO_CREATIONS(CREATION)
+#undef CREATION
+#undef CALL
+  using Table = cl_icd_dispatch;
+  count_owners<&Table::clRetainContext, &Table::clReleaseContext>(table);
+  count_owners<&Table::clRetainCommandQueue, &Table::clReleaseCommandQueue>(table);
+  count_owners<&Table::clRetainMemObject, &Table::clReleaseMemObject>(table);
+  count_owners<&Table::clRetainProgram, &Table::clReleaseProgram>(table);
+  count_owners<&Table::clRetainKernel, &Table::clReleaseKernel>(table);
+  count_owners<&Table::clRetainEvent, &Table::clReleaseEvent>(table);
+  intercept<&Table::clSVMFree>(table, [](auto next, cl_context context, void* pointer) {
+    count_reference(pointer, -1);
+    next(context, pointer);
+  });
+}
+
+Tally counted_calls() {
+  return copy_of(&Census::calls);
+}
+
+Tally counted_references() {
+  return copy_of(&Census::references);
+}
+
+}  // namespace clvideo::layer

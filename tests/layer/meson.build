@@ -1,0 +1,17 @@
+# Name its file in OPENCL_LAYERS. pose.hpp describes CLVIDEO_LAYER_POSE.
+test_layer = shared_module(
+  'clvideo-test-layer',
+  'census.cpp',
+  'entry.cpp',
+  'faults.cpp',
+  'guarded_pages.cpp',
+  'pose.cpp',
+  'posing.cpp',
+  'svm_police.cpp',
+  dependencies: [
+    dependency('OpenCL').partial_dependency(compile_args: true, includes: true),
+    dependency('threads'),
+  ],
+  gnu_symbol_visibility: 'hidden',
+  override_options: ['optimization=0'],
+)

@@ -1,0 +1,64 @@
+#include "pose.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <mutex>
+#include <sstream>
+#include <string>
+#include <vector>
+
+namespace clvideo::layer {
+namespace {
+
+Pose parse_pose(const std::string& words) {
+  const std::map<std::string, bool Pose::*> traits{{"discrete", &Pose::discrete},
+                                                   {"integrated", &Pose::integrated},
+                                                   {"cpu", &Pose::cpu},
+                                                   {"opencl12", &Pose::opencl12},
+                                                   {"no-svm", &Pose::no_svm},
+                                                   {"no-images", &Pose::no_images},
+                                                   {"few-formats", &Pose::few_formats},
+                                                   {"little-memory", &Pose::little_memory}};
+  Pose pose;
+  std::istringstream stream(words);
+  for (std::string word; std::getline(stream, word, ',');) {
+    if (!traits.contains(word)) convict(("unknown word in CLVIDEO_LAYER_POSE: " + word).c_str());
+    pose.*traits.at(word) = true;
+  }
+  return pose;
+}
+
+struct Cast {
+  Cast() {
+    const char* typed = std::getenv("CLVIDEO_LAYER_POSE");
+    std::istringstream stream(typed != nullptr ? typed : "");
+    for (std::string words; std::getline(stream, words, ';');) poses.push_back(parse_pose(words));
+    if (poses.empty()) poses.emplace_back();
+  }
+
+  std::vector<Pose> poses;
+  std::mutex mutex;
+  std::map<cl_device_id, size_t> positions;
+};
+
+}  // namespace
+
+const Pose& pose_of(cl_device_id device) {
+  auto& cast = immortal<Cast>();
+  const std::lock_guard lock(cast.mutex);
+  const size_t position = cast.positions.try_emplace(device, cast.positions.size()).first->second;
+  return cast.poses[std::min(position, cast.poses.size() - 1)];
+}
+
+const Pose& pose_of(const cl_icd_dispatch& driver, cl_context context) {
+  std::array<cl_device_id, 16> devices{};
+  driver.clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof devices, devices.data(), nullptr);
+  return pose_of(devices.front());
+}
+
+bool any_pose_is_opencl12() {
+  return std::ranges::any_of(immortal<Cast>().poses, &Pose::opencl12);
+}
+
+}  // namespace clvideo::layer

@@ -1,0 +1,27 @@
+// The text of CLVIDEO_LAYER_POSE: words joined by commas. Semicolons part one device's pose from
+// the next's, in the order that the drivers list them; the last serves for the rest.
+#pragma once
+
+#include "intercept.hpp"
+
+namespace clvideo::layer {
+
+struct Pose {
+  bool discrete = false;
+  bool integrated = false;
+  bool cpu = false;
+  bool opencl12 = false;
+  bool no_svm = false;
+  bool no_images = false;
+  bool few_formats = false;    // four channels only, which is all that OpenCL 1.2 demands
+  bool little_memory = false;  // 16 MiB, 4 MiB in one piece, and images up to 1024x1024
+
+  bool is_gpu() const { return discrete || integrated; }
+  bool has_strict_svm() const { return is_gpu() && !opencl12 && !no_svm; }
+};
+
+const Pose& pose_of(cl_device_id device);
+const Pose& pose_of(const cl_icd_dispatch& driver, cl_context context);
+bool any_pose_is_opencl12();
+
+}  // namespace clvideo::layer

@@ -1,0 +1,22 @@
+// The layer's jobs, in order from the driver to the program.
+#pragma once
+
+#include "control.hpp"
+#include "intercept.hpp"
+
+namespace clvideo::layer {
+
+// Makes devices look and refuse as CLVIDEO_LAYER_POSE says.
+void add_posing(cl_icd_dispatch& table);
+// Gives devices that pose as GPUs a coarse-grained SVM that aborts the program on any misuse.
+void add_svm_police(cl_icd_dispatch& table);
+
+void add_faults(cl_icd_dispatch& table);
+void inject_faults(const Faults& faults);
+std::string first_victim();
+
+void add_census(cl_icd_dispatch& table);
+Tally counted_calls();
+Tally counted_references();
+
+}  // namespace clvideo::layer
