@@ -9,6 +9,7 @@ test_environment = {
 
 if not get_option('benchmarks').disabled()
   subdir('benchmark')
+  subdir('soak')
 endif
 
 if not get_option('tests').disabled()
@@ -38,4 +39,6 @@ if gtest.found() and gmock.found() and harness.found()
     include_directories: test_includes,
     dependencies: test_dependencies,
   )
+
+  subdir('robustness')
 endif

@@ -1,0 +1,47 @@
+// What the elements do not ask of the driver.
+#include "robustness/checked_stream.hpp"
+#include "robustness/scene.hpp"
+
+namespace clvideo::test {
+namespace {
+
+class Economy : public OnEveryDevice {};
+
+long objects_made_for(int frames, const char* memory) {
+  const auto made = [] {
+    return calls_starting_with("clCreate") + calls_starting_with("clSVMAlloc");
+  };
+  const long before = made();
+  EXPECT_TRUE(is_complete(
+      CheckedStream(source_of(frames) + memory + kScaleAndBlur + " ! fakesink").run(), frames));
+  return made() - before;
+}
+
+TEST_P(Economy, NothingIsAllocatedPerFrameOnceRunning) {
+  on_device([] {
+    for (const char* memory : {"", kForeignMemory}) {
+      EXPECT_GT(objects_made_for(20, memory), 0);
+      EXPECT_EQ(objects_made_for(20, memory), objects_made_for(80, memory)) << memory;
+    }
+  });
+}
+
+TEST_P(Economy, AFrameWithNothingToCoverDoesNotTouchTheDevice) {
+  on_device([] {
+    const Image input = Image::noise(raw_caps("GRAY8", 48, 32));
+    for (const char* element :
+         {"clblur roi=face", "clblur sigma=0", "clblur regions=100,100,8,8"}) {
+      const Harness blur(element, input.caps());
+      BufferPtr frame = input.to_buffer();
+      gst_buffer_add_video_region_of_interest_meta(frame.get(), "car", 4, 4, 16, 16);
+      const layer::Tally before = test_layer().calls();
+      EXPECT_EQ(blur.process(std::move(frame)).components, input.components) << element;
+      EXPECT_EQ(test_layer().calls(), before) << element;
+    }
+  });
+}
+
+INSTANTIATE_FOR_EVERY_DEVICE(Economy);
+
+}  // namespace
+}  // namespace clvideo::test

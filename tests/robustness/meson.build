@@ -1,0 +1,33 @@
+robustness_program = executable(
+  'clvideo-robustness',
+  'bad_input_test.cpp',
+  'checked_stream.cpp',
+  'command_line_test.cpp',
+  'economy_test.cpp',
+  'errors_test.cpp',
+  'faults_test.cpp',
+  'installation_test.cpp',
+  'layer_test.cpp',
+  'poses_test.cpp',
+  'scene.cpp',
+  'sharing_test.cpp',
+  'streams_test.cpp',
+  dependencies: [support_dep, clvideo_dep, dependency('gio-2.0'), dependency('dl'), dependency('threads')],
+  override_options: ['optimization=0'],
+)
+
+robustness_groups = {
+  'faults': 'Faults.*:ColdStart.*',
+  'others': '-Faults.*:ColdStart.*',
+}
+foreach name, filter : robustness_groups
+  test(
+    'robustness ' + name,
+    robustness_program,
+    args: '--gtest_filter=' + filter,
+    protocol: 'gtest',
+    env: test_environment + {'OPENCL_LAYERS': test_layer.full_path()},
+    depends: [plugin, test_layer],
+    timeout: 600,
+  )
+endforeach
