@@ -29,6 +29,7 @@ library_sources = [kernel_sources] + files(
   'compute/mirrored_stores.cpp',
   'compute/opencl.cpp',
   'compute/plane_images.cpp',
+  'compute/pocl_cache.cpp',
   'compute/shared_stores.cpp',
   'compute/store.cpp',
   'compute/stores.cpp',

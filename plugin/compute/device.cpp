@@ -8,7 +8,7 @@ namespace clvideo {
 
 DevicePtr Device::open(std::string_view wanted) {
   const DeviceList list = list_devices();
-  if (list.infos.empty()) throw Error(Failure::no_device, no_driver_advice());
+  if (list.infos.empty()) throw Error(Failure::no_device, list.failure + no_driver_advice());
   const cl::Device& handle = list.handles[choose_device(list.infos, wanted)];
 
   // Never destroyed: by the time static destructors run, the driver may be gone.

@@ -4,6 +4,7 @@
 
 #include <mutex>
 
+#include "compute/pocl_cache.hpp"
 #include "filter/text.hpp"
 
 namespace clvideo {
@@ -61,6 +62,8 @@ DeviceList list_devices() {
   // Drivers initialise on their first call, and some do not survive two threads making it.
   static std::mutex first_call;
   const std::lock_guard lock(first_call);
+  static std::once_flag cache_checked;
+  std::call_once(cache_checked, ensure_writable_pocl_cache);
 
   std::vector<cl::Platform> platforms;
   try {
@@ -68,6 +71,7 @@ DeviceList list_devices() {
   } catch (const cl::Error& error) {
     if (error.err() != CL_PLATFORM_NOT_FOUND_KHR && error.err() != CL_INVALID_VALUE) throw;
   }
+  DeviceList list;
   std::vector<std::pair<DeviceInfo, cl::Device>> found;
   for (const cl::Platform& platform : platforms) {
     try {
@@ -76,12 +80,14 @@ DeviceList list_devices() {
       for (const cl::Device& device : devices) {
         if (is_usable(device)) found.emplace_back(describe(device), device);
       }
-    } catch (const cl::Error&) {
-      continue;  // A broken or empty platform must not hide the others.
+    } catch (const cl::Error& error) {
+      // A broken or empty platform must not hide the others.
+      if (error.err() == CL_DEVICE_NOT_FOUND) continue;
+      list.failure = text("An OpenCL driver is installed but failed (", error.what(), " gave ",
+                          error.err(), "). ");
     }
   }
   std::ranges::stable_sort(found, is_preferred, &std::pair<DeviceInfo, cl::Device>::first);
-  DeviceList list;
   for (auto& [info, handle] : found) {
     list.infos.push_back(std::move(info));
     list.handles.push_back(std::move(handle));

@@ -16,6 +16,7 @@ DeviceInfo describe(const cl::Device& device);
 struct DeviceList {
   std::vector<cl::Device> handles;
   std::vector<DeviceInfo> infos;
+  std::string failure;  // a sentence about a driver that could not be asked, if any
 };
 DeviceList list_devices();
 

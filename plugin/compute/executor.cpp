@@ -54,13 +54,8 @@ Executor::Lane& Executor::next_lane() {
 void Executor::run(const std::shared_ptr<const Plan>& plan, const Frame& input, const Frame& output,
                    MemoryPath path, bool download) {
   Lane& lane = next_lane();
-  {
-    const FinishOnFailure guard(lane.queue);
-    submit(lane, plan, input, output, path, download);
-  }
-  for (const Plane& plane : input) {
-    if (plane.borrowed) plane.store->reclaim();
-  }
+  const FinishOnFailure guard(lane.queue);
+  submit(lane, plan, input, output, path, download);
 }
 
 void Executor::submit(Lane& lane, const std::shared_ptr<const Plan>& plan, const Frame& input,

@@ -13,7 +13,6 @@ struct Plane {
   PlaneLayout layout;
   StorePtr store;
   const std::byte* host = nullptr;  // in place of a store
-  bool borrowed = false;            // its owner takes it back when the frame has been submitted
 };
 using Frame = std::vector<Plane>;
 

@@ -50,14 +50,7 @@ std::byte* MirroredStore::host_copy() {
 std::byte* MirroredStore::to_host(HostAccess access) {
   if (!host_current_) {
     counters_->host_wants_frames = true;
-    host_copy();
-    try {
-      run_now(device(),
-              [&](auto& queue, Fence& fence) { start_download(queue, fence, *counters_); });
-    } catch (...) {
-      host_current_ = false;
-      throw;
-    }
+    download_now(*counters_);
   }
   if (access == HostAccess::write) device_current_ = false;
   return host_copy();

@@ -1,9 +1,13 @@
 #pragma once
 
 #define CL_HPP_ENABLE_EXCEPTIONS
-#define CL_HPP_TARGET_OPENCL_VERSION 300
-// Debian 12's headers do not compile with 120. Devices older than 1.2 are skipped at run time.
-#define CL_HPP_MINIMUM_OPENCL_VERSION 110
+// Given a range of versions, the bindings ask the driver for its own at every turn, and crash if
+// that fails. So they keep to 1.2, and SVM goes through the C API.
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 300
+#endif
 #include <CL/opencl.hpp>
 
 #include <string_view>

@@ -6,11 +6,10 @@ std::byte* HandoverStore::to_host(HostAccess /*access*/) {
   if (mapped_ == nullptr) {
     memory();
     if (excludes_device_while_mapped()) wait_for_readers();
-    void* data = nullptr;
-    run_now(device(), [&](auto& queue, Fence& fence) { data = enqueue_map(queue, fence); });
-    mapped_ = data;
+    blank_ = false;
+    Counters uncounted;
+    download_now(uncounted);
   }
-  blank_ = false;
   return static_cast<std::byte*>(mapped_);
 }
 

@@ -10,13 +10,25 @@ bool writes(DeviceAccess access) {
 }  // namespace
 
 std::byte* Store::map(HostAccess access) {
-  const auto lock = lock_when_not_on_loan();
+  const auto lock = lock_for_use();
   if (writer_) writer_->wait_for_success();
   writer_.reset();
   if (access == HostAccess::write) wait_for_readers();
   std::byte* data = to_host(access);
   ++host_users_;
   return data;
+}
+
+std::byte* Store::map_scrap() {
+  const std::lock_guard lock(mutex_);
+  scrap_.resize(size_);
+  ++host_users_;
+  return scrap_.data();
+}
+
+bool Store::is_scrapped() {
+  const std::lock_guard lock(mutex_);
+  return !scrap_.empty();
 }
 
 void Store::unmap() noexcept {
@@ -26,6 +38,7 @@ void Store::unmap() noexcept {
 void Store::reclaim() {
   const std::lock_guard lock(mutex_);
   wait_until_idle();
+  writer_.reset();
   to_host(HostAccess::write);
 }
 
@@ -42,7 +55,7 @@ bool Store::is_idle() {
 
 FencePtr Store::prefetch(const cl::CommandQueue& queue, std::shared_ptr<Counters> timings,
                          Counters& counters) {
-  const auto lock = lock_when_not_on_loan();
+  const auto lock = lock_for_use();
   order_after(queue, excludes_device_while_mapped());
   const auto download = std::make_shared<Fence>(device_, std::move(timings));
   start_download(queue, *download, counters);
@@ -52,7 +65,7 @@ FencePtr Store::prefetch(const cl::CommandQueue& queue, std::shared_ptr<Counters
 
 std::optional<Store::Lease> Store::lease(const cl::CommandQueue& queue, DeviceAccess access,
                                          Fence& fence) {
-  Lease lease(*this, access, lock_when_not_on_loan());
+  Lease lease(*this, access, lock_for_use());
   if (host_users_ > 0 && (excludes_device_while_mapped() || writes(access))) return std::nullopt;
   order_after(queue, writes(access));
   if (writes(access)) {
@@ -87,7 +100,7 @@ void Store::end_loan(DeviceAccess access, const FencePtr& fence) {
   loan_ended_.notify_all();
 }
 
-std::unique_lock<std::mutex> Store::lock_when_not_on_loan() {
+std::unique_lock<std::mutex> Store::lock_for_use() {
   std::unique_lock lock(mutex_);
   // The limit turns a thread that waits for itself into an error.
   if (!loan_ended_.wait_for(lock, std::chrono::seconds(5), [&] { return loans_ == 0; })) {
@@ -96,6 +109,7 @@ std::unique_lock<std::mutex> Store::lock_when_not_on_loan() {
         "The frame is still lent to the application's kernels. Call gst_clvideo_access_end() "
         "before mapping or pushing it.");
   }
+  if (!scrap_.empty()) throw opencl_error(CL_MAP_FAILURE, "an earlier map of this frame");
   return lock;
 }
 
@@ -114,6 +128,15 @@ void Store::order_after(const cl::CommandQueue& queue, bool readers_too) {
   if (writer_) add(writer_);
   if (readers_too) std::ranges::for_each(readers_, add);
   if (!events.empty()) queue.enqueueBarrierWithWaitList(&events);
+}
+
+void Store::download_now(Counters& counters) {
+  const cl::CommandQueue& queue = device_->service_queue();
+  const auto download = std::make_shared<Fence>(device_);
+  const FinishOnFailure guard(queue);
+  start_download(queue, *download, counters);
+  enqueue_as_writer(queue, download);
+  download->wait_for_success();
 }
 
 void Store::wait_until_idle() noexcept {

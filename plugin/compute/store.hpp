@@ -51,8 +51,13 @@ class Store {
 
   // Waits for the device as needed. Throws if the commands that wrote the frame failed.
   std::byte* map(HostAccess access);
+  // In place of a map that failed, for a writer who would not notice: memory that nobody reads.
+  // Every later use of the store throws.
+  std::byte* map_scrap();
+  bool is_scrapped();
   void unmap() noexcept;
   // Ends all use by the device, for memory that its owner will touch without mapping it.
+  // If it throws, the device's view may go stale, so the store is to be discarded.
   void reclaim();
   // Whether the newest pixels are where kernels can read them.
   bool is_on_device();
@@ -92,6 +97,8 @@ class Store {
  protected:
   void wait_until_idle() noexcept;
   void wait_for_readers() noexcept;
+  // Runs start_download() and waits. If its commands fail, so does every map until an overwrite.
+  void download_now(Counters& counters);
 
   virtual std::byte* to_host(HostAccess access) = 0;
   // Commands that make the memory ready go to `queue`, with their events in `fence`.
@@ -102,7 +109,7 @@ class Store {
   virtual bool excludes_device_while_mapped() const { return false; }
 
  private:
-  std::unique_lock<std::mutex> lock_when_not_on_loan();
+  std::unique_lock<std::mutex> lock_for_use();
   void enqueue_as_writer(const cl::CommandQueue& queue, const FencePtr& commands);
   void order_after(const cl::CommandQueue& queue, bool readers_too);
 
@@ -111,6 +118,7 @@ class Store {
   std::mutex mutex_;
   FencePtr writer_;
   std::vector<FencePtr> readers_;
+  std::vector<std::byte> scrap_;
   std::atomic<int> host_users_ = 0;
   int loans_ = 0;
   std::condition_variable loan_ended_;

@@ -45,6 +45,15 @@ std::shared_ptr<Engine> DeviceLink::current() const {
   return engine_;
 }
 
+void DeviceLink::drain() {
+  try {
+    if (const auto engine = current()) engine->executor().drain();
+  } catch (...) {
+    close();
+    throw;
+  }
+}
+
 void DeviceLink::close() {
   std::shared_ptr<Engine> outgoing;
   const std::lock_guard lock(mutex_);

@@ -18,8 +18,8 @@ class DeviceLink {
 
   // Opens the device if need be, and again if the properties have changed.
   std::shared_ptr<Engine> engine();
-  // Null if there is none at the moment.
-  std::shared_ptr<Engine> current() const;
+  // Waits for every frame. If one failed, closes the engine and throws.
+  void drain();
   void close();
   void reset_counters();
 
@@ -36,6 +36,8 @@ class DeviceLink {
     bool operator==(const Wish&) const = default;
   };
 
+  // Null if there is none at the moment.
+  std::shared_ptr<Engine> current() const;
   void announce(const Engine& engine, const Wish& wish) const;
 
   GstElement* element_;

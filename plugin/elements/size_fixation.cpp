@@ -35,7 +35,8 @@ class Allowed {
     const StructurePtr copy(gst_structure_copy(fields_));
     int numerator = static_cast<int>(wish.numerator);
     int denominator = static_cast<int>(wish.denominator);
-    gst_structure_fixate_field_nearest_fraction(copy.get(), kPixelAspect, numerator, denominator);
+    if (gst_structure_has_field(fields_, kPixelAspect) != FALSE)
+      gst_structure_fixate_field_nearest_fraction(copy.get(), kPixelAspect, numerator, denominator);
     gst_structure_get_fraction(copy.get(), kPixelAspect, &numerator, &denominator);
     return {std::max(numerator, 1), denominator};
   }

@@ -153,10 +153,9 @@ void Transform::on_sink_event(MiniObjectPtr<GstEvent>& event) {
     check_frame_size(size_in(caps));
   } else if (GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_STOP) {
     reporter_->rearm();
-  } else if (const auto engine = link_.current();
-             engine && GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS) {
+  } else if (GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS) {
     // No later frame will come to find out that one of the last failed.
-    engine->executor().drain();
+    link_.drain();
   }
 }
 

@@ -29,8 +29,18 @@ const AllocatorSettings& settings_of(GstAllocator* allocator) {
 
 gpointer map_memory(GstMemory* memory, gsize /*size*/, GstMapFlags flags) {
   const HostAccess access = (flags & GST_MAP_WRITE) != 0 ? HostAccess::write : HostAccess::read;
-  return settings_of(memory->allocator).reporter->guard<gpointer>(nullptr, [&] {
-    return static_cast<StoreMemory*>(memory)->store->map(access);
+  Store& store = *static_cast<StoreMemory*>(memory)->store;
+  Reporter& reporter = *settings_of(memory->allocator).reporter;
+  return reporter.guard<gpointer>(nullptr, [&] {
+    try {
+      return store.map(access);
+    } catch (...) {
+      // Sources such as videotestsrc write without looking at whether their map succeeded.
+      const Error error = current_error();
+      if ((flags & GST_MAP_READ) != 0 || error.failure() == Failure::settings) throw;
+      reporter.post(error);
+      return store.map_scrap();
+    }
   });
 }
 
@@ -101,6 +111,12 @@ void gst_clvideo_buffer_pool_class_init(GstClvideoBufferPoolClass* klass) {
     gst_buffer_pool_config_set_allocator(
         config, reinterpret_cast<GstClvideoBufferPool*>(pool)->allocator, &params);
     return GST_BUFFER_POOL_CLASS(gst_clvideo_buffer_pool_parent_class)->set_config(pool, config);
+  };
+  GST_BUFFER_POOL_CLASS(klass)->release_buffer = [](GstBufferPool* pool, GstBuffer* buffer) {
+    const StorePtr store = gst_buffer_n_memory(buffer) == 1 ? store_of(gst_buffer_peek_memory(buffer, 0)) : nullptr;
+    // The tag makes the pool free the buffer.
+    if (store && store->is_scrapped()) GST_BUFFER_FLAG_SET(buffer, GST_BUFFER_FLAG_TAG_MEMORY);
+    GST_BUFFER_POOL_CLASS(gst_clvideo_buffer_pool_parent_class)->release_buffer(pool, buffer);
   };
   G_OBJECT_CLASS(klass)->finalize = [](GObject* object) {
     gst_object_unref(reinterpret_cast<GstClvideoBufferPool*>(object)->allocator);

@@ -18,28 +18,43 @@ struct Borrowing {
   StorePtr store;
 };
 
+std::mutex borrowings_mutex;
+
+GQuark borrowing_key() {
+  static const GQuark key = g_quark_from_static_string("clvideo-borrowing");
+  return key;
+}
+
 StorePtr borrow_memory(GstMemory* memory, std::span<std::byte> bytes, const DevicePtr& device,
                        MemoryPath path) {
   // Other kinds of memory need not be at the same address, or there at all, once unmapped.
   if (gst_memory_is_type(memory, GST_ALLOCATOR_SYSMEM) == FALSE) return nullptr;
-  static const GQuark key = g_quark_from_static_string("clvideo-borrowing");
-  static std::mutex mutex;
-  const std::lock_guard lock(mutex);
-
-  auto* known =
-      static_cast<Borrowing*>(gst_mini_object_get_qdata(GST_MINI_OBJECT_CAST(memory), key));
+  const std::lock_guard lock(borrowings_mutex);
+  auto* known = static_cast<Borrowing*>(
+      gst_mini_object_get_qdata(GST_MINI_OBJECT_CAST(memory), borrowing_key()));
   const bool seen_before = known != nullptr && known->bytes.data() == bytes.data() &&
                            known->bytes.size() == bytes.size();
   if (!seen_before) {
     known = new Borrowing{bytes};
-    gst_mini_object_set_qdata(GST_MINI_OBJECT_CAST(memory), key, known,
+    gst_mini_object_set_qdata(GST_MINI_OBJECT_CAST(memory), borrowing_key(), known,
                               [](gpointer data) { delete static_cast<Borrowing*>(data); });
   }
+  if (known->store && known->store->device() != device && known->store->device()->is_lost())
+    known->store.reset();
   if (!known->store) {
     const HostAccess access = GST_MEMORY_IS_READONLY(memory) ? HostAccess::read : HostAccess::write;
     known->store = borrow_host_memory(device, path, bytes, access, seen_before);
   }
   return known->store;
+}
+
+void give_back(GstMemory* memory, Store& store) noexcept {
+  try {
+    store.reclaim();
+  } catch (...) {
+    const std::lock_guard lock(borrowings_mutex);
+    gst_mini_object_set_qdata(GST_MINI_OBJECT_CAST(memory), borrowing_key(), nullptr, nullptr);
+  }
 }
 
 }  // namespace
@@ -56,6 +71,12 @@ Size stored_size(GstBuffer* buffer, const GstVideoInfo& info) {
                          info.finfo->name, " ", info.width, "x", info.height));
   }
   check_frame_size(size);
+  // Plans and working frames are sized by this before the planes are looked for. No format has less
+  // than a byte for each pixel of a field.
+  if (size_t{meta->width} * (meta->height / 2) > gst_buffer_get_size(buffer)) {
+    throw bad_frame(text("The buffer is too short: it has ", gst_buffer_get_size(buffer),
+                         " bytes, and its video meta describes ", size.width, "x", size.height));
+  }
   return {size.width, std::max(size.height, info.height)};
 }
 
@@ -108,6 +129,10 @@ BufferPlanes::BufferPlanes(GstBuffer* buffer, const GstVideoInfo& info,
   }
 }
 
+BufferPlanes::~BufferPlanes() {
+  for (const auto& [memory, store] : borrowed_) give_back(memory, *store);
+}
+
 Plane BufferPlanes::locate(const PlaneLayout& layout) {
   const size_t size = gst_buffer_get_size(buffer_.get());
   const size_t pitch = std::abs(layout.stride);
@@ -145,10 +170,10 @@ Plane BufferPlanes::locate(const PlaneLayout& layout) {
 void BufferPlanes::borrow(const DevicePtr& device, MemoryPath path) {
   for (const Mapping& mapping : mappings_) {
     const StorePtr store = borrow_memory(mapping.memory(), mapping.bytes(), device, path);
+    if (!store) continue;
+    borrowed_.emplace_back(mapping.memory(), store);
     for (Plane& plane : frame_) {
-      if (!store || plane.host != mapping.bytes().data()) continue;
-      plane.store = store;
-      plane.borrowed = true;
+      if (plane.host == mapping.bytes().data()) plane.store = store;
     }
   }
 }

@@ -25,8 +25,12 @@ class BufferPlanes {
  public:
   // Throws if a plane of these shapes would reach outside the buffer.
   BufferPlanes(GstBuffer* buffer, const GstVideoInfo& info, std::span<const PlaneShape> shapes);
+  ~BufferPlanes();
+  BufferPlanes(const BufferPlanes&) = delete;
+  BufferPlanes& operator=(const BufferPlanes&) = delete;
 
-  // Lets the device use foreign memories without a staging copy, where it can.
+  // Lets the device use foreign memories without a staging copy, where it can. Their owner will not
+  // wait for the device, so the destructor does.
   void borrow(const DevicePtr& device, MemoryPath path);
   // The first row of a plane, on the host.
   const std::byte* host_pixels(size_t plane);
@@ -55,6 +59,7 @@ class BufferPlanes {
   BufferPtr buffer_;
   std::deque<Mapping> mappings_;
   std::deque<HostMapping> store_mappings_;
+  std::vector<std::pair<GstMemory*, StorePtr>> borrowed_;
   Frame frame_;
 };
 

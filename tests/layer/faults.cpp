@@ -24,6 +24,7 @@ class Saboteur {
     victim_.clear();
     random_.seed(faults.seed);
     owing_queues_.clear();
+    failed_queues_.clear();
   }
 
   Faults faults() {
@@ -44,13 +45,17 @@ class Saboteur {
                 faults_.lasting ? calls_ >= faults_.failing_call : calls_ == faults_.failing_call);
   }
 
-  // A command with no event cannot report its failure, so the next on its queue fails too.
+  // A command with no event cannot report its failure, so the next on its queue fails too. So do
+  // all later kernels there, which no driver would run on arguments that never arrived.
   bool fails_command(std::string_view name, cl_command_queue queue, bool has_event) {
     const std::lock_guard lock(mutex_);
     const bool chosen = applies_to(name) && ++commands_ == faults_.failing_command;
-    const bool fails = hits(name, owing_queues_.erase(queue) > 0 || chosen);
-    if (fails && !has_event) owing_queues_.insert(queue);
-    return fails;
+    const bool follows = owing_queues_.erase(queue) > 0 ||
+                         (name == "clEnqueueNDRangeKernel" && failed_queues_.contains(queue));
+    if (!hits(name, chosen || follows)) return false;
+    failed_queues_.insert(queue);
+    if (!has_event) owing_queues_.insert(queue);
+    return true;
   }
 
   std::chrono::microseconds delay_for(std::string_view name) {
@@ -90,6 +95,7 @@ class Saboteur {
   std::string victim_;
   std::minstd_rand random_;
   std::set<cl_command_queue> owing_queues_;
+  std::set<cl_command_queue> failed_queues_;
   std::set<cl_event> failed_events_;
 };
 

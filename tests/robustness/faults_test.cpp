@@ -3,6 +3,8 @@
 
 #include "robustness/checked_stream.hpp"
 #include "robustness/scene.hpp"
+#include "support/accuracy.hpp"
+#include "support/reference.hpp"
 
 namespace clvideo::test {
 namespace {
@@ -56,27 +58,24 @@ std::set<std::string> fail_each_in_turn(
   return victims;
 }
 
-void expect_every_fault_survived(const std::function<layer::Faults(int)>& faults_for) {
-  for (const std::string& description : {short_pipeline(), short_pipeline_from_foreign_memory()}) {
-    SCOPED_TRACE(description);
-    EXPECT_THAT(fail_each_in_turn(description, faults_for),
-                testing::Contains("clEnqueueNDRangeKernel"));
+class Faults : public OnEveryDevice {
+ protected:
+  static void expect_every_fault_survived(const std::function<layer::Faults(int)>& faults_for) {
+    for (const auto& description : {short_pipeline(), short_pipeline_from_foreign_memory()}) {
+      SCOPED_TRACE(description);
+      on_device([&] {
+        EXPECT_THAT(fail_each_in_turn(description, faults_for), testing::Contains("clEnqueueNDRangeKernel"));
+      });
+    }
   }
-}
-
-class Faults : public OnEveryDevice {};
+};
 
 TEST_P(Faults, AnyCallMayFail) {
-  on_device([] {
-    expect_every_fault_survived([](int turn) { return layer::Faults{.failing_call = turn}; });
-  });
+  expect_every_fault_survived([](int turn) { return layer::Faults{.failing_call = turn}; });
 }
 
 TEST_P(Faults, AnyCommandMayFailLate) {
-  on_device([] {
-    expect_every_fault_survived(
-        [](int turn) { return layer::Faults{.failing_command = turn, .longest_delay = 300us}; });
-  });
+  expect_every_fault_survived([](int turn) { return layer::Faults{.failing_command = turn, .longest_delay = 300us}; });
 }
 
 TEST_P(Faults, TheDeviceMayGoForGood) {
@@ -89,27 +88,49 @@ TEST_P(Faults, TheDeviceMayGoForGood) {
   });
 }
 
-TEST_P(Faults, ASeekRecoversFromAFailureInTheLastFrame) {
+TEST_P(Faults, AFailedLastFrameIsReportedAtTheEndAndAFlushRecovers) {
   on_device([] {
-    CheckedStream stream(source_of(kEndless) + " ! clblur ! fakesink");
-    const auto play_one_frame = [&] {
-      stream.forget_outcome();
-      gst_element_seek(stream.get(), 1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, GST_SEEK_TYPE_SET, 0,
-                       GST_SEEK_TYPE_SET, GST_MSECOND);
-      gst_element_set_state(stream.get(), GST_STATE_PLAYING);
-      return stream.await_end();
-    };
-    stream.change_to(GST_STATE_PAUSED);
+    const Image input = Image::noise(raw_caps("GRAY8", 48, 32));
+    const Harness blur("clblur", input.caps());
     test_layer().inject({.only = "Kernel", .failing_command = 1});
-    EXPECT_FALSE(has_no_error(play_one_frame()));
-    // The error may come from the sink's map, before the end of the stream reaches the element.
-    const ObjectPtr<GstPad> source(gst_element_get_static_pad(stream["tap"], "sink"));
-    while (gst_pad_get_task_state(GST_PAD_PEER(source.get())) == GST_TASK_STARTED) g_usleep(1000);
-    EXPECT_TRUE(is_complete(play_one_frame(), 1));
+    const BufferPtr failed = blur.push_and_pull(input.to_buffer());
+    EXPECT_FALSE(gst_harness_push_event(blur.get(), gst_event_new_eos()));
+    EXPECT_THAT(blur.message(GST_MESSAGE_ERROR), testing::HasSubstr("OpenCL device failed"));
+    EXPECT_THROW(Image::from_buffer(failed.get(), input.info), std::runtime_error);
+
+    test_layer().inject({});
+    GstSegment segment;
+    gst_segment_init(&segment, GST_FORMAT_TIME);
+    for (GstEvent* event : {gst_event_new_flush_start(), gst_event_new_flush_stop(TRUE), gst_event_new_segment(&segment)})
+      gst_harness_push_event(blur.get(), event);
+    EXPECT_TRUE(is_within(Limit::filtered, blur.process(input), exact_blur(input, {})));
+  });
+}
+
+TEST_P(Faults, AWriterWhoseMapFailsGetsScrapThatIsNeverFiltered) {
+  on_device([] {
+    const Image input = Image::noise(raw_caps("GRAY8", 48, 32));
+    const Harness blur("clblur", input.caps());
+    test_layer().inject({.failing_call = 1});
+    BufferPtr scrap = blur.pooled(input);
+    EXPECT_THAT(blur.message(GST_MESSAGE_ERROR), testing::HasSubstr("OpenCL"));
+    EXPECT_EQ(blur.push_and_pull(std::move(scrap)), nullptr);
   });
 }
 
 INSTANTIATE_FOR_EVERY_DEVICE(Faults);
+
+// Its owner writes the next frame without a word, which a driver that copies would never see.
+TEST(BorrowedMemory, GoesBackToTheHostWhenItsFrameFails) {
+  in_own_process(posing_as("cpu"), [] {
+    const Image input = Image::noise(raw_caps("GRAY8", 48, 32));
+    const BufferPtr frame = input.to_buffer();
+    const Harness blur("clblur", input.caps());
+    test_layer().inject({.only = "clEnqueueNDRangeKernel", .failing_call = 1});
+    EXPECT_EQ(blur.push_and_pull(BufferPtr(gst_buffer_ref(frame.get()))), nullptr);
+    EXPECT_EQ(calls_starting_with("clEnqueueMapBuffer") - calls_starting_with("clEnqueueUnmap"), 1);
+  });
+}
 
 // A failed command makes the product give up its context, so the next start is a cold one.
 void lose_the_device() {

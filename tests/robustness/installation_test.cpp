@@ -30,8 +30,7 @@ TEST(Installation, AFallbackCacheThatOthersCanWriteIsNotUsed) {
     enter({{"XDG_CACHE_HOME", "/dev/null/cache"},
            {"POCL_CACHE_DIR", ""},
            {"TMPDIR", temporary.path()}});
-    const Harness blur("clblur", raw_caps("GRAY8", 8, 8));
-    EXPECT_EQ(text_of(blur.element(), "device-type"), "cpu");
+    EXPECT_EQ(Pipeline("videotestsrc num-buffers=1 ! clblur sigma=0 ! fakesink").run(), "");
     EXPECT_TRUE(std::filesystem::is_empty(planted));
   });
 }

@@ -34,7 +34,7 @@ Environment posing_as(const std::string& pose) {
 }
 
 void enter(const Environment& environment) {
-  alarm(240);
+  alarm(150);
   for (const auto& [name, value] : environment) {
     if (value.empty()) {
       g_unsetenv(name.c_str());

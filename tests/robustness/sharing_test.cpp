@@ -47,7 +47,8 @@ TEST_P(Sharing, ADecoderKeepsItsReferenceFramesMapped) {
     DecodedFrames frames;
     CheckedStream stream("videotestsrc num-buffers=24 horizontal-speed=3 ! " +
                          raw_caps("I420", 64, 48) +
-                         " ! x264enc bframes=2 b-adapt=false threads=1 ! avdec_h264 name=decoder"
+                         " ! x264enc bframes=2 b-adapt=false threads=1 option-string=scenecut=0 ! "
+                         "video/x-h264,profile=main ! avdec_h264 name=decoder"
                          " ! identity name=tap" +
                          kScaleAndBlur + kQueuedSink);
     watch_decoder(stream["decoder"], frames);

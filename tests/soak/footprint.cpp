@@ -23,7 +23,8 @@ std::optional<double> nvidia_mebibytes() {
   g_autofree gchar* output = nullptr;
   gint status = 0;
   if (g_spawn_command_line_sync("nvidia-smi --query-gpu=memory.used --format=csv,noheader,nounits",
-                                &output, nullptr, &status, nullptr) == FALSE || status != 0) {
+                                &output, nullptr, &status, nullptr) == FALSE ||
+      status != 0) {
     return std::nullopt;
   }
   std::istringstream lines(output);

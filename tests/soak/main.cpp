@@ -22,19 +22,24 @@ struct Options {
 Options parse_options(int argc, char** argv) {
   Options options;
   const std::array<GOptionEntry, 5> entries{{
-      {"frames", 0, 0, G_OPTION_ARG_INT, &options.frames, "Frames in the long stream (1000000)", "N"},
-      {"caps-changes", 0, 0, G_OPTION_ARG_INT, &options.caps_changes, "Changes of size during it (1000)", "N"},
+      {"frames", 0, 0, G_OPTION_ARG_INT, &options.frames, "Frames in the long stream (1000000)",
+       "N"},
+      {"caps-changes", 0, 0, G_OPTION_ARG_INT, &options.caps_changes,
+       "Changes of size during it (1000)", "N"},
       {"restarts", 0, 0, G_OPTION_ARG_INT, &options.restarts, "Restarts after it (500)", "N"},
-      {"memory-path", 0, 0, G_OPTION_ARG_STRING, &options.memory_path, "As the property (auto)", "PATH"},
+      {"memory-path", 0, 0, G_OPTION_ARG_STRING, &options.memory_path, "As the property (auto)",
+       "PATH"},
       {},
   }};
-  g_autoptr(GOptionContext) context = g_option_context_new("- GST_CLVIDEO_DEVICE chooses the device");
+  g_autoptr(GOptionContext) context =
+      g_option_context_new("- GST_CLVIDEO_DEVICE chooses the device");
   g_option_context_add_main_entries(context, entries.data(), nullptr);
   g_option_context_add_group(context, gst_init_get_option_group());
   g_autoptr(GError) error = nullptr;
   if (g_option_context_parse(context, &argc, &argv, &error) == FALSE)
     throw std::runtime_error(error->message);
-  if (options.caps_changes < 0 || options.restarts < 0 || options.frames / 10 <= options.caps_changes)
+  if (options.caps_changes < 0 || options.restarts < 0 ||
+      options.frames / 10 <= options.caps_changes)
     throw std::runtime_error("give counts from 0 up, and over 10 frames for each caps change");
   return options;
 }

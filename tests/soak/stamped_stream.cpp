@@ -63,10 +63,11 @@ StampedStream::StampedStream(const std::string& memory_path) {
   // The queues keep several frames on the device, and put each element on a thread of its own.
   const std::string description =
       "videotestsrc name=source pattern=black ! capsfilter name=input caps-change-mode=delayed"
-      " ! clscale name=scale add-borders=false memory-path=" + memory_path +
+      " ! clscale name=scale add-borders=false memory-path=" +
+      memory_path +
       " ! capsfilter name=output caps-change-mode=delayed ! queue max-size-buffers=4"
-      " ! clblur memory-path=" + memory_path +
-      " ! queue max-size-buffers=4 ! fakesink name=sink enable-last-sample=false";
+      " ! clblur memory-path=" +
+      memory_path + " ! queue max-size-buffers=4 ! fakesink name=sink enable-last-sample=false";
   g_autoptr(GError) error = nullptr;
   GstElement* made =
       gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
@@ -125,7 +126,8 @@ void StampedStream::await_end() const {
   MiniObjectPtr<GstMessage> message;
   while (!message) {
     const long before = checked_;
-    message.reset(gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(pipeline_.get()), 60 * GST_SECOND, ends));
+    message.reset(
+        gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(pipeline_.get()), 60 * GST_SECOND, ends));
     if (!message && checked_ == before) throw std::runtime_error("no frame for a minute");
   }
   if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_EOS) return;

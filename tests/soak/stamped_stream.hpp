@@ -10,8 +10,8 @@
 
 namespace clvideo::soak {
 
-// Scales and blurs flat frames whose colour is their serial number. A flat frame comes out exact, so
-// any pixel that is stale, torn or out of order shows.
+// Scales and blurs flat frames whose colour is their serial number. A flat frame comes out exact,
+// so any pixel that is stale, torn or out of order shows.
 class StampedStream {
  public:
   // Called on the source's thread with the number of frames that this run has made so far.
