@@ -9,6 +9,11 @@ test_environment = {
 
 if not get_option('benchmarks').disabled()
   subdir('benchmark')
+  subdir('soak')
+endif
+
+if not get_option('tests').disabled()
+  subdir('layer')
 endif
 
 gtest = dependency('gtest', required: get_option('tests'))
@@ -34,11 +39,15 @@ if gtest.found() and gmock.found() and harness.found()
     include_directories: test_includes,
     dependencies: test_dependencies,
   )
-  subdir('elements')
+  subdir('filter')
+  subdir('compute')
   subdir('memory')
+  subdir('elements')
+  subdir('robustness')
 endif
 
 if get_option('tests').allowed()
   subdir('examples')
   subdir('tools')
+  test('tiers', files('tiers-test.sh'), args: meson.project_source_root() / 'plugin')
 endif

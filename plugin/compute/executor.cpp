@@ -54,13 +54,8 @@ Executor::Lane& Executor::next_lane() {
 void Executor::run(const std::shared_ptr<const Plan>& plan, const Frame& input, const Frame& output,
                    MemoryPath path, bool download) {
   Lane& lane = next_lane();
-  {
-    const FinishOnFailure guard(lane.queue);
-    submit(lane, plan, input, output, path, download);
-  }
-  for (const Plane& plane : input) {
-    if (plane.borrowed) plane.store->reclaim();
-  }
+  const FinishOnFailure guard(lane.queue);
+  submit(lane, plan, input, output, path, download);
 }
 
 void Executor::submit(Lane& lane, const std::shared_ptr<const Plan>& plan, const Frame& input,
@@ -74,16 +69,18 @@ void Executor::submit(Lane& lane, const std::shared_ptr<const Plan>& plan, const
 
   // Tables go first: from pageable memory, their upload would wait on the host for the frame's.
   lane.launcher.prepare(lane.queue, plan, texels_of(source.bindings), *frame);
-  lane.intake.enqueue_uploads(lane.queue, source, *upload);
 
   target = output.front().store->lease(lane.queue, DeviceAccess::overwrite, *frame);
   if (!target) throw std::logic_error("the output frame is still mapped");
   std::vector<Binding> bindings;
   for (const Plane& plane : output)
     bindings.push_back(bind_in_place(target->location(), plane.layout, 0));
-  lane.launcher.launch(lane.queue, source.bindings, bindings, *frame, settings_.profile);
-  if (download) target->prefetch(lane.queue, *frame, *counters_);
-  flush(lane.queue);
+  device_->submissions().run([&] {
+    lane.intake.enqueue_uploads(lane.queue, source, *upload);
+    lane.launcher.launch(lane.queue, source.bindings, bindings, *frame, settings_.profile);
+    if (download) target->prefetch(lane.queue, *frame, *counters_);
+    flush(lane.queue);
+  });
 
   for (Store::Lease& lease : source.leases) lease.commit(source.uploads ? upload : frame);
   target->commit(frame);

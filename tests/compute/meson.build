@@ -1,0 +1,11 @@
+test(
+  'compute',
+  executable(
+    'clvideo-compute-tests',
+    'device_choice_test.cpp',
+    'submission_line_test.cpp',
+    dependencies: [internals_dep, support_dep],
+    override_options: ['optimization=0'],
+  ),
+  protocol: 'gtest',
+)

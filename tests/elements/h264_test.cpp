@@ -1,0 +1,34 @@
+// Real decoded video, straight from the decoder's pool.
+#include "support/accuracy.hpp"
+#include "support/harness.hpp"
+#include "support/reference.hpp"
+
+namespace clvideo::test {
+namespace {
+
+class H264 : public OnEveryPath {};
+INSTANTIATE_FOR_EVERY_PATH(H264);
+
+TEST_P(H264, TheDecoderTakesOurPoolAndEveryFrameIsRight) {
+  const std::string clip = "videotestsrc num-buffers=12 pattern=ball ! " +
+                           raw_caps("I420", 200, 120) +
+                           " ! x264enc bframes=2 threads=1 ! h264parse ! avdec_h264 ! ";
+  const std::vector<Image> decoded = Pipeline(clip + "appsink name=out sync=false").frames("out");
+  const Pipeline pipeline(clip + on_path("clscale name=scale") +
+                          " ! video/x-raw,width=120,height=72 ! " + on_path("clblur sigma=6") +
+                          " ! appsink name=out sync=false");
+  const std::vector<Image> results = pipeline.frames("out");
+  ASSERT_EQ(results.size(), 12);
+  for (size_t i = 0; i < results.size(); ++i) {
+    EXPECT_TRUE(is_within(Limit::coarse, results[i],
+                          exact_blur(exact_scale(decoded.at(i), results[i].info), {.sigma = 6})));
+  }
+  expect_path(pipeline["scale"]);
+  // Uploads read the decoder's frames where they lie, even those that it keeps mapped.
+  if (count_of(pipeline["scale"], "uploads") > 0) {
+    EXPECT_EQ(count_of(pipeline["scale"], "host-copies"), 0);
+  }
+}
+
+}  // namespace
+}  // namespace clvideo::test

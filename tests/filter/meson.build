@@ -1,0 +1,11 @@
+test(
+  'filter',
+  executable(
+    'clvideo-filter-tests',
+    'plans_test.cpp',
+    'zones_test.cpp',
+    dependencies: [internals_dep, support_dep],
+    override_options: ['optimization=0'],
+  ),
+  protocol: 'gtest',
+)

@@ -1,0 +1,158 @@
+// Fails each OpenCL call or command of a short run in turn.
+#include <set>
+
+#include "robustness/checked_stream.hpp"
+#include "robustness/scene.hpp"
+#include "support/accuracy.hpp"
+#include "support/reference.hpp"
+
+namespace clvideo::test {
+namespace {
+
+// One more than there are lanes, so that each kind of memory is used again.
+constexpr int kShortRun = 4;
+
+std::string short_pipeline() {
+  return source_of(kShortRun) + kScaleAndBlur + kQueuedSink;
+}
+
+std::string short_pipeline_from_foreign_memory() {
+  return source_of(kShortRun) + kForeignMemory + " ! clblur name=blur" + kQueuedSink;
+}
+
+// Sources and queues add GStreamer's own "Internal data stream error" to ours.
+void expect_frames_or_clear_error(const CheckedStream::Outcome& outcome) {
+  if (outcome.errors.empty()) {
+    EXPECT_TRUE(is_complete(outcome, kShortRun));
+    return;
+  }
+  EXPECT_THAT(outcome.errors[0].source, testing::AnyOf("scale", "blur"));
+  EXPECT_THAT(outcome.errors[0].text, testing::ContainsRegex("OpenCL.*gave -[0-9]+"));
+  for (const char* element : {"scale", "blur"}) {
+    EXPECT_LE(std::ranges::count(outcome.errors, element, &CheckedStream::Complaint::source), 1);
+  }
+}
+
+// Returns the calls that were hit. The process keeps its device, so leaks count from a warm start.
+std::set<std::string> fail_each_in_turn(
+    const std::string& description, const std::function<layer::Faults(int)>& faults_for,
+    const std::function<void()>& before_each = [] {}) {
+  EXPECT_TRUE(is_complete(CheckedStream(description).run(), kShortRun));
+  const layer::Tally baseline = test_layer().references();
+  std::set<std::string> victims;
+  for (int turn = 1; !testing::Test::HasFailure(); ++turn) {
+    before_each();
+    std::optional<CheckedStream> stream(description);
+    test_layer().inject(faults_for(turn));
+    const CheckedStream::Outcome outcome = stream->run();
+    const std::string victim = test_layer().first_victim();
+    SCOPED_TRACE(testing::Message() << "turn " << turn << " failed " << victim);
+    test_layer().inject({});
+    expect_frames_or_clear_error(outcome);
+    EXPECT_TRUE(is_complete(stream->run(), kShortRun)) << "on starting again";
+    stream.reset();
+    EXPECT_EQ(test_layer().references(), baseline);
+    if (victim.empty()) break;
+    victims.insert(victim);
+  }
+  return victims;
+}
+
+class Faults : public OnEveryDevice {
+ protected:
+  static void expect_every_fault_survived(const std::function<layer::Faults(int)>& faults_for) {
+    for (const auto& description : {short_pipeline(), short_pipeline_from_foreign_memory()}) {
+      SCOPED_TRACE(description);
+      on_device([&] {
+        EXPECT_THAT(fail_each_in_turn(description, faults_for),
+                    testing::Contains("clEnqueueNDRangeKernel"));
+      });
+    }
+  }
+};
+
+TEST_P(Faults, AnyCallMayFail) {
+  expect_every_fault_survived([](int turn) { return layer::Faults{.failing_call = turn}; });
+}
+
+TEST_P(Faults, AnyCommandMayFailLate) {
+  expect_every_fault_survived(
+      [](int turn) { return layer::Faults{.failing_command = turn, .longest_delay = 300us}; });
+}
+
+TEST_P(Faults, TheDeviceMayGoForGood) {
+  on_device([] {
+    // Each turn costs a new context and its programs, so this takes strides.
+    const auto faults_for = [](int turn) {
+      return layer::Faults{.failing_call = 29 * turn, .lasting = true, .longest_delay = 300us};
+    };
+    EXPECT_GT(fail_each_in_turn(short_pipeline(), faults_for).size(), 2);
+  });
+}
+
+TEST_P(Faults, AFailedLastFrameIsReportedAtTheEndAndAFlushRecovers) {
+  on_device([] {
+    const Image input = Image::noise(raw_caps("GRAY8", 48, 32));
+    const Harness blur("clblur", input.caps());
+    test_layer().inject({.only = "Kernel", .failing_command = 1});
+    const BufferPtr failed = blur.push_and_pull(input.to_buffer());
+    EXPECT_FALSE(gst_harness_push_event(blur.get(), gst_event_new_eos()));
+    EXPECT_THAT(blur.message(GST_MESSAGE_ERROR), testing::HasSubstr("OpenCL device failed"));
+    EXPECT_THROW(Image::from_buffer(failed.get(), input.info), std::runtime_error);
+
+    test_layer().inject({});
+    GstSegment segment;
+    gst_segment_init(&segment, GST_FORMAT_TIME);
+    for (GstEvent* event : {gst_event_new_flush_start(), gst_event_new_flush_stop(TRUE),
+                            gst_event_new_segment(&segment)})
+      gst_harness_push_event(blur.get(), event);
+    EXPECT_TRUE(is_within(Limit::filtered, blur.process(input), exact_blur(input, {})));
+  });
+}
+
+TEST_P(Faults, AWriterWhoseMapFailsGetsScrapThatIsNeverFiltered) {
+  on_device([] {
+    const Image input = Image::noise(raw_caps("GRAY8", 48, 32));
+    const Harness blur("clblur", input.caps());
+    test_layer().inject({.failing_call = 1});
+    BufferPtr scrap = blur.pooled(input);
+    EXPECT_THAT(blur.message(GST_MESSAGE_ERROR), testing::HasSubstr("OpenCL"));
+    EXPECT_EQ(blur.push_and_pull(std::move(scrap)), nullptr);
+  });
+}
+
+INSTANTIATE_FOR_EVERY_DEVICE(Faults);
+
+// Its owner writes the next frame without a word, which a driver that copies would never see.
+TEST(BorrowedMemory, GoesBackToTheHostWhenItsFrameFails) {
+  in_own_process(posing_as("cpu"), [] {
+    const Image input = Image::noise(raw_caps("GRAY8", 48, 32));
+    const BufferPtr frame = input.to_buffer();
+    const Harness blur("clblur", input.caps());
+    test_layer().inject({.only = "clEnqueueNDRangeKernel", .failing_call = 1});
+    EXPECT_EQ(blur.push_and_pull(BufferPtr(gst_buffer_ref(frame.get()))), nullptr);
+    EXPECT_EQ(calls_starting_with("clEnqueueMapBuffer") - calls_starting_with("clEnqueueUnmap"), 1);
+  });
+}
+
+// A failed command makes the product give up its context, so the next start is a cold one.
+void lose_the_device() {
+  test_layer().inject({.failing_command = 1});
+  EXPECT_FALSE(has_no_error(CheckedStream(short_pipeline()).run()));
+}
+
+TEST(ColdStart, AnyCallThatOnlyItMakesMayFail) {
+  in_own_process(posing_as("discrete"), [] {
+    for (const char* call : {"Context", "Queue", "ImageFormats", "Program"}) {
+      const auto faults_for = [&](int turn) {
+        return layer::Faults{.only = call, .failing_call = turn};
+      };
+      EXPECT_THAT(
+          fail_each_in_turn(short_pipeline_from_foreign_memory(), faults_for, lose_the_device),
+          testing::Contains(testing::HasSubstr(call)));
+    }
+  });
+}
+
+}  // namespace
+}  // namespace clvideo::test
