@@ -6,7 +6,8 @@ typedef struct {
 } Patch;
 
 INLINE Patch patch_of(global const Job* job) {
-  uint tile = get_group_id(0), item = get_local_id(0);
+  // From the bottom up: the end of an upload is the part still in the cache.
+  uint tile = get_num_groups(0) - 1 - get_group_id(0), item = get_local_id(0);
   int down = tile / job->tiles_across, across = tile - down * job->tiles_across;
   Patch patch;
   patch.left = job->left + (across * GROUP_COLUMNS + item % GROUP_COLUMNS) * PATCH_WIDTH;

@@ -83,31 +83,28 @@ INLINE float16 load_run(global const SOURCE_TYPE* p, const Pass* pass) {
 }
 #endif
 
-// Where each of a block's rows has weights: `count` taps from its own first.
-typedef struct {
-  int first[4], count;
-} Runs;
-
-INLINE Runs runs_of(Block block, int span) {
+// Finds each row's first weight in a block. Returns how many taps from there take in all of them.
+INLINE int find_runs(Block block, int span, int* firsts) {
   global const float* weights = (global const float*)block.weights;
-  Runs runs = {{0, 0, 0, 0}, 1};
+  int taps = 1;
   for (int row = 0; row < 4; ++row) {
     int first = 0, end = span;
     while (first < span - 1 && weights[4 * first + row] == 0.0f) ++first;
     while (end > first + 1 && weights[4 * (end - 1) + row] == 0.0f) --end;
-    runs.first[row] = first;
-    runs.count = max(runs.count, end - first);
+    firsts[row] = first;
+    taps = max(taps, end - first);
   }
-  for (int row = 0; row < 4; ++row) runs.first[row] = min(runs.first[row], span - runs.count);
-  return runs;
+  for (int row = 0; row < 4; ++row) firsts[row] = min(firsts[row], span - taps);
+  return taps;
 }
 
 // Filters columns start..start+count for one block of rows, which is part `part` of each column.
 INLINE void filter_columns(SOURCE source, const Pass* pass, Window window, int start, int count,
                            Block block, int span, local float16* columns, int part) {
-  Runs runs = runs_of(block, span);
+  int firsts[4];
+  int taps = find_runs(block, span, firsts);
   // When shrinking, most of a block is zeros, and loading a row twice costs less than they do.
-  bool sparse = PREMULTIPLY < 0 && 2 * runs.count <= span;
+  bool sparse = PREMULTIPLY < 0 && 2 * taps <= span;
   for (int next = 0; next < count; next += PIXELS) {
     // The last run steps back, so as not to read past the row.
     int x = max(0, min(next, count - PIXELS));
@@ -120,10 +117,10 @@ INLINE void filter_columns(SOURCE source, const Pass* pass, Window window, int s
       global const SOURCE_TYPE* p = source + sample_index(window, LANES, start + x, block.first);
       long pitch = (long)window.pitch * window.row_step;
       global const float* w = (global const float*)block.weights;
-      for (int k = 0; sparse && k < runs.count; ++k, p += pitch, w += 4) {
+      for (int k = 0; sparse && k < taps; ++k, p += pitch, w += 4) {
 #pragma unroll
         for (int row = 0; row < 4; ++row)
-          sums[row] += w[4 * runs.first[row] + row] * load_run(p + runs.first[row] * pitch, pass);
+          sums[row] += w[4 * firsts[row] + row] * load_run(p + firsts[row] * pitch, pass);
       }
       for (int k = 0; !sparse && k < span; ++k, p += pitch, w += 4) {
         float16 v = load_run(p, pass);
@@ -169,8 +166,9 @@ INLINE target16 round_column(float16 v, const Pass* pass) {
   return v;
 #else
   // Integer limits, because the float ones pay for their rules about NaN.
-  int16 codes = min(convert_int16(v + 0.5f), (int)pass->target_max);
-  codes = clamp(codes, 0, (1 << TARGET_BITS) - 1);  // a constant range becomes a saturating pack
+  int16 codes = min(convert_int16(v + 0.5f), (int16)((int)pass->target_max));
+  codes = clamp(codes, (int16)0,
+                (int16)((1 << TARGET_BITS) - 1));  // a constant range becomes a saturating pack
   return JOIN(convert_,
               JOIN(TARGET_TYPE, 16))(TARGET_BITS == 8 ? codes : codes << pass->target_shift);
 #endif

@@ -10,3 +10,13 @@ if app.found()
     'own-kernel': executable('own-kernel', 'own_kernel.c', dependencies: [clvideo_dep, app]),
   }
 endif
+
+recipe_programs = [
+  executable('redact', 'redact.c', dependencies: public_dependencies),
+  executable(
+    'pan-and-zoom',
+    'pan_and_zoom.c',
+    dependencies: [public_dependencies, dependency('gstreamer-controller-1.0')],
+  ),
+]
+recipe_directory = meson.current_build_dir()

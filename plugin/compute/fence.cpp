@@ -25,7 +25,7 @@ cl_int await(const cl::Event& event, DeviceKind kind) noexcept {
   cl_int status = CL_QUEUED;
   while ((status = status_of(event)) > CL_COMPLETE) {
     const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
-    const std::chrono::nanoseconds pause = waited / 32 + 5us + 10us * std::max(0, waiters - 2);
+    const std::chrono::nanoseconds pause = waited / 32 + 5us + 30us * std::max(0, waiters - 2);
     std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(pause, 1ms));
   }
   --waiters;

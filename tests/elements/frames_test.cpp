@@ -13,6 +13,12 @@ namespace {
 
 constexpr uint8_t kGuardByte = 0xA5;
 
+std::vector<uint8_t> bytes_of(GstBuffer* buffer) {
+  std::vector<uint8_t> bytes(gst_buffer_get_size(buffer));
+  gst_buffer_extract(buffer, 0, bytes.data(), bytes.size());
+  return bytes;
+}
+
 // Planes at random offsets and strides among guard bytes, in one memory or one each.
 BufferPtr scattered(const Image& image, std::mt19937& random, bool aligned, bool apart) {
   std::array<gsize, GST_VIDEO_MAX_PLANES> offsets{};
@@ -36,14 +42,17 @@ BufferPtr scattered(const Image& image, std::mt19937& random, bool aligned, bool
   gst_buffer_add_video_meta_full(buffer.get(), GST_VIDEO_FRAME_FLAG_NONE, image.info.finfo->format,
                                  image.info.width, image.info.height, planes, offsets.data(),
                                  strides.data());
-  image.write_to(buffer.get());
+  // Row by row, because GStreamer's line functions cannot write to odd addresses.
+  const std::vector<uint8_t> tight = bytes_of(image.to_buffer().get());
+  for (guint plane = 0; plane < planes; ++plane) {
+    const Samples& samples = image.components[plane];
+    for (gsize row = 0; row < static_cast<gsize>(samples.height); ++row) {
+      gst_buffer_fill(buffer.get(), offsets.at(plane) + row * strides.at(plane),
+                      &tight[image.info.offset[plane] + row * image.info.stride[plane]],
+                      static_cast<gsize>(samples.width) * image.info.finfo->pixel_stride[plane]);
+    }
+  }
   return buffer;
-}
-
-std::vector<uint8_t> bytes_of(GstBuffer* buffer) {
-  std::vector<uint8_t> bytes(gst_buffer_get_size(buffer));
-  gst_buffer_extract(buffer, 0, bytes.data(), bytes.size());
-  return bytes;
 }
 
 class Frames : public OnEveryPath {
@@ -69,8 +78,7 @@ TEST_P(Frames, SeededRandomStridesAndOffsets) {
     const int new_width = side() + 90;
     const Image input = Image::noise(raw_caps(format, width, side()), round);
     const Harness harness(on_path("clscale"), input.caps(), raw_caps(format, new_width, side()));
-    const BufferPtr buffer =
-        scattered(input, random, round % 3 != 0 || round % 4 == 3, round / 4 % 2 == 0);
+    const BufferPtr buffer = scattered(input, random, round % 3 != 0, round / 4 % 2 == 0);
     const std::vector<uint8_t> before = bytes_of(buffer.get());
     // Memory that comes again is treated differently.
     for (int again = 0; again < 3; ++again) {

@@ -38,11 +38,11 @@ foreach part : [
 endforeach
 
 # Neither rusticl nor Oclgrind has SVM. A pose decides which shape of kernel runs.
-pixels = '*Scale.*/image:*Scale.*/buffer:*Blur.*/image:*Blur.*/buffer:*Regions.*/buffer'
+# Rusticl compiles slowly; on-runtime.sh runs any other filter on it by hand.
 kernels = '*Kernels.*/image:*Kernels.*/buffer'
 foreach run : [
-  ['rusticl', '', pixels + ':' + kernels],
-  ['pocl', 'discrete', '*Scale.Seeded*/buffer:*Scale.Extreme*/buffer:*Blur.Box*/buffer'],
+  ['rusticl', '', kernels + ':*Scale.Samples*/image:*Scale.FilterSettings*/image:*Scale.BordersKeep*/buffer'],
+  ['pocl', 'discrete', '*Kernels.*/buffer:*Scale.Seeded*/buffer'],
   ['oclgrind', '', kernels],
   ['oclgrind', 'cpu', kernels],
 ]

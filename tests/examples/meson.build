@@ -30,3 +30,24 @@ if examples_option.allowed() and get_option('b_sanitize') == 'none'
     timeout: 120,
   )
 endif
+
+if examples_option.allowed() and is_variable('support_dep')
+  test(
+    'recipes',
+    executable(
+      'clvideo-recipe-tests',
+      'recipes_test.cpp',
+      cpp_args: [
+        '-DDOCS="@0@"'.format(meson.project_source_root() / 'docs'),
+        '-DPROGRAMS="@0@"'.format(recipe_directory),
+      ],
+      dependencies: support_dep,
+      override_options: ['optimization=0'],
+    ),
+    env: example_environment,
+    depends: [plugin, recipe_programs],
+    protocol: 'gtest',
+    suite: 'examples',
+    timeout: 300,
+  )
+endif
