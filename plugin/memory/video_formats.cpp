@@ -149,6 +149,10 @@ GstVideoInfo video_info_of(const GstCaps* caps) {
                 text("The caps ", StringPtr(gst_caps_to_string(caps)).get(),
                      " do not describe raw video. Give them a format, a width and a height."));
   }
+  // GStreamer 1.22 puts its default in place of the caps' own siting.
+  if (const char* site = gst_structure_get_string(gst_caps_get_structure(caps, 0), "chroma-site")) {
+    info.chroma_site = gst_video_chroma_site_from_string(site);
+  }
   if (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_FIELDS) {
     throw Error(Failure::unsupported,
                 "interlace-mode=fields is not supported. Use interleaved, mixed or alternate.");

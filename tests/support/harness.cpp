@@ -106,12 +106,9 @@ CapsPtr Harness::output_caps() const {
 }
 
 GstVideoInfo Harness::output_info() const {
-  GstVideoInfo info;
   const CapsPtr caps = output_caps();
-  if (!caps || gst_video_info_from_caps(&info, caps.get()) == FALSE) {
-    throw std::runtime_error("not negotiated: " + message(GST_MESSAGE_ERROR));
-  }
-  return info;
+  if (!caps) throw std::runtime_error("not negotiated: " + message(GST_MESSAGE_ERROR));
+  return info_for(caps.get());
 }
 
 Pipeline::Pipeline(const std::string& description) : pipeline_(parse(description)) {}
@@ -139,8 +136,7 @@ std::vector<Image> Pipeline::frames(const char* appsink) const {
     g_signal_emit_by_name((*this)[appsink], "try-pull-sample", kPatience, &pulled);
     if (pulled == nullptr) return images;
     const MiniObjectPtr<GstSample> sample(pulled);
-    GstVideoInfo info;
-    gst_video_info_from_caps(&info, gst_sample_get_caps(pulled));
+    const GstVideoInfo info = info_for(gst_sample_get_caps(pulled));
     images.push_back(Image::from_buffer(gst_sample_get_buffer(pulled), info));
   }
 }

@@ -77,12 +77,17 @@ std::string raw_caps(const std::string& format, int width, int height, const std
          ",height=" + std::to_string(height) + ",framerate=30/1" + (more.empty() ? "" : ",") + more;
 }
 
-GstVideoInfo info_for(const std::string& caps) {
+GstVideoInfo info_for(const GstCaps* caps) {
   GstVideoInfo info;
-  if (gst_video_info_from_caps(&info, CapsPtr(gst_caps_from_string(caps.c_str())).get()) == FALSE) {
-    throw std::runtime_error("not video caps: " + caps);
-  }
+  if (gst_video_info_from_caps(&info, caps) == FALSE) throw std::runtime_error("not video caps");
+  // GStreamer 1.22 puts its default in place of the caps' own siting.
+  const char* site = gst_structure_get_string(gst_caps_get_structure(caps, 0), "chroma-site");
+  if (site != nullptr) info.chroma_site = gst_video_chroma_site_from_string(site);
   return info;
+}
+
+GstVideoInfo info_for(const std::string& caps) {
+  return info_for(CapsPtr(gst_caps_from_string(caps.c_str())).get());
 }
 
 Image::Image(const GstVideoInfo& video_info) : info(video_info) {

@@ -16,6 +16,7 @@ namespace clvideo::test {
 // "video/x-raw,format=...", with a frame rate and whatever `more` adds after a comma.
 std::string raw_caps(const std::string& format, int width, int height,
                      const std::string& more = "");
+GstVideoInfo info_for(const GstCaps* caps);
 GstVideoInfo info_for(const std::string& caps);
 
 struct Samples {
