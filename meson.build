@@ -10,6 +10,8 @@ project(
 
 # Designated initialisers leave the rest at their defaults, on purpose.
 add_project_arguments('-Wno-missing-field-initializers', '-DG_DISABLE_CAST_CHECKS', language: ['c', 'cpp'])
+# GCC notes an ABI change of 2011 wherever an OpenCL vector is passed by value.
+add_project_arguments(meson.get_compiler('cpp').get_supported_arguments('-Wno-psabi'), language: 'cpp')
 
 gstreamer = '>= 1.22'
 public_dependencies = [
@@ -34,4 +36,12 @@ install_headers(
 
 subdir('kernels')
 subdir('plugin')
-subdir('tests')
+subdir('tools')
+
+# A project that embeds this one gets the rest only by asking for it.
+examples_option = get_option('examples').disable_auto_if(meson.is_subproject())
+examples = {}
+subdir('docs/examples')
+if not meson.is_subproject() or get_option('tests').enabled() or get_option('benchmarks').enabled()
+  subdir('tests')
+endif

@@ -39,6 +39,12 @@ if gtest.found() and gmock.found() and harness.found()
     include_directories: test_includes,
     dependencies: test_dependencies,
   )
-
+  subdir('elements')
+  subdir('memory')
   subdir('robustness')
+endif
+
+if get_option('tests').allowed()
+  subdir('examples')
+  subdir('tools')
 endif

@@ -113,7 +113,8 @@ void gst_clvideo_buffer_pool_class_init(GstClvideoBufferPoolClass* klass) {
     return GST_BUFFER_POOL_CLASS(gst_clvideo_buffer_pool_parent_class)->set_config(pool, config);
   };
   GST_BUFFER_POOL_CLASS(klass)->release_buffer = [](GstBufferPool* pool, GstBuffer* buffer) {
-    const StorePtr store = gst_buffer_n_memory(buffer) == 1 ? store_of(gst_buffer_peek_memory(buffer, 0)) : nullptr;
+    const StorePtr store =
+        gst_buffer_n_memory(buffer) == 1 ? store_of(gst_buffer_peek_memory(buffer, 0)) : nullptr;
     // The tag makes the pool free the buffer.
     if (store && store->is_scrapped()) GST_BUFFER_FLAG_SET(buffer, GST_BUFFER_FLAG_TAG_MEMORY);
     GST_BUFFER_POOL_CLASS(gst_clvideo_buffer_pool_parent_class)->release_buffer(pool, buffer);

@@ -64,7 +64,8 @@ class Faults : public OnEveryDevice {
     for (const auto& description : {short_pipeline(), short_pipeline_from_foreign_memory()}) {
       SCOPED_TRACE(description);
       on_device([&] {
-        EXPECT_THAT(fail_each_in_turn(description, faults_for), testing::Contains("clEnqueueNDRangeKernel"));
+        EXPECT_THAT(fail_each_in_turn(description, faults_for),
+                    testing::Contains("clEnqueueNDRangeKernel"));
       });
     }
   }
@@ -75,7 +76,8 @@ TEST_P(Faults, AnyCallMayFail) {
 }
 
 TEST_P(Faults, AnyCommandMayFailLate) {
-  expect_every_fault_survived([](int turn) { return layer::Faults{.failing_command = turn, .longest_delay = 300us}; });
+  expect_every_fault_survived(
+      [](int turn) { return layer::Faults{.failing_command = turn, .longest_delay = 300us}; });
 }
 
 TEST_P(Faults, TheDeviceMayGoForGood) {
@@ -101,7 +103,8 @@ TEST_P(Faults, AFailedLastFrameIsReportedAtTheEndAndAFlushRecovers) {
     test_layer().inject({});
     GstSegment segment;
     gst_segment_init(&segment, GST_FORMAT_TIME);
-    for (GstEvent* event : {gst_event_new_flush_start(), gst_event_new_flush_stop(TRUE), gst_event_new_segment(&segment)})
+    for (GstEvent* event : {gst_event_new_flush_start(), gst_event_new_flush_stop(TRUE),
+                            gst_event_new_segment(&segment)})
       gst_harness_push_event(blur.get(), event);
     EXPECT_TRUE(is_within(Limit::filtered, blur.process(input), exact_blur(input, {})));
   });
