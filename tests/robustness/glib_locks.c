@@ -5,11 +5,11 @@
 #include <glib.h>
 #include <sanitizer/tsan_interface.h>
 
-#define CALL_GLIB(function, ...)                                     \
-  ({                                                                 \
-    static __typeof__(&function) real;                               \
-    if (real == NULL) real = dlsym(RTLD_NEXT, #function);            \
-    real(__VA_ARGS__);                                               \
+#define CALL_GLIB(function, ...)                          \
+  ({                                                      \
+    static __typeof__(&function) real;                    \
+    if (real == NULL) real = dlsym(RTLD_NEXT, #function); \
+    real(__VA_ARGS__);                                    \
   })
 
 void g_mutex_lock(GMutex* mutex) {

@@ -12,7 +12,13 @@ robustness_program = executable(
   'scene.cpp',
   'sharing_test.cpp',
   'streams_test.cpp',
-  dependencies: [support_dep, clvideo_dep, dependency('gio-2.0'), dependency('dl'), dependency('threads')],
+  dependencies: [
+    support_dep,
+    clvideo_dep,
+    dependency('dl'),
+    dependency('gio-2.0'),
+    dependency('threads'),
+  ],
   override_options: ['optimization=0'],
 )
 
@@ -22,9 +28,10 @@ robustness_groups = {
 }
 foreach name, filter : robustness_groups
   test(
-    'robustness ' + name,
+    name,
     robustness_program,
     args: '--gtest_filter=' + filter,
+    suite: 'robustness',
     protocol: 'gtest',
     env: test_environment + {'OPENCL_LAYERS': test_layer.full_path()},
     depends: [plugin, test_layer],

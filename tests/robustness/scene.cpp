@@ -35,6 +35,8 @@ Environment posing_as(const std::string& pose) {
 
 void enter(const Environment& environment) {
   alarm(150);
+  // A preloaded sanitizer would find fault with the linker that PoCL runs.
+  g_unsetenv("LD_PRELOAD");
   for (const auto& [name, value] : environment) {
     if (value.empty()) {
       g_unsetenv(name.c_str());

@@ -67,6 +67,10 @@ void abuse_state(CheckedStream& stream, Dice& dice) {
       gst_element_set_state(stream.get(), GST_STATE_PLAYING);
       g_usleep(dice.below(3000));
       stream.change_to(GST_STATE_NULL);
+      // Stock elements alone can make the source post an error here, so only ours count.
+      for (const auto& error : stream.await_frames(0).errors)
+        EXPECT_THAT(error.source, testing::Not(testing::AnyOf("scale", "blur"))) << error.text;
+      stream.forget_outcome();
       break;
     default:
       gst_element_send_event(stream.get(), gst_event_new_eos());
