@@ -33,6 +33,7 @@ library_sources = [kernel_sources] + files(
   'compute/shared_stores.cpp',
   'compute/store.cpp',
   'compute/stores.cpp',
+  'compute/submission_line.cpp',
   'compute/table_buffer.cpp',
   'memory/access.cpp',
   'memory/allocator.cpp',

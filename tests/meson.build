@@ -39,12 +39,15 @@ if gtest.found() and gmock.found() and harness.found()
     include_directories: test_includes,
     dependencies: test_dependencies,
   )
-  subdir('elements')
+  subdir('filter')
+  subdir('compute')
   subdir('memory')
+  subdir('elements')
   subdir('robustness')
 endif
 
 if get_option('tests').allowed()
   subdir('examples')
   subdir('tools')
+  test('tiers', files('tiers-test.sh'), args: meson.project_source_root() / 'plugin')
 endif

@@ -12,6 +12,7 @@
 #include "compute/device_choice.hpp"
 #include "compute/host_ranges.hpp"
 #include "compute/opencl.hpp"
+#include "compute/submission_line.hpp"
 
 namespace clvideo {
 
@@ -29,6 +30,7 @@ class Device {
   const cl::Device& handle() const { return handle_; }
   // For maps and transfers that the host waits for at once.
   const cl::CommandQueue& service_queue() const { return service_queue_; }
+  SubmissionLine& submissions() { return submissions_; }
   HostRanges& host_ranges() { return host_ranges_; }
 
   bool reads_images_of(const cl::ImageFormat& format) const;
@@ -54,6 +56,7 @@ class Device {
   DeviceInfo info_;
   cl::CommandQueue service_queue_;
   std::vector<cl::ImageFormat> image_formats_;
+  SubmissionLine submissions_;
   HostRanges host_ranges_;
   std::mutex builds_mutex_;
   std::map<std::string, Build> builds_;

@@ -3,26 +3,57 @@ element_tests = executable(
   'blur_test.cpp',
   'formats_test.cpp',
   'frames_test.cpp',
+  'h264_test.cpp',
   'interlace_test.cpp',
+  'kernels_test.cpp',
   'metas_test.cpp',
   'negotiation_test.cpp',
   'regions_test.cpp',
   'scale_test.cpp',
-  dependencies: [support_dep, dependency('gstreamer-base-1.0'), dependency('gstreamer-controller-1.0')],
+  dependencies: [
+    support_dep,
+    dependency('gstreamer-base-1.0'),
+    dependency('gstreamer-controller-1.0'),
+  ],
   override_options: ['optimization=0'],
 )
 
-# Two halves, so that two cores compile kernels at once.
-foreach name, filter : {'formats': '*Formats.*', 'the rest': '-*Formats.*'}
+# In parts, so that several cores compile kernels at once.
+foreach part : [
+  ['formats', 'elements', '*Formats.*'],
+  ['the rest', 'elements', '-*Formats.*:*H264.*'],
+  ['H.264', 'decoding', '*H264.*'],
+]
   test(
-    'elements: ' + name,
+    part[0],
     element_tests,
-    args: '--gtest_filter=' + filter,
+    args: '--gtest_filter=' + part[2],
     env: test_environment,
     depends: plugin,
     protocol: 'gtest',
-    suite: 'elements',
+    suite: part[1],
     priority: 10,
+    timeout: 900,
+  )
+endforeach
+
+# Neither rusticl nor Oclgrind has SVM. A pose decides which shape of kernel runs.
+pixels = '*Scale.*/image:*Scale.*/buffer:*Blur.*/image:*Blur.*/buffer:*Regions.*/buffer'
+kernels = '*Kernels.*/image:*Kernels.*/buffer'
+foreach run : [
+  ['rusticl', '', pixels + ':' + kernels],
+  ['pocl', 'discrete', '*Scale.Seeded*/buffer:*Scale.Extreme*/buffer:*Blur.Box*/buffer'],
+  ['oclgrind', '', kernels],
+  ['oclgrind', 'cpu', kernels],
+]
+  pose = run[1] == '' ? {} : {'OPENCL_LAYERS': test_layer.full_path(), 'CLVIDEO_LAYER_POSE': run[1]}
+  test(
+    run[0] + (run[1] == '' ? '' : ' as ' + run[1]),
+    files('on-runtime.sh'),
+    args: [run[0], element_tests, '--gtest_filter=' + run[2]],
+    env: test_environment + pose,
+    depends: [plugin, test_layer],
+    suite: 'runtimes',
     timeout: 900,
   )
 endforeach

@@ -1,0 +1,55 @@
+// Every kernel once, on frames small enough for a simulator. See meson.build for where these run.
+#include "support/accuracy.hpp"
+#include "support/harness.hpp"
+#include "support/reference.hpp"
+
+namespace clvideo::test {
+namespace {
+
+class Kernels : public OnEveryPath {};
+INSTANTIATE_FOR_EVERY_PATH(Kernels);
+
+TEST_P(Kernels, Scale) {
+  struct Row {
+    const char *from, *to;
+    std::array<int, 4> sizes;
+    std::string direction = "identity";
+  };
+  for (const Row& row :
+       {Row{"NV12", "NV12", {23, 19, 9, 37}}, Row{"NV12", "NV12", {20, 12, 10, 6}},
+        Row{"RGBA", "RGBA", {141, 3, 135, 2}}, Row{"RGBx", "RGBx", {5, 3, 11, 7}},
+        Row{"GRAY16_LE", "GRAY16_LE", {1100, 1, 1, 2}}, Row{"NV12", "RGB", {7, 9, 10, 5}, "90r"}}) {
+    const auto [width, height, new_width, new_height] = row.sizes;
+    const Image input = Image::noise(raw_caps(row.from, width, height));
+    const Harness harness(on_path("clscale video-direction=" + row.direction), input.caps(),
+                          raw_caps(row.to, new_width, new_height));
+    const Image result = harness.process(input);
+    const Limit limit = std::string(GetParam()) == "image" || row.direction != "identity"
+                            ? Limit::sampler
+                            : Limit::filtered;
+    EXPECT_TRUE(is_within(input.max_code(0) > 255 ? Limit::filtered : limit, result,
+                          exact_scale(input, result.info, {.direction = row.direction})));
+    expect_path(harness.element());
+  }
+}
+
+TEST_P(Kernels, Blur) {
+  const Image input = Image::noise(raw_caps("NV12", 27, 18));
+  const Harness harness(on_path("clblur sigma=9"), input.caps());
+  const Image blurred = exact_blur(input, {.sigma = 9});
+  EXPECT_TRUE(is_within(Limit::coarse, harness.process(input), blurred));
+  harness.set("regions", "2,2,12,10;8,6,40,40");
+  EXPECT_TRUE(is_within(Limit::coarse, harness.process(input),
+                        pasted(pasted(input, blurred, {2, 2, 12, 10}), blurred, {8, 6, 40, 40})));
+  harness.set("method", "fill");
+  harness.set("invert", "true");
+  harness.set("regions", "4,4,10,10;6,6,10,10");
+  harness.set("feather", "0.01");
+  EXPECT_TRUE(is_within(Limit::exact, harness.process(input),
+                        pasted(pasted(exact_fill(input.info, 0xff000000), input, {4, 4, 10, 10}),
+                               input, {6, 6, 10, 10})));
+  expect_path(harness.element());
+}
+
+}  // namespace
+}  // namespace clvideo::test
