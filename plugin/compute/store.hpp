@@ -67,6 +67,7 @@ class Store {
                     Counters& counters);
 
   // The right to enqueue commands on the memory. Everyone else waits while it is held.
+  // NOLINTNEXTLINE(bugprone-exception-escape): moving a cl::Buffer could, if its release failed
   class Lease {
    public:
     const Location& location() const { return location_; }
