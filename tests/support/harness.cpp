@@ -118,7 +118,9 @@ Pipeline::~Pipeline() {
 }
 
 GstElement* Pipeline::operator[](const char* name) const {
-  return ObjectPtr<GstElement>(gst_bin_get_by_name(GST_BIN(get()), name)).get();
+  GstElement* element = gst_bin_get_by_name(GST_BIN(get()), name);
+  gst_object_unref(element);
+  return element;
 }
 
 std::string Pipeline::run() const {
