@@ -31,7 +31,7 @@ void add_probe(GstElement* element, const char* pad, GstPadProbeCallback probe, 
 }  // namespace
 
 std::string source_of(int frames, const std::string& format) {
-  return "videotestsrc pattern=black num-buffers=" + std::to_string(frames) +
+  return "videotestsrc name=source pattern=black num-buffers=" + std::to_string(frames) +
          " ! capsfilter name=tap caps-change-mode=delayed caps=" + raw_caps(format, 48, 32);
 }
 

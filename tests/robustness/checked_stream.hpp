@@ -11,7 +11,7 @@ namespace clvideo::test {
 
 constexpr int kEndless = -1;
 
-// videotestsrc, then a caps filter named `tap`.
+// A videotestsrc named `source`, then a caps filter named `tap`.
 std::string source_of(int frames, const std::string& format = "GRAY8");
 // Keeps upstream to its own memory, which it recycles.
 constexpr const char* kForeignMemory = " ! identity drop-allocation=true";

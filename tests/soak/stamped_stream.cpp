@@ -83,7 +83,9 @@ StampedStream::~StampedStream() {
 }
 
 GstElement* StampedStream::child(const char* name) const {
-  return ObjectPtr<GstElement>(gst_bin_get_by_name(GST_BIN(pipeline_.get()), name)).get();
+  GstElement* found = gst_bin_get_by_name(GST_BIN(pipeline_.get()), name);
+  gst_object_unref(found);  // the pipeline keeps it
+  return found;
 }
 
 // Hundreds of different sizes, so that a cache without a bound would show.
