@@ -5,6 +5,7 @@
 #include "filter/box_memory.hpp"
 #include "filter/text.hpp"
 #include "filter/zones.hpp"
+#include "memory/buffer_planes.hpp"
 
 namespace clvideo {
 namespace {
@@ -90,7 +91,9 @@ class Blur final : public Transform {
                                .feather = read.number("feather"),
                                .invert = read.flag("invert")},
                       .roi_hold = read.natural("roi-hold")};
-    const std::string types = read.string("roi");
+    // The separator of `regions` is an easy slip, which must not leave everything in the clear.
+    std::string types = read.string("roi");
+    std::ranges::replace(types, ';', ',');
     for (const std::string_view type : split(types, ',')) {
       if (!type.empty()) settings.roi_types.emplace_back(type);
     }
@@ -125,7 +128,7 @@ class Blur final : public Transform {
            !zones_.empty();
   }
 
-  static std::vector<Detection> detections_in(GstBuffer* buffer, const Settings& now, Size origin) {
+  static std::vector<Detection> detections_in(GstBuffer* buffer, const Settings& now) {
     std::vector<Detection> detections;
     gpointer position = nullptr;
     while (GstMeta* meta = gst_buffer_iterate_meta_filtered(
@@ -137,24 +140,36 @@ class Blur final : public Transform {
         return wanted == "*" || g_ascii_strcasecmp(wanted.c_str(), type) == 0;
       };
       if (std::ranges::none_of(now.roi_types, selects)) continue;
-      Box box = box_of(roi);
-      box.x -= origin.width;
-      box.y -= origin.height;
-      detections.push_back({box, roi.roi_type});
+      detections.push_back({box_of(roi), roi.roi_type});
     }
     return detections;
+  }
+
+  // Text that travels beside the frame would be drawn, sharp, on top of the cover.
+  bool takes_overlay_meta() const override { return false; }
+
+  void on_new_caps() override { held_boxes_.resize_frame(input()->picture.size); }
+
+  // A frame that QoS then drops may be the only one with a box on it.
+  void on_arrival(GstBuffer* buffer) override {
+    detected_.reset();
+    const Settings now = settings();
+    detected_ = held_boxes_.advance(detections_in(buffer, now), now.roi_hold);
   }
 
   Frames plan_frame(GstBuffer* buffer, Frames frames) override {
     const Settings now = settings();
     BlurRequest request{.picture = frames.work.input, .settings = now.blur};
-    std::vector<Box> boxes =
-        held_boxes_.advance(detections_in(buffer, now, frames.work.input_origin), now.roi_hold);
+    std::vector<Box> boxes = std::move(detected_).value();
+    const Rect visible = visible_area(buffer, input()->info);
     {
       const std::lock_guard lock(zones_mutex_);
       if (zones_error_) throw Error(*zones_error_);
-      for (const Zone& zone : zones_) boxes.push_back(zone.in(request.picture.size));
+      for (const Zone& zone : zones_)
+        boxes.push_back(zone.in(visible.size()).moved(visible.x.begin, visible.y.begin));
     }
+    for (Box& box : boxes)
+      box = box.moved(-frames.work.input_origin.width, -frames.work.input_origin.height);
     if (boxes.size() > kMaxRegions && !std::exchange(warned_of_too_many_, true)) {
       GST_ELEMENT_WARNING(
           element(), STREAM, FAILED,
@@ -170,6 +185,7 @@ class Blur final : public Transform {
   std::optional<Error> zones_error_;
 
   BoxMemory held_boxes_;
+  std::optional<std::vector<Box>> detected_;
   bool warned_of_too_many_ = false;
   BlurFilters filters_;
   PlanCache<BlurRequest> plans_;

@@ -20,6 +20,12 @@ bool same_samples(const Picture& a, const Picture& b) {
          (chroma.height == 1 || a.cosited_y == b.cosited_y);
 }
 
+const GstCapsFeatures* features_in(GstEvent* caps_event) {
+  GstCaps* caps = nullptr;
+  gst_event_parse_caps(caps_event, &caps);
+  return gst_caps_get_features(caps, 0);
+}
+
 class Scale final : public Transform {
  public:
   using Transform::Transform;
@@ -39,8 +45,10 @@ class Scale final : public Transform {
     Transform::start();
   }
 
-  CapsPtr transform_caps(GstPadDirection /*direction*/, GstCaps* caps) override {
-    return in_either_memory(caps, !has_work(), [](GstStructure* fields) {
+  CapsPtr transform_caps(GstPadDirection direction, GstCaps* caps) override {
+    const bool reshapes = has_work();
+    gst_base_transform_set_prefer_passthrough(element(), static_cast<gboolean>(!reshapes));
+    CapsPtr possible = in_either_memory(caps, !reshapes, [](GstStructure* fields) {
       gst_structure_remove_fields(fields, "format", "colorimetry", "chroma-site", "width", "height",
                                   nullptr);
       if (gst_structure_has_field(fields, "pixel-aspect-ratio") != FALSE) {
@@ -48,10 +56,31 @@ class Scale final : public Transform {
                           G_MAXINT, 1, nullptr);
       }
     });
+    if (direction == GST_PAD_SINK || !reshapes) return possible;
+    // Upstream's first choice is the size that needs no scaling.
+    const auto settings = ScaleProperties::from(properties());
+    CapsPtr unscaled = in_either_memory(caps, false, [&](GstStructure* fields) {
+      Size size;
+      if (gst_structure_get(fields, "width", G_TYPE_INT, &size.width, "height", G_TYPE_INT,
+                            &size.height, nullptr) == FALSE) {
+        gst_structure_remove_fields(fields, "width", "height", nullptr);
+        return;
+      }
+      size = source_size(settings, size);
+      gst_structure_set(fields, "width", G_TYPE_INT, size.width, "height", G_TYPE_INT, size.height,
+                        nullptr);
+    });
+    return CapsPtr(gst_caps_merge(unscaled.release(), possible.release()));
   }
 
   void on_sink_event(MiniObjectPtr<GstEvent>& event) override {
     if (GST_EVENT_TYPE(event.get()) == GST_EVENT_TAG) follow_orientation_tag(event);
+    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_STREAM_START && tag_is_of_stream_) {
+      tagged_direction_ = GST_VIDEO_ORIENTATION_IDENTITY;
+    }
+    // Memory that is only passed through has no framing.
+    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_CAPS && !is_handled(features_in(event.get())))
+      remember(std::nullopt);
     Transform::on_sink_event(event);
   }
 
@@ -80,6 +109,13 @@ class Scale final : public Transform {
                               : settings.direction);
   }
 
+  Size source_size(const ScaleProperties& settings, Size output) const {
+    if (orientation(settings).transposed) std::swap(output.width, output.height);
+    const Size margins = settings.crop.total();
+    return {std::min(output.width, kMaxSide) + margins.width,
+            std::min(output.height, kMaxSide) + margins.height};
+  }
+
   bool has_work() override {
     const auto settings = ScaleProperties::from(properties());
     return settings.crop != Margins{} || orientation(settings) != Orientation{};
@@ -93,7 +129,9 @@ class Scale final : public Transform {
     const GstVideoInfo info = video_info_of(caps);
     PictureShape shape = PictureShape::of(gst_caps_get_structure(caps, 0));
     if (direction == GST_PAD_SINK) shape.size = settings.crop.inside(Rect::of(shape.size)).size();
+    const Size upstream = source_size(settings, shape.size);
     if (transposed) shape = shape.transposed();
+    if (direction == GST_PAD_SRC) shape.size = upstream;
 
     CapsPtr fixed = with_closest_format(info, candidates.get());
     GstStructure* fields = gst_caps_get_structure(fixed.get(), 0);
@@ -125,7 +163,7 @@ class Scale final : public Transform {
   }
 
   // A zoom into a size that downstream has fixed keeps its caps, or every frame would renegotiate.
-  void on_synced_properties() override {
+  void on_arrival(GstBuffer* /*buffer*/) override {
     const auto settings = ScaleProperties::from(properties());
     if (orientation(settings).transposed != negotiated_for_.transposed ||
         (settings.crop.total() != negotiated_for_.cropped_away && !size_is_given_)) {
@@ -188,6 +226,7 @@ class Scale final : public Transform {
     GstVideoOrientationMethod tagged = GST_VIDEO_ORIENTATION_IDENTITY;
     if (gst_video_orientation_from_tag(tags, &tagged) == FALSE) return;
     tagged_direction_ = tagged;
+    tag_is_of_stream_ = gst_tag_list_get_scope(tags) == GST_TAG_SCOPE_STREAM;
     if (ScaleProperties::from(properties()).direction != GST_VIDEO_ORIENTATION_AUTO) return;
     // The turn is made here, and a sink that saw the tag would make it again.
     GstTagList* upright = gst_tag_list_copy(tags);
@@ -196,7 +235,7 @@ class Scale final : public Transform {
     event.reset(gst_event_new_tag(upright));
   }
 
-  void remember(const Framing& framing) {
+  void remember(const std::optional<Framing>& framing) {
     const std::lock_guard lock(framing_mutex_);
     framing_ = framing;
   }
@@ -210,6 +249,7 @@ class Scale final : public Transform {
   mutable std::mutex framing_mutex_;
   std::optional<Framing> framing_;
 
+  bool tag_is_of_stream_ = false;
   Reshaping negotiated_for_;
   bool size_is_given_ = false;
   std::shared_ptr<const LightPath> light_;

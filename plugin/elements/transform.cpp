@@ -139,7 +139,8 @@ bool Transform::propose_allocation(GstQuery* downstream, GstQuery* query) {
     const GstStructure* params = nullptr;
     const GType api = gst_query_parse_nth_allocation_meta(downstream, i, &params);
     const gchar* const* tags = gst_meta_api_type_get_tags(api);
-    if (api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE || tags == nullptr || *tags == nullptr) {
+    const bool untagged = tags == nullptr || *tags == nullptr;
+    if (api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE ? takes_overlay_meta() : untagged) {
       gst_query_add_allocation_meta(query, api, params);
     }
   }
@@ -166,7 +167,7 @@ void Transform::before_frame(GstBuffer* buffer) {
           ? gst_segment_to_stream_time(&segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer))
           : GST_CLOCK_TIME_NONE;
   if (GST_CLOCK_TIME_IS_VALID(time)) gst_object_sync_values(GST_OBJECT(element_), time);
-  on_synced_properties();
+  if (streams_) on_arrival(buffer);
   const bool passthrough = same_caps_ && !has_work();
   gst_base_transform_set_passthrough(element_, static_cast<gboolean>(passthrough));
   if (!passthrough && transparent_.exchange(false)) {
@@ -198,7 +199,7 @@ BufferPtr Transform::process(BufferPtr buffer) {
     work.plan = copy_plans_.get(work.input, [&] {
       PlanBuilder builder;
       builder.add_copy_of_planes(work.input);
-      return builder.take();
+      return builder.finish(work.input);
     });
   }
   try {
@@ -252,7 +253,7 @@ BufferPtr Transform::run(Engine& engine, GstBuffer* buffer, const Frames& frames
 }
 
 BufferPtr Transform::pass_on(Engine& engine, BufferPtr buffer) const {
-  check_length(buffer.get(), input()->info);
+  check_planes(buffer.get(), input()->info, plane_shapes(input()->picture));
   if (!transparent_ && should_download()) engine.start_download(buffer.get());
   return buffer;
 }

@@ -48,7 +48,9 @@ class Transform {
   virtual bool has_work() { return false; }
   virtual CapsPtr fixate_picture(GstPadDirection direction, GstCaps* caps, CapsPtr candidates);
   virtual void on_new_caps() {}
-  virtual void on_synced_properties() {}
+  // After controllers have set the properties, and before renegotiation and QoS.
+  virtual void on_arrival(GstBuffer* /*buffer*/) {}
+  virtual bool takes_overlay_meta() const { return true; }
   virtual bool takes_crop_meta() const { return false; }
   // With no plan, or an empty one, the frame goes through as it is.
   virtual Frames plan_frame(GstBuffer* /*buffer*/, Frames unchanged) { return unchanged; }

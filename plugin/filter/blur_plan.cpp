@@ -191,7 +191,7 @@ Plan plan_blur(const BlurRequest& request, BlurFilters& filters) {
     }
     builder.release_to(0);
   }
-  return builder.take();
+  return builder.finish(request.picture);
 }
 
 }  // namespace clvideo

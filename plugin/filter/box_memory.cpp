@@ -35,6 +35,16 @@ std::vector<Box> BoxMemory::advance(const std::vector<Detection>& detections, un
   return boxes;
 }
 
+void BoxMemory::resize_frame(Size frame) {
+  for (Remembered& old : remembered_) {
+    const double across = 1.0 * frame.width / frame_.width;
+    const double down = 1.0 * frame.height / frame_.height;
+    Box& box = old.detection.box;
+    box = {box.x * across, box.y * down, box.width * across, box.height * down};
+  }
+  frame_ = frame;
+}
+
 void BoxMemory::forget_best_match(const Detection& detection) {
   const auto likeness = [&](const Remembered& old) {
     return old.detection.type == detection.type

@@ -17,6 +17,8 @@ class BoxMemory {
  public:
   // The frame's own boxes, and those lost no more than `hold` frames ago.
   std::vector<Box> advance(const std::vector<Detection>& detections, unsigned hold);
+  // Held boxes keep their place in the picture.
+  void resize_frame(Size frame);
   void clear() { remembered_.clear(); }
 
  private:
@@ -27,6 +29,7 @@ class BoxMemory {
 
   void forget_best_match(const Detection& detection);
 
+  Size frame_;
   std::vector<Remembered> remembered_;
 };
 

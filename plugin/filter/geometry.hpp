@@ -61,6 +61,7 @@ struct Box {
   double width = 0;
   double height = 0;
 
+  Box moved(double right, double down) const { return {x + right, y + down, width, height}; }
   bool operator==(const Box&) const = default;
 };
 

@@ -56,6 +56,9 @@ struct Picture {
   bool cosited_x = false;
   bool cosited_y = false;
   Scan scan = Scan::progressive;
+  // Interlaced 4:2:0 with an odd number of chroma rows has one more, which its last line is read
+  // with.
+  bool has_spare_chroma_row = false;
 
   bool is_one_field() const { return scan == Scan::top_field || scan == Scan::bottom_field; }
   Size samples(const Component& component) const;

@@ -64,6 +64,27 @@ void PlanBuilder::add_copy_of_planes(const Picture& picture) {
   }
 }
 
+Plan PlanBuilder::finish(const Picture& output) {
+  const std::vector<PlaneShape> shapes = plane_shapes(output);
+  for (size_t plane = 0; output.has_spare_chroma_row && plane < shapes.size(); ++plane) {
+    const PlaneShape& shape = shapes[plane];
+    const auto is_chroma_in_plane = [&](const auto& part) {
+      return part && part->sub_y == 2 && part->plane == static_cast<int>(plane);
+    };
+    if (std::ranges::none_of(output.format.components, is_chroma_in_plane)) continue;
+    // It repeats the last row of its own field.
+    const View view =
+        View::packed(Surface::output, static_cast<int>(plane), shape.sample_bytes, shape.texel);
+    add({.operation = Operation::copy,
+         .source = view,
+         .target = view,
+         .jobs = {{.area = Rect::of({shape.row_samples / shape.texel, 1}),
+                   .source = {.y = std::max(0, shape.rows - 2)},
+                   .target = {.y = shape.rows}}}});
+  }
+  return std::move(plan_);
+}
+
 Window PlanBuilder::allocate(const Rect& area, int channels) {
   // Blocks of four pixels stay aligned, so that kernels can store them as one vector.
   const int left = area.x.begin - area.x.begin % kBlockOutputs;

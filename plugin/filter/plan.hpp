@@ -95,7 +95,8 @@ class PlanBuilder {
   // Frees what was allocated since scratch_in_use() returned `mark`.
   void release_to(size_t mark) { scratch_in_use_ = mark; }
 
-  Plan take() { return std::move(plan_); }
+  // Adds what every output needs last.
+  Plan finish(const Picture& output);
 
  private:
   Plan plan_;

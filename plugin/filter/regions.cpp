@@ -45,8 +45,9 @@ std::vector<Region> regions_for(std::span<const Box> boxes, const BlurSettings& 
                          {y.begin - feather, y.end + feather}};
     const Rect bounds = feathered.within(Rect::of(picture.size));
     if (bounds.empty() || x.empty() || y.empty()) continue;
-    // The tip of an enormous ellipse would cover next to nothing.
+    // The tip of an enormous ellipse would cover next to nothing, so it errs towards covering.
     const bool ellipse = settings.shape == RegionShape::ellipse && !absurd_x && !absurd_y;
+    if (settings.invert && settings.shape == RegionShape::ellipse && !ellipse) continue;
     regions.push_back(
         {{1.0 * x.begin, 1.0 * y.begin, 1.0 * x.size(), 1.0 * y.size()}, ellipse, bounds, sigma});
   }

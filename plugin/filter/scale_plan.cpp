@@ -50,7 +50,7 @@ Plan plan_scale(const ScaleRequest& request, BlurFilters& filters) {
     }
     painter.paint(request.framing);
   }
-  return builder.take();
+  return builder.finish(request.output);
 }
 
 }  // namespace clvideo

@@ -31,7 +31,8 @@ Loan loan_for(GstBuffer* buffer, cl_command_queue queue, GstMapFlags flags) {
   if (writes && (gst_buffer_is_writable(buffer) == FALSE ||
                  gst_buffer_is_all_memory_writable(buffer) == FALSE)) {
     throw Error(Failure::settings,
-                "Others hold the buffer, so it cannot be written. Use gst_buffer_copy_deep().");
+                "Others hold the buffer, so it cannot be written. Only read it, or write to a "
+                "frame of your own.");
   }
   return {std::move(store), BufferPtr(gst_buffer_ref(buffer)), cl::CommandQueue(queue, true),
           writes ? DeviceAccess::update : DeviceAccess::read};

@@ -59,6 +59,21 @@ GstMemory* share_memory(GstMemory* memory, gssize offset, gssize size) {
   });
 }
 
+// To ordinary memory: whoever copies a frame is about to write it on the host, frame after frame.
+GstMemory* copy_memory(GstMemory* memory, gssize offset, gssize size) {
+  GstMapInfo from;
+  if (gst_memory_map(memory, &from, GST_MAP_READ) == FALSE) return nullptr;
+  const gsize bytes = size < 0 ? from.size - std::min<gsize>(offset, from.size) : size;
+  GstAllocationParams params{.align = memory->align};
+  GstMemory* copy = gst_allocator_alloc(nullptr, bytes, &params);
+  if (GstMapInfo to; copy != nullptr && gst_memory_map(copy, &to, GST_MAP_WRITE) != FALSE) {
+    std::memcpy(to.data, from.data + offset, bytes);
+    gst_memory_unmap(copy, &to);
+  }
+  gst_memory_unmap(memory, &from);
+  return copy;
+}
+
 GstMemory* allocate(GstAllocator* allocator, gsize size, GstAllocationParams* params) {
   const size_t total = params->prefix + size + params->padding;
   if (params->align >= kLargestAlignment || total == 0)
@@ -92,6 +107,7 @@ void gst_clvideo_allocator_init(GstClvideoAllocator* self) {
   self->parent.mem_map = map_memory;
   self->parent.mem_unmap = unmap_memory;
   self->parent.mem_share = share_memory;
+  self->parent.mem_copy = copy_memory;
 }
 
 struct GstClvideoBufferPool {

@@ -3,6 +3,7 @@
 #include "compute/stores.hpp"
 #include "filter/text.hpp"
 #include "memory/allocator.hpp"
+#include "memory/video_formats.hpp"
 
 namespace clvideo {
 namespace {
@@ -57,6 +58,44 @@ void give_back(GstMemory* memory, Store& store) noexcept {
   }
 }
 
+void check_length(GstBuffer* buffer, const GstVideoInfo& info) {
+  if (gst_buffer_get_video_meta(buffer) == nullptr && gst_buffer_get_size(buffer) < info.size) {
+    throw bad_frame(text("The buffer is too short: it has ", gst_buffer_get_size(buffer),
+                         " bytes, and ", info.finfo->name, " ", info.width, "x", info.height,
+                         " needs ", info.size));
+  }
+}
+
+PlaneLayout layout_in(GstBuffer* buffer, const GstVideoInfo& info, const PlaneShape& shape,
+                      size_t plane) {
+  const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
+  if (meta == nullptr) return {shape, info.offset[plane], info.stride[plane]};
+  return {shape, meta->offset[plane], meta->stride[plane]};
+}
+
+// The memories that hold a plane, and its first row's offset in them.
+std::tuple<guint, guint, size_t> place_of(GstBuffer* buffer, const PlaneLayout& layout) {
+  const size_t size = gst_buffer_get_size(buffer);
+  const size_t pitch = std::abs(layout.stride);
+  const size_t before = layout.stride < 0 ? pitch * (layout.shape.rows - 1) : 0;
+  const size_t extent = pitch * (layout.shape.rows - 1) + layout.shape.row_bytes();
+  guint first = 0;
+  guint count = 0;
+  gsize skip = 0;
+  if (layout.shape.rows > 1 && pitch < layout.shape.row_bytes()) {
+    throw bad_frame(text("The buffer's video meta has a stride of ", layout.stride, " for rows of ",
+                         layout.shape.row_bytes(), " bytes"));
+  }
+  if (layout.offset < before || layout.offset > size || extent > size - (layout.offset - before) ||
+      gst_buffer_find_memory(buffer, layout.offset - before, extent, &first, &count, &skip) ==
+          FALSE) {
+    throw bad_frame(text("The buffer is too short: it has ", size,
+                         " bytes, and its video meta puts ", layout.shape.rows, " rows of stride ",
+                         layout.stride, " at offset ", layout.offset));
+  }
+  return {first, count, skip + before};
+}
+
 }  // namespace
 
 Size stored_size(GstBuffer* buffer, const GstVideoInfo& info) {
@@ -101,11 +140,10 @@ bool has_default_layout(GstBuffer* buffer, const GstVideoInfo& info) {
                              std::equal(info.stride, info.stride + planes, meta->stride));
 }
 
-void check_length(GstBuffer* buffer, const GstVideoInfo& info) {
-  if (gst_buffer_get_video_meta(buffer) == nullptr && gst_buffer_get_size(buffer) < info.size) {
-    throw bad_frame(text("The buffer is too short: it has ", gst_buffer_get_size(buffer),
-                         " bytes, and ", info.finfo->name, " ", info.width, "x", info.height,
-                         " needs ", info.size));
+void check_planes(GstBuffer* buffer, const GstVideoInfo& info, std::span<const PlaneShape> shapes) {
+  check_length(buffer, info);
+  for (size_t plane = 0; is_native(info.finfo->format) && plane < shapes.size(); ++plane) {
+    place_of(buffer, layout_in(buffer, info, shapes[plane], plane));
   }
 }
 
@@ -120,13 +158,9 @@ BufferPlanes::Mapping::Mapping(GstBuffer* buffer, guint first, guint count) : bu
 BufferPlanes::BufferPlanes(GstBuffer* buffer, const GstVideoInfo& info,
                            std::span<const PlaneShape> shapes)
     : buffer_(gst_buffer_ref(buffer)) {
-  const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
   check_length(buffer, info);
-  for (size_t plane = 0; plane < shapes.size(); ++plane) {
-    frame_.push_back(
-        locate({shapes[plane], meta != nullptr ? meta->offset[plane] : info.offset[plane],
-                meta != nullptr ? meta->stride[plane] : info.stride[plane]}));
-  }
+  for (size_t plane = 0; plane < shapes.size(); ++plane)
+    frame_.push_back(locate(layout_in(buffer, info, shapes[plane], plane)));
 }
 
 BufferPlanes::~BufferPlanes() {
@@ -134,26 +168,8 @@ BufferPlanes::~BufferPlanes() {
 }
 
 Plane BufferPlanes::locate(const PlaneLayout& layout) {
-  const size_t size = gst_buffer_get_size(buffer_.get());
-  const size_t pitch = std::abs(layout.stride);
-  const size_t before = layout.stride < 0 ? pitch * (layout.shape.rows - 1) : 0;
-  const size_t extent = pitch * (layout.shape.rows - 1) + layout.shape.row_bytes();
-  guint first = 0;
-  guint count = 0;
-  gsize skip = 0;
-  if (layout.shape.rows > 1 && pitch < layout.shape.row_bytes()) {
-    throw bad_frame(text("The buffer's video meta has a stride of ", layout.stride, " for rows of ",
-                         layout.shape.row_bytes(), " bytes"));
-  }
-  if (layout.offset < before || layout.offset > size || extent > size - (layout.offset - before) ||
-      gst_buffer_find_memory(buffer_.get(), layout.offset - before, extent, &first, &count,
-                             &skip) == FALSE) {
-    throw bad_frame(text("The buffer is too short: it has ", size,
-                         " bytes, and its video meta puts ", layout.shape.rows, " rows of stride ",
-                         layout.stride, " at offset ", layout.offset));
-  }
-
-  Plane plane{{layout.shape, skip + before, layout.stride}};
+  const auto [first, count, offset] = place_of(buffer_.get(), layout);
+  Plane plane{{layout.shape, offset, layout.stride}};
   GstMemory* memory = gst_buffer_peek_memory(buffer_.get(), first);
   if (count == 1) plane.store = store_of(memory);
   if (plane.store) {

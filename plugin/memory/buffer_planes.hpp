@@ -17,8 +17,9 @@ Rect visible_area(GstBuffer* buffer, const GstVideoInfo& info);
 // Whether someone who ignores video metas would read it right.
 bool has_default_layout(GstBuffer* buffer, const GstVideoInfo& info);
 
-// Throws if the buffer has no video meta and fewer bytes than the caps need.
-void check_length(GstBuffer* buffer, const GstVideoInfo& info);
+// Throws if a plane would reach outside the buffer. For a format that is not native, only a buffer
+// with no video meta is checked.
+void check_planes(GstBuffer* buffer, const GstVideoInfo& info, std::span<const PlaneShape> shapes);
 
 // Keeps the buffer's foreign memories mapped while it lives.
 class BufferPlanes {

@@ -121,6 +121,14 @@ Picture picture_of(const GstVideoInfo& info) {
   }
   if (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED) picture.scan = Scan::interleaved;
   if (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE) picture.scan = Scan::top_field;
+  const Size chroma = picture.format.subsampling();
+  if (GST_VIDEO_INFO_IS_INTERLACED(&info) && !picture.is_one_field() && chroma.height == 2 &&
+      is_native(info.finfo->format)) {
+    const size_t rows = divide_up(info.height, 2);
+    const size_t end = info.finfo->n_planes > 2 ? info.offset[2] : info.size;
+    picture.has_spare_chroma_row =
+        rows % 2 == 1 && end >= info.offset[1] + (rows + 1) * info.stride[1];
+  }
   return picture;
 }
 

@@ -125,6 +125,15 @@ TEST_P(Frames, AShortBufferIsAnError) {
   EXPECT_THAT(harness.message(GST_MESSAGE_ERROR), testing::HasSubstr("needs 4608"));
 }
 
+TEST_P(Frames, AShortBufferIsAnErrorEvenWithNothingToDo) {
+  const Harness harness(on_path("clblur roi=*"), raw_caps("GRAY8", 16, 16));
+  BufferPtr buffer(gst_buffer_new_allocate(nullptr, 160, nullptr));
+  gst_buffer_add_video_meta(buffer.get(), GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_FORMAT_GRAY8, 16,
+                            16);
+  EXPECT_FALSE(harness.push_and_pull(std::move(buffer)));
+  EXPECT_THAT(harness.message(GST_MESSAGE_ERROR), testing::HasSubstr("too short"));
+}
+
 TEST_P(Frames, RecycledOrdinaryMemoryIsNeitherCopiedNorStale) {
   const std::string caps = raw_caps("NV12", 64, 48);
   const Harness harness(on_path("clblur"), caps);

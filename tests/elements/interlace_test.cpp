@@ -64,6 +64,23 @@ TEST_P(Interlace, TinyFramesAreWhollyWritten) {
   }
 }
 
+TEST_P(Interlace, TheLastLineHasChromaWhenItsRowsAreOdd) {
+  for (const std::string element :
+       {"clscale crop-left=2 add-borders=false", "clblur regions=0,0,2,2"}) {
+    for (const char* format : {"I420", "NV12"}) {
+      const Harness harness(on_path(element), woven(format, 8, 6), woven(format, 8, 6));
+      const GstVideoInfo info = info_for(woven(format, 8, 6));
+      BufferPtr gray(gst_buffer_new_allocate(nullptr, info.size, nullptr));
+      gst_buffer_memset(gray.get(), 0, 128, info.size);
+      const std::vector<uint8_t> flat(info.size, 128);
+      EXPECT_EQ(gst_buffer_memcmp(harness.push_and_pull(std::move(gray)).get(), 0, flat.data(),
+                                  flat.size()),
+                0)
+          << element << format;
+    }
+  }
+}
+
 TEST_P(Interlace, MixedGoesByEachBuffersFlag) {
   const Image as_fields = Image::noise(woven("GRAY8", 40, 32));
   const Image as_frame = Image::noise(raw_caps("GRAY8", 40, 32));

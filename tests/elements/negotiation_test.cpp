@@ -160,6 +160,13 @@ TEST(Negotiation, ACropOrTurnWhilePlayingResizesAFreeOutput) {
   EXPECT_THAT(StringPtr(gst_tag_list_to_string(tags)).get(), HasSubstr("rotate-0"));
 }
 
+TEST(Negotiation, UpstreamIsAskedForWhatTheCropTakes) {
+  EXPECT_EQ(Negotiated("video/x-raw,format=GRAY8", "clscale crop-left=100",
+                       "video/x-raw,width=64,height=48")
+                .shapes(),
+            "GRAY8 164x48 1/1 to GRAY8 64x48 1/1");
+}
+
 TEST(Negotiation, CroppingEverythingIsAnError) {
   EXPECT_THAT(
       Negotiated(raw_caps("GRAY8", 32, 32), "clscale crop-left=16 crop-right=16", "video/x-raw")

@@ -170,6 +170,33 @@ TEST_P(Regions, ALostBoxIsHeldButAMovingOneLeavesNoTrail) {
   expect_path(harness.element());
 }
 
+TEST_P(Regions, AHeldBoxSurvivesADroppedFrameAndANewSize) {
+  const Image small = Image::noise(raw_caps("GRAY8", 16, 16));
+  const Harness harness(on_path("clblur method=fill roi=\"plate;face\" roi-hold=5"), small.caps());
+  gst_harness_push_upstream_event(
+      harness.get(), gst_event_new_qos(GST_QOS_TYPE_UNDERFLOW, 1, GST_SECOND, GST_SECOND));
+  BufferPtr late = with_boxes(small, {{8, 8, 4, 4}});
+  GST_BUFFER_PTS(late.get()) = 0;
+  EXPECT_FALSE(harness.push_and_pull(std::move(late)));
+  EXPECT_TRUE(is_within(Limit::exact, harness.process(small), filled(small, {{8, 8, 4, 4}})));
+  const Image large = Image::noise(raw_caps("GRAY8", 32, 32));
+  gst_harness_push_event(harness.get(),
+                         gst_event_new_caps(CapsPtr(gst_video_info_to_caps(&large.info)).get()));
+  EXPECT_TRUE(is_within(Limit::exact, harness.process(large), filled(large, {{16, 16, 8, 8}})));
+  expect_path(harness.element());
+}
+
+TEST_P(Regions, ZonesLieInsideACropMeta) {
+  const Image input = Image::noise(raw_caps("GRAY8", 16, 16));
+  const Harness harness(on_path("clblur method=fill regions=0,0,50%,2"), input.caps());
+  BufferPtr buffer = input.to_buffer();
+  GstVideoCropMeta* crop = gst_buffer_add_video_crop_meta(buffer.get());
+  crop->x = crop->y = crop->width = crop->height = 8;
+  EXPECT_TRUE(
+      is_within(Limit::exact, harness.process(std::move(buffer)), filled(input, {{8, 8, 4, 2}})));
+  expect_path(harness.element());
+}
+
 TEST_P(Regions, DefaultsHideACheckerboard) {
   const Image board(raw_caps("GRAY8", 640, 480),
                     [](int, int x, int y) { return (x / 32 + y / 32) % 2 * 255; });
