@@ -46,19 +46,13 @@ MemoryPath Executor::path_for(std::span<const PlaneShape> shapes) const {
 }
 
 Executor::Lane& Executor::next_lane() {
-  // Once every lane has run this plan, and so has its memory, a finished one is used again: it is
-  // still in the caches.
-  const FencePtr& latest = lanes_[turn_].last_frame;
-  if (frames_of_plan_++ < lanes_.size() || !latest || latest->pending())
-    turn_ = (turn_ + 1) % lanes_.size();
-  Lane& lane = lanes_[turn_];
+  Lane& lane = lanes_[turn_++ % lanes_.size()];
   if (lane.last_frame) lane.last_frame->wait_for_success();
   return lane;
 }
 
 void Executor::run(const std::shared_ptr<const Plan>& plan, const Frame& input, const Frame& output,
                    MemoryPath path, bool download) {
-  if (std::exchange(plan_, plan) != plan) frames_of_plan_ = 0;
   Lane& lane = next_lane();
   const FinishOnFailure guard(lane.queue);
   submit(lane, plan, input, output, path, download);

@@ -64,8 +64,7 @@ class Executor {
   Kernels kernels_;
   std::deque<Lane> lanes_;
   size_t turn_ = 0;
-  std::shared_ptr<const Plan> plan_;
-  size_t frames_of_plan_ = 0;
+
   std::mutex last_frames_mutex_;
 };
 

@@ -2,36 +2,42 @@
 
 namespace clvideo {
 
+void SubmissionLine::Ticket::perform(std::unique_lock<std::mutex>& lock) noexcept {
+  lock.unlock();
+  try {
+    (*work)();
+  } catch (...) {
+    error = std::current_exception();
+  }
+  lock.lock();
+  done = true;
+}
+
 void SubmissionLine::run(const std::function<void()>& work) {
   Ticket ticket{&work};
   std::unique_lock lock(mutex_);
-  waiting_.push_back(&ticket);
-  if (being_served_) ticket.called.wait(lock, [&] { return ticket.done || ticket.must_serve; });
-  if (!ticket.done) serve(lock);
+  if (busy_ || !waiting_.empty()) {
+    if (!server_.joinable()) server_ = std::jthread(std::bind_front(&SubmissionLine::serve, this));
+    waiting_.push_back(&ticket);
+    ticket.called.wait(lock, [&] { return ticket.done; });
+  } else {
+    busy_ = true;
+    ticket.perform(lock);
+    busy_ = false;
+    if (!waiting_.empty()) server_wanted_.notify_one();
+  }
   if (ticket.error) std::rethrow_exception(ticket.error);
 }
 
-void SubmissionLine::serve(std::unique_lock<std::mutex>& lock) {
-  // The server has a stream of its own to get back to.
-  constexpr int longest_shift = 16;
-  being_served_ = true;
-  for (int served = 0; served < longest_shift && !waiting_.empty(); ++served) {
+void SubmissionLine::serve(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (server_wanted_.wait(lock, stop, [&] { return !busy_ && !waiting_.empty(); })) {
     Ticket& ticket = *waiting_.front();
     waiting_.pop_front();
-    lock.unlock();
-    try {
-      (*ticket.work)();
-    } catch (...) {
-      ticket.error = std::current_exception();
-    }
-    lock.lock();
-    ticket.done = true;
+    busy_ = true;
+    ticket.perform(lock);
+    busy_ = false;
     ticket.called.notify_one();
-  }
-  being_served_ = !waiting_.empty();
-  if (being_served_) {
-    waiting_.front()->must_serve = true;
-    waiting_.front()->called.notify_one();
   }
 }
 
