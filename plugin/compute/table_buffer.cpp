@@ -14,10 +14,13 @@ constexpr size_t kAmpleCapacity = size_t{1} << 21;
 
 void TableBuffer::admit(const Device& device, const Plan& plan) {
   const size_t job_words = append_new_tables(plan);
-  if (tables_end_ + job_words <= capacity_) return;
+  const bool fits = tables_end_ + job_words <= capacity_;
+  // Tables that a plan has no use for at all, as after a caps change, would only pile up.
+  if (fits && reuses_tables_) return;
   offsets_.clear();
   tables_end_ = 0;
   append_new_tables(plan);
+  if (fits) return;
   const size_t wanted =
       std::max(tables_end_ + job_words, std::clamp(2 * capacity_, kFirstCapacity, kAmpleCapacity));
   if (wanted <= capacity_) return;
@@ -30,8 +33,12 @@ void TableBuffer::admit(const Device& device, const Plan& plan) {
 size_t TableBuffer::append_new_tables(const Plan& plan) {
   fresh_begin_ = tables_end_;
   fresh_.clear();
+  reuses_tables_ = false;
   const auto append = [&](const TablePtr& table) {
-    if (!table || !offsets_.try_emplace(table->id, tables_end_).second) return;
+    if (!table) return;
+    const auto [entry, is_new] = offsets_.try_emplace(table->id, tables_end_);
+    if (static_cast<size_t>(entry->second) < fresh_begin_) reuses_tables_ = true;
+    if (!is_new) return;
     fresh_.insert(fresh_.end(), table->words.begin(), table->words.end());
     fresh_.resize(round_up<size_t>(fresh_.size(), 4));
     tables_end_ = fresh_begin_ + fresh_.size();

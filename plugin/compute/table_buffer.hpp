@@ -30,6 +30,7 @@ class TableBuffer {
   size_t tables_end_ = 0;
   std::unordered_map<uint64_t, int> offsets_;
   size_t fresh_begin_ = 0;
+  bool reuses_tables_ = false;
   std::vector<uint32_t> fresh_;
 };
 
