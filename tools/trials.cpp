@@ -66,7 +66,7 @@ void prove(const DevicePtr& device, MemoryPath path) {
   const Picture picture = rgbx({131, 67});
   PlanBuilder builder;
   builder.add_copy_of_planes(picture);
-  Rig rig(device, path, picture, picture, builder.take());
+  Rig rig(device, path, picture, picture, builder.finish(picture));
   for (int round = 1; round <= kProofRounds; ++round) {
     visit_pattern(rig.input(round), HostAccess::write, round,
                   [](std::byte& byte, std::byte pattern) { byte = pattern; });

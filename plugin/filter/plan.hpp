@@ -95,6 +95,7 @@ class PlanBuilder {
   // Frees what was allocated since scratch_in_use() returned `mark`.
   void release_to(size_t mark) { scratch_in_use_ = mark; }
 
+  const std::vector<Pass>& passes() const { return plan_.passes; }
   // Adds what every output needs last.
   Plan finish(const Picture& output);
 

@@ -29,26 +29,57 @@ void blur_in_place(PlanBuilder& builder, BlurFilters& filters, const Layer& laye
   BlurChain(builder, layer, premultiply).run_whole(stages, layer);
 }
 
+// A wide blur starts by shrinking. If each layer of the backdrop is one plain pass, that pass folds
+// into the shrinking, and the backdrop is never made at full size.
+bool blur_while_painting(PlanBuilder& builder, BlurFilters& filters,
+                         const std::vector<Pass>& painting, const std::vector<Layer>& layers,
+                         double sigma) {
+  const auto is_plain = [&](const Pass& pass, const Layer& layer) {
+    return pass.source.surface == Surface::input && pass.target.surface == Surface::output &&
+           pass.target.plane == layer.view.plane && pass.target.offsets == layer.view.offsets &&
+           pass.premultiply < 0 && !pass.transposed && !pass.dither &&
+           pass.bias == decltype(pass.bias){} && pass.gain == gain_to_codes(layer.view) &&
+           filters.stages(BlurMethod::gaussian, sigma, layer).size() > 2;
+  };
+  if (!std::ranges::equal(painting, layers, is_plain)) return false;
+  for (size_t i = 0; i < layers.size(); ++i) {
+    const Job& job = painting[i].jobs.front();
+    std::vector<Stage> stages = filters.stages(BlurMethod::gaussian, sigma, layers[i]);
+    stages[0] = {composed(*job.x_table, *stages[0].x), composed(*job.y_table, *stages[0].y)};
+    BlurChain(builder, {.view = painting[i].source, .window = job.source}, false)
+        .run_whole(stages, layers[i]);
+  }
+  return true;
+}
+
+void paint_backdrop(PlanBuilder& builder, BlurFilters& filters, const ScaleRequest& request,
+                    const Backdrop& backdrop, int field) {
+  const std::vector<Layer> layers = layers_of(request.output, Surface::output, field);
+  Framing behind = request.framing;
+  behind.placement = backdrop.placement;
+  PlanBuilder trial;
+  Painter(trial, request.input, request.output, request.paint, field).paint(behind);
+  if (blur_while_painting(builder, filters, trial.passes(), layers, backdrop.sigma)) return;
+
+  Painter(builder, request.input, request.output, request.paint, field).paint(behind);
+  const bool premultiply = request.paint.premultiply && request.output.format.can_premultiply();
+  for (const Layer& layer : layers)
+    blur_in_place(builder, filters, layer, backdrop.sigma, premultiply);
+}
+
 }  // namespace
 
 Plan plan_scale(const ScaleRequest& request, BlurFilters& filters) {
   PlanBuilder builder;
   const bool has_borders = !request.framing.placement.contains(Rect::of(request.output.size));
   for (const int field : fields_of(request.output)) {
-    Painter painter(builder, request.input, request.output, request.paint, field);
-    const std::vector<Layer> layers = layers_of(request.output, Surface::output, field);
     if (has_borders && request.backdrop) {
-      Framing behind = request.framing;
-      behind.placement = request.backdrop->placement;
-      painter.paint(behind);
-      const bool premultiply = request.paint.premultiply && request.output.format.can_premultiply();
-      for (const Layer& layer : layers) {
-        blur_in_place(builder, filters, layer, request.backdrop->sigma, premultiply);
-      }
+      paint_backdrop(builder, filters, request, *request.backdrop, field);
     } else if (has_borders) {
-      for (const Layer& layer : layers) fill_borders(builder, request, layer);
+      for (const Layer& layer : layers_of(request.output, Surface::output, field))
+        fill_borders(builder, request, layer);
     }
-    painter.paint(request.framing);
+    Painter(builder, request.input, request.output, request.paint, field).paint(request.framing);
   }
   return builder.finish(request.output);
 }

@@ -109,6 +109,7 @@ Table::Table() {
 TablePtr block_table(const Weights& weights) {
   auto table = std::make_shared<Table>();
   const std::vector<int> starts = block_starts(weights, table->span);
+  table->outputs = weights.size();
   std::vector<uint32_t>& words = table->words;
   words.resize(round_up<size_t>(2 * starts.size(), 4));
   std::vector<uint32_t> block;
@@ -147,6 +148,29 @@ Range sources_read(const Table& table, Range outputs) {
   const int one_end = start(outputs.begin);
   const int other_end = start(outputs.end - 1);
   return {std::min(one_end, other_end), std::max(one_end, other_end) + table.span};
+}
+
+TablePtr composed(const Table& first, const Table& second) {
+  const auto weight = [](const Table& table, int output, int tap) {
+    const size_t block = table.words[size_t{2} * (output / kBlockOutputs) + 1];
+    return std::bit_cast<float>(
+        table.words[(block + tap) * kBlockOutputs + output % kBlockOutputs]);
+  };
+  Weights weights(sources_read(first, {0, first.outputs}), Edge::repeat);
+  std::vector<double> taps;
+  for (int output = 0; output < second.outputs; ++output) {
+    const Range between = sources_read(second, {output, output + 1});
+    const Range sources = sources_read(first, between);
+    taps.assign(sources.size(), 0);
+    for (int middle = between.begin; middle < between.end; ++middle) {
+      const double share = weight(second, output, middle - between.begin);
+      const int start = sources_read(first, {middle, middle + 1}).begin - sources.begin;
+      for (int tap = 0; tap < first.span; ++tap)
+        taps[start + tap] += share * weight(first, middle, tap);
+    }
+    weights.append(sources.begin, taps);
+  }
+  return block_table(weights);
 }
 
 TablePtr fetch_table(const Weights& weights, bool pair_taps) {

@@ -51,6 +51,7 @@ struct Table {
 
   uint64_t id;
   std::vector<uint32_t> words;
+  int outputs = 0;
   int span = 0;     // source samples in a block, or fetches for an output
   int advance = 0;  // the largest step from one block's first sample to the next's
 };
@@ -62,6 +63,9 @@ constexpr int kBlockOutputs = 4;
 TablePtr block_table(const Weights& weights);
 // The source samples that a kernel loads to make these outputs from a block table.
 Range sources_read(const Table& table, Range outputs);
+
+// One block table that does what `first` and then `second` do.
+TablePtr composed(const Table& first, const Table& second);
 
 // The layout that kernels/blend.cl describes, or null if an output needs more than two fetches.
 // With `pair_taps` a fetch blends two taps.

@@ -170,7 +170,7 @@ TEST_P(Scale, BordersAreBlackInEveryRange) {
 
 TEST_P(Scale, BordersCanBeThePictureBlurred) {
   for (const char* format : {"NV12", "RGBx"}) {
-    for (const double sigma : {0.0, 2.0, 12.0}) {
+    for (const double sigma : {0.0, 2.0, 12.0, 70.0}) {
       const Image input = Image::noise(square(format, 36, 64));
       const Image result = scaled("border-fill=blur border-sigma=" + std::to_string(sigma), input,
                                   square(format, 144, 64));

@@ -45,6 +45,17 @@ TEST(Plans, RegionsCostTheirAreaAndShareLaunches) {
   EXPECT_TRUE(blur(2, std::vector<Box>{}).passes.empty());
 }
 
+TEST(Plans, ABlurredBackdropIsNeverMadeAtFullSize) {
+  BlurFilters filters;
+  const ScaleRequest request{.input = gray(90, 160),
+                             .output = gray(320, 160),
+                             .framing = {Rect::of({90, 160}), {{115, 205}, {0, 160}}},
+                             .backdrop = Backdrop{{{0, 320}, {-204, 364}}, 30}};
+  const Plan plan = plan_scale(request, filters);
+  EXPECT_EQ(plan.passes.size(), 4);
+  EXPECT_EQ(plan.passes.front().target.surface, Surface::scratch);
+}
+
 TEST(Plans, TheSamplerIsOfferedOnlyWhatItBlendsExactlyEnough) {
   const auto blendable = [](Size to, ScaleFilter filter) {
     BlurFilters filters;
