@@ -47,13 +47,15 @@ TEST_P(Scale, EveryMethodShrinksAndEnlarges) {
 TEST_P(Scale, FilterSettingsAct) {
   const Image input = Image::noise(raw_caps("GRAY8", 90, 60));
   const std::string small = raw_caps("GRAY8", 37, 25);
-  check("antialias=false", input, small, {.antialias = false});
+  const Limit two_taps = std::string(GetParam()) == "image" ? Limit::sampler : Limit::filtered;
+  check("antialias=false", input, small, {.antialias = false}, two_taps);
   check("method=catrom antialias=false", input, small, {.method = "catrom", .antialias = false});
   check("method=lanczos envelope=3", input, small, {.method = "lanczos", .envelope = 3});
   check("method=sinc envelope=4.5", input, small, {.method = "sinc", .envelope = 4.5});
   check("method=lanczos sharpen=0.3 sharpness=0.7", input, small,
         {.method = "lanczos", .sharpness = 0.7, .sharpen = 0.3});
-  check("sharpness=1.5 n-threads=7", input, raw_caps("GRAY8", 200, 99), {.sharpness = 1.5});
+  check("sharpness=1.5 n-threads=7", input, raw_caps("GRAY8", 200, 99), {.sharpness = 1.5},
+        two_taps);
 }
 
 TEST_P(Scale, APropertyActsOnTheNextFrame) {

@@ -1,6 +1,7 @@
 // Fails each OpenCL call or command of a short run in turn.
 #include <set>
 
+#include "gst/clvideo/clvideo.h"
 #include "robustness/checked_stream.hpp"
 #include "robustness/scene.hpp"
 #include "support/accuracy.hpp"
@@ -33,11 +34,24 @@ void expect_frames_or_clear_error(const CheckedStream::Outcome& outcome) {
   }
 }
 
+// When one driver fails to list its devices, device=auto rightly moves on to another's.
+void warm_every_device(const std::string& description) {
+  EXPECT_TRUE(is_complete(CheckedStream(description).run(), kShortRun));
+  const StringPtr chosen(g_strdup(g_getenv("GST_CLVIDEO_DEVICE")));
+  for (int index = 1; ObjectPtr<GstClvideoContext>(
+           gst_clvideo_context_new(std::to_string(index).c_str(), nullptr));
+       ++index) {
+    g_setenv("GST_CLVIDEO_DEVICE", std::to_string(index).c_str(), TRUE);
+    CheckedStream(description).run();
+  }
+  g_setenv("GST_CLVIDEO_DEVICE", chosen ? chosen.get() : "", TRUE);
+}
+
 // Returns the calls that were hit. The process keeps its device, so leaks count from a warm start.
 std::set<std::string> fail_each_in_turn(
     const std::string& description, const std::function<layer::Faults(int)>& faults_for,
     const std::function<void()>& before_each = [] {}) {
-  EXPECT_TRUE(is_complete(CheckedStream(description).run(), kShortRun));
+  warm_every_device(description);
   const layer::Tally baseline = test_layer().references();
   std::set<std::string> victims;
   for (int turn = 1; !testing::Test::HasFailure(); ++turn) {
