@@ -65,7 +65,7 @@ int blocks_in(Range outputs) {
 
 Tiling Tiling::on(const DeviceInfo& device, int channels) {
   const int lanes = channels == 3 ? 4 : channels;
-  Tiling tiling{.columns = 1023, .row_blocks = 4 / lanes, .patch = {4096, 8}};
+  Tiling tiling{.columns = 2047, .row_blocks = 4 / lanes, .patch = {4096, 8}};
   if (device.kind != DeviceKind::cpu) {
     const auto group_size =
         static_cast<int>(std::bit_floor(std::min<size_t>(128, device.largest_group)));
