@@ -17,11 +17,12 @@ struct Options {
   int caps_changes = 1000;
   int restarts = 500;
   gchar* memory_path = nullptr;
+  gboolean frames_only = FALSE;
 };
 
 Options parse_options(int argc, char** argv) {
   Options options;
-  const std::array<GOptionEntry, 5> entries{{
+  const std::array<GOptionEntry, 6> entries{{
       {"frames", 0, 0, G_OPTION_ARG_INT, &options.frames, "Frames in the long stream (1000000)",
        "N"},
       {"caps-changes", 0, 0, G_OPTION_ARG_INT, &options.caps_changes,
@@ -29,6 +30,8 @@ Options parse_options(int argc, char** argv) {
       {"restarts", 0, 0, G_OPTION_ARG_INT, &options.restarts, "Restarts after it (500)", "N"},
       {"memory-path", 0, 0, G_OPTION_ARG_STRING, &options.memory_path, "As the property (auto)",
        "PATH"},
+      {"frames-only", 0, 0, G_OPTION_ARG_NONE, &options.frames_only,
+       "Do not judge memory: a short run ends before malloc's arenas settle", nullptr},
       {},
   }};
   g_autoptr(GOptionContext) context =
@@ -77,7 +80,8 @@ bool soak(const Options& options) {
   g_print("%ld of %ld frames checked, %ld wrong; %ld caps changes; %d restarts; %.0f s\n",
           stream.checked(), sent, stream.wrong(), stream.size_changes(), options.restarts,
           g_timer_elapsed(timer, nullptr));
-  return stream_is_flat && restarts_are_flat && stream.checked() == sent && stream.wrong() == 0 &&
+  const bool memory_passes = options.frames_only != FALSE || (stream_is_flat && restarts_are_flat);
+  return memory_passes && stream.checked() == sent && stream.wrong() == 0 &&
          stream.size_changes() == options.caps_changes;
 }
 

@@ -10,7 +10,7 @@ soak_program = executable(
 test(
   'short soak',
   soak_program,
-  args: ['--frames=5000', '--caps-changes=50', '--restarts=20'],
+  args: ['--frames=5000', '--caps-changes=50', '--restarts=20', '--frames-only'],
   env: test_environment,
   depends: plugin,
   timeout: 300,
