@@ -7,6 +7,11 @@
 namespace clvideo {
 namespace {
 
+// llvmpipe is a CPU that acts as a GPU, and cuts a work-item's loops short after 65535 turns.
+bool takes_cpu_kernels(const DeviceInfo& device) {
+  return device.kind == DeviceKind::cpu && !device.name.starts_with("llvmpipe");
+}
+
 bool fills_its_pixel(const View& view) {
   return view.channels == view.step && view.step != 3;
 }
@@ -66,7 +71,7 @@ int blocks_in(Range outputs) {
 Tiling Tiling::on(const DeviceInfo& device, int channels) {
   const int lanes = channels == 3 ? 4 : channels;
   Tiling tiling{.columns = 2047, .row_blocks = 4 / lanes, .patch = {4096, 8}};
-  if (device.kind != DeviceKind::cpu) {
+  if (!takes_cpu_kernels(device)) {
     const auto group_size =
         static_cast<int>(std::bit_floor(std::min<size_t>(128, device.largest_group)));
     tiling = {.group_size = group_size,
@@ -135,7 +140,7 @@ cl::Kernel Kernels::get(const Pass& pass, int source_texel) {
   std::vector<std::string_view> files{"arguments.h", "read.cl", "write.cl", "patch.cl"};
   if (pass.operation == Operation::resample) {
     // One program holds every way to resample, so a zoom crosses between them without a build.
-    const bool cpu = device_->info().kind == DeviceKind::cpu;
+    const bool cpu = takes_cpu_kernels(device_->info());
     files.insert(files.end(), {"blend.cl", "tile.cl", cpu ? "resample_cpu.cl" : "resample_gpu.cl"});
   } else {
     files.emplace_back(std::array{"", "copy.cl", "fill.cl", "mix.cl", "composite.cl"}.at(

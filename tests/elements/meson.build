@@ -38,10 +38,9 @@ foreach part : [
 endforeach
 
 # Neither rusticl nor Oclgrind has SVM. A pose decides which shape of kernel runs.
-# Rusticl compiles slowly; on-runtime.sh runs any other filter on it by hand.
 kernels = '*Kernels.*/image:*Kernels.*/buffer'
 foreach run : [
-  ['rusticl', '', kernels + ':*Scale.Samples*/image:*Scale.FilterSettings*/image:*Scale.BordersKeep*/buffer'],
+  ['rusticl', '', kernels + ':*Scale.*/image:*Blur.*/buffer:*Regions.*/buffer'],
   ['pocl', 'discrete', '*Kernels.*/buffer:*Scale.Seeded*/buffer'],
   ['oclgrind', '', kernels],
   ['oclgrind', 'cpu', kernels],

@@ -22,7 +22,13 @@ class Scale : public OnEveryPath {
                     const Scaling& scaling = {}, Limit limit = Limit::filtered) {
     SCOPED_TRACE(properties + " " + input.caps() + " to " + output);
     const Image result = scaled(properties, input, output);
-    EXPECT_TRUE(is_within(limit, result, exact_scale(input, result.info, scaling)));
+    const bool few_taps = !scaling.antialias || (input.info.width <= 2 * result.info.width &&
+                                                 input.info.height <= 2 * result.info.height);
+    const bool sampler_may_blend = std::string(GetParam()) == "image" && input.max_code(0) == 255 &&
+                                   scaling.method.starts_with("bilinear") &&
+                                   !scaling.linear_light && few_taps;
+    EXPECT_TRUE(is_within(sampler_may_blend ? Limit::sampler : limit, result,
+                          exact_scale(input, result.info, scaling)));
   }
 
   static std::string square(const char* format, int width, int height) {
@@ -47,15 +53,13 @@ TEST_P(Scale, EveryMethodShrinksAndEnlarges) {
 TEST_P(Scale, FilterSettingsAct) {
   const Image input = Image::noise(raw_caps("GRAY8", 90, 60));
   const std::string small = raw_caps("GRAY8", 37, 25);
-  const Limit two_taps = std::string(GetParam()) == "image" ? Limit::sampler : Limit::filtered;
-  check("antialias=false", input, small, {.antialias = false}, two_taps);
+  check("antialias=false", input, small, {.antialias = false});
   check("method=catrom antialias=false", input, small, {.method = "catrom", .antialias = false});
   check("method=lanczos envelope=3", input, small, {.method = "lanczos", .envelope = 3});
   check("method=sinc envelope=4.5", input, small, {.method = "sinc", .envelope = 4.5});
   check("method=lanczos sharpen=0.3 sharpness=0.7", input, small,
         {.method = "lanczos", .sharpness = 0.7, .sharpen = 0.3});
-  check("sharpness=1.5 n-threads=7", input, raw_caps("GRAY8", 200, 99), {.sharpness = 1.5},
-        two_taps);
+  check("sharpness=1.5 n-threads=7", input, raw_caps("GRAY8", 200, 99), {.sharpness = 1.5});
 }
 
 TEST_P(Scale, APropertyActsOnTheNextFrame) {
