@@ -39,9 +39,9 @@ if gtest.found() and gmock.found() and harness.found()
     include_directories: test_includes,
     dependencies: test_dependencies,
   )
-  subdir('filter')
+  subdir('plan')
   subdir('compute')
-  subdir('memory')
+  subdir('api')
   subdir('elements')
   subdir('robustness')
 endif

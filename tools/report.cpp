@@ -3,7 +3,7 @@
 #include <array>
 #include <iomanip>
 
-#include "filter/text.hpp"
+#include "plan/text.hpp"
 #include "memory/holders.hpp"
 #include "trials.hpp"
 

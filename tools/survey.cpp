@@ -1,7 +1,7 @@
 #include "survey.hpp"
 
 #include "compute/drivers.hpp"
-#include "filter/text.hpp"
+#include "plan/text.hpp"
 #include "memory/context.hpp"
 #include "trials.hpp"
 

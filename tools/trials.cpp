@@ -3,9 +3,9 @@
 #include <chrono>
 
 #include "compute/executor.hpp"
-#include "compute/stores.hpp"
-#include "filter/scale_plan.hpp"
-#include "filter/text.hpp"
+#include "compute/stores/stores.hpp"
+#include "plan/scale_plan.hpp"
+#include "plan/text.hpp"
 
 namespace clvideo::info {
 namespace {
@@ -27,7 +27,7 @@ class Rig {
         path_(executor_.path_for(plane_shapes(input))) {
     const auto frame_for = [&](const Picture& picture) {
       const FrameLayout layout = FrameLayout::compact(plane_shapes(picture));
-      return frame_in(make_store(device, path, layout.size, counters_), layout);
+      return planes_in(make_store(device, path, layout.size, counters_), layout);
     };
     for (size_t lane = 0; lane < executor_.lane_count(); ++lane)
       frames_.emplace_back(frame_for(input), frame_for(output));
@@ -44,7 +44,7 @@ class Rig {
  private:
   std::shared_ptr<Counters> counters_ = std::make_shared<Counters>();
   std::shared_ptr<const Plan> plan_;
-  std::vector<std::pair<Frame, Frame>> frames_;
+  std::vector<std::pair<Planes, Planes>> frames_;
   Executor executor_;
   MemoryPath path_;
 };

@@ -2,7 +2,7 @@
 
 #include "compute/drivers.hpp"
 #include "compute/kernel_sources.hpp"
-#include "filter/text.hpp"
+#include "plan/text.hpp"
 
 namespace clvideo {
 

@@ -10,7 +10,7 @@
 
 #include "compute/counters.hpp"
 #include "compute/device_choice.hpp"
-#include "compute/host_ranges.hpp"
+#include "compute/stores/host_ranges.hpp"
 #include "compute/opencl.hpp"
 #include "compute/submission_line.hpp"
 

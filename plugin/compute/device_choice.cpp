@@ -4,8 +4,8 @@
 #include <charconv>
 #include <tuple>
 
-#include "filter/error.hpp"
-#include "filter/text.hpp"
+#include "plan/error.hpp"
+#include "plan/text.hpp"
 
 namespace clvideo {
 namespace {

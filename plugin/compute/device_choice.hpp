@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "filter/geometry.hpp"
+#include "plan/geometry.hpp"
 
 namespace clvideo {
 

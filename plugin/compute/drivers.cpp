@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "compute/pocl_cache.hpp"
-#include "filter/text.hpp"
+#include "plan/text.hpp"
 
 namespace clvideo {
 namespace {

@@ -1,7 +1,7 @@
 #include "compute/executor.hpp"
 
 #include "compute/plane_images.hpp"
-#include "filter/text.hpp"
+#include "plan/text.hpp"
 
 namespace clvideo {
 namespace {
@@ -28,7 +28,7 @@ Executor::Executor(DevicePtr device, Settings settings, std::shared_ptr<Counters
   const cl_command_queue_properties properties = settings.profile ? CL_QUEUE_PROFILING_ENABLE : 0;
   for (int lane = 0; lane < lanes; ++lane) {
     lanes_.push_back({cl::CommandQueue(device_->context(), device_->handle(), properties),
-                      Intake(device_, counters_), Launcher(device_, kernels_)});
+                      Uploader(device_, counters_), Launcher(device_, kernels_)});
   }
 }
 
@@ -51,19 +51,19 @@ Executor::Lane& Executor::next_lane() {
   return lane;
 }
 
-void Executor::run(const std::shared_ptr<const Plan>& plan, const Frame& input, const Frame& output,
+void Executor::run(const std::shared_ptr<const Plan>& plan, const Planes& input, const Planes& output,
                    MemoryPath path, bool download) {
   Lane& lane = next_lane();
   const FinishOnFailure guard(lane.queue);
   submit(lane, plan, input, output, path, download);
 }
 
-void Executor::submit(Lane& lane, const std::shared_ptr<const Plan>& plan, const Frame& input,
-                      const Frame& output, MemoryPath path, bool download) {
+void Executor::submit(Lane& lane, const std::shared_ptr<const Plan>& plan, const Planes& input,
+                      const Planes& output, MemoryPath path, bool download) {
   const auto frame = std::make_shared<Fence>(device_, timings());
   const auto upload = std::make_shared<Fence>(device_, timings());
   frame->depend_on(upload);
-  Intake::Claimed source = lane.intake.claim(lane.queue, input, path, *frame);
+  Uploader::Claimed source = lane.uploader.claim(lane.queue, input, path, *frame);
   std::optional<Store::Lease> target;
   const FinishOnFailure before_the_leases_end(lane.queue);
 
@@ -76,7 +76,7 @@ void Executor::submit(Lane& lane, const std::shared_ptr<const Plan>& plan, const
   for (const Plane& plane : output)
     bindings.push_back(bind_in_place(target->location(), plane.layout, 0));
   device_->submissions().run([&] {
-    lane.intake.enqueue_uploads(lane.queue, source, *upload);
+    lane.uploader.enqueue_uploads(lane.queue, source, *upload);
     lane.launcher.launch(lane.queue, source.bindings, bindings, *frame, settings_.profile);
     if (download) target->prefetch(lane.queue, *frame, *counters_);
     flush(lane.queue);

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <span>
 
-#include "compute/intake.hpp"
+#include "compute/uploader.hpp"
 #include "compute/launcher.hpp"
 
 namespace clvideo {
@@ -36,7 +36,7 @@ class Executor {
   MemoryPath path_for(std::span<const PlaneShape> shapes) const;
 
   // `output` lies in one store. With `download` it starts for the host as soon as it is made.
-  void run(const std::shared_ptr<const Plan>& plan, const Frame& input, const Frame& output,
+  void run(const std::shared_ptr<const Plan>& plan, const Planes& input, const Planes& output,
            MemoryPath path, bool download);
   void download(Store& store);
   // Waits for every frame, and throws if one failed.
@@ -47,14 +47,14 @@ class Executor {
  private:
   struct Lane {
     cl::CommandQueue queue;
-    Intake intake;
+    Uploader uploader;
     Launcher launcher;
     FencePtr last_frame;
   };
 
   Lane& next_lane();
-  void submit(Lane& lane, const std::shared_ptr<const Plan>& plan, const Frame& input,
-              const Frame& output, MemoryPath path, bool download);
+  void submit(Lane& lane, const std::shared_ptr<const Plan>& plan, const Planes& input,
+              const Planes& output, MemoryPath path, bool download);
   std::shared_ptr<Counters> timings() const { return settings_.profile ? counters_ : nullptr; }
 
   DevicePtr device_;

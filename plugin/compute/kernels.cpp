@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "filter/text.hpp"
+#include "plan/text.hpp"
 
 namespace clvideo {
 namespace {

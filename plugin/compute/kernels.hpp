@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "compute/device.hpp"
-#include "filter/plan.hpp"
+#include "plan/plan.hpp"
 
 namespace clvideo {
 

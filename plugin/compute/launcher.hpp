@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "compute/frame.hpp"
+#include "compute/planes.hpp"
 #include "compute/kernels.hpp"
 #include "compute/table_buffer.hpp"
 

@@ -1,6 +1,6 @@
 #include "compute/opencl.hpp"
 
-#include "filter/text.hpp"
+#include "plan/text.hpp"
 
 namespace clvideo {
 

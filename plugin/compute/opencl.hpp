@@ -12,7 +12,7 @@
 
 #include <string_view>
 
-#include "filter/error.hpp"
+#include "plan/error.hpp"
 
 namespace clvideo {
 

@@ -1,6 +1,6 @@
 #include "compute/plane_images.hpp"
 
-#include "filter/text.hpp"
+#include "plan/text.hpp"
 
 namespace clvideo {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "compute/store.hpp"
+#include "compute/stores/store.hpp"
 
 namespace clvideo {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "compute/fence.hpp"
-#include "filter/plan.hpp"
+#include "plan/plan.hpp"
 
 namespace clvideo {
 

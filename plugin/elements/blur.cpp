@@ -1,10 +1,10 @@
 // clblur
 #include "elements/element_type.hpp"
 #include "elements/metas.hpp"
-#include "filter/blur_plan.hpp"
-#include "filter/box_memory.hpp"
-#include "filter/text.hpp"
-#include "filter/zones.hpp"
+#include "plan/blur_plan.hpp"
+#include "plan/regions/box_memory.hpp"
+#include "plan/text.hpp"
+#include "plan/regions/zones.hpp"
 #include "memory/buffer_planes.hpp"
 
 namespace clvideo {

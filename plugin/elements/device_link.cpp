@@ -1,6 +1,6 @@
 #include "elements/device_link.hpp"
 
-#include "filter/text.hpp"
+#include "plan/text.hpp"
 
 namespace clvideo {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "elements/light.hpp"
-#include "filter/geometry.hpp"
+#include "plan/geometry.hpp"
 
 namespace clvideo {
 namespace {

@@ -1,7 +1,7 @@
 #include "elements/light.hpp"
 
-#include "filter/error.hpp"
-#include "filter/text.hpp"
+#include "plan/error.hpp"
+#include "plan/text.hpp"
 #include "memory/holders.hpp"
 
 namespace clvideo {

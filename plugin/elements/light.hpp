@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "filter/color.hpp"
+#include "plan/color.hpp"
 
 namespace clvideo {
 

@@ -3,7 +3,7 @@
 
 #include <gst/video/video.h>
 
-#include "filter/framing.hpp"
+#include "plan/framing.hpp"
 
 namespace clvideo {
 

@@ -3,7 +3,7 @@
 #include <deque>
 #include <memory>
 
-#include "filter/plan.hpp"
+#include "plan/plan.hpp"
 
 namespace clvideo {
 

@@ -4,7 +4,7 @@
 #include "elements/light.hpp"
 #include "elements/scale_properties.hpp"
 #include "elements/size_fixation.hpp"
-#include "filter/scale_plan.hpp"
+#include "plan/scale_plan.hpp"
 #include "memory/buffer_planes.hpp"
 #include "memory/video_formats.hpp"
 
@@ -194,7 +194,7 @@ class Scale final : public Transform {
         .input = unchanged.work.input,
         .output = unchanged.work.output,
         .framing = framing_for(settings, visible, unchanged.work.output, std::nullopt),
-        .paint = settings.paint,
+        .scaler = settings.scaler,
         .border_color = settings.border_color};
     remember(request.framing);
     const bool relights = changes_light(input()->info.colorimetry, output()->info.colorimetry);
@@ -209,7 +209,7 @@ class Scale final : public Transform {
                   "Put deinterlace before clscale.");
     }
     request.input.size = stored_size(buffer, input()->info);
-    if (relights || settings.paint.scale_in_linear_light) request.paint.light = light_;
+    if (relights || settings.scaler.scale_in_linear_light) request.scaler.light = light_;
     if (settings.border_fill == BorderFill::blur) {
       request.backdrop = {framing_for(settings, visible, request.output, Fit::cover).placement,
                           settings.border_sigma};

@@ -1,8 +1,8 @@
 #include "elements/scale_properties.hpp"
 
-#include "filter/blur_filter.hpp"
-#include "filter/error.hpp"
-#include "filter/text.hpp"
+#include "plan/blur_filter.hpp"
+#include "plan/error.hpp"
+#include "plan/text.hpp"
 
 namespace clvideo {
 
@@ -82,7 +82,7 @@ std::vector<GParamSpec*> ScaleProperties::specs() {
 
 ScaleProperties ScaleProperties::from(const Properties& properties) {
   const auto read = properties.read();
-  return {.paint = {.filter = {.method = read.choice<ScaleMethod>("method"),
+  return {.scaler = {.filter = {.method = read.choice<ScaleMethod>("method"),
                                .antialias = read.flag("antialias"),
                                .envelope = read.number("envelope"),
                                .sharpness = read.number("sharpness"),

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "elements/properties.hpp"
-#include "filter/framing.hpp"
-#include "filter/painter.hpp"
+#include "plan/framing.hpp"
+#include "plan/scaler.hpp"
 
 namespace clvideo {
 
@@ -28,7 +28,7 @@ struct ScaleProperties {
   static std::vector<GParamSpec*> specs();
   static ScaleProperties from(const Properties& properties);
 
-  PaintSettings paint;
+  ScalerSettings scaler;
   bool add_borders = true;
   uint32_t border_color = 0;
   BorderFill border_fill = BorderFill::color;

@@ -2,7 +2,7 @@
 
 #include <gst/gst.h>
 
-#include "filter/geometry.hpp"
+#include "plan/geometry.hpp"
 
 namespace clvideo {
 

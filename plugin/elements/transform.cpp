@@ -2,7 +2,7 @@
 
 #include "elements/caps_features.hpp"
 #include "elements/metas.hpp"
-#include "filter/text.hpp"
+#include "plan/text.hpp"
 #include "memory/buffer_planes.hpp"
 #include "memory/video_formats.hpp"
 

@@ -7,7 +7,7 @@
 #include "elements/device_link.hpp"
 #include "elements/plan_cache.hpp"
 #include "elements/properties.hpp"
-#include "filter/framing.hpp"
+#include "plan/framing.hpp"
 
 namespace clvideo {
 

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "compute/stores.hpp"
+#include "compute/stores/stores.hpp"
 
 namespace clvideo {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <gst/video/video.h>
 
-#include "compute/store.hpp"
+#include "compute/stores/store.hpp"
 #include "memory/holders.hpp"
 #include "memory/reporter.hpp"
 

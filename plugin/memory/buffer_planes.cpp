@@ -1,7 +1,7 @@
 #include "memory/buffer_planes.hpp"
 
-#include "compute/stores.hpp"
-#include "filter/text.hpp"
+#include "compute/stores/stores.hpp"
+#include "plan/text.hpp"
 #include "memory/allocator.hpp"
 #include "memory/video_formats.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <deque>
 
-#include "compute/frame.hpp"
+#include "compute/planes.hpp"
 #include "memory/holders.hpp"
 
 namespace clvideo {
@@ -35,7 +35,7 @@ class BufferPlanes {
   void borrow(const DevicePtr& device, MemoryPath path);
   // The first row of a plane, on the host.
   const std::byte* host_pixels(size_t plane);
-  Frame& frame() { return frame_; }
+  Planes& frame() { return frame_; }
 
  private:
   class Mapping {
@@ -61,7 +61,7 @@ class BufferPlanes {
   std::deque<Mapping> mappings_;
   std::deque<HostMapping> store_mappings_;
   std::vector<std::pair<GstMemory*, StorePtr>> borrowed_;
-  Frame frame_;
+  Planes frame_;
 };
 
 }  // namespace clvideo

@@ -1,7 +1,7 @@
 #include "memory/context.hpp"
 
 #include "compute/drivers.hpp"
-#include "filter/text.hpp"
+#include "plan/text.hpp"
 #include "memory/reporter.hpp"
 
 struct _GstClvideoContext {

@@ -1,6 +1,6 @@
 #include "memory/engine.hpp"
 
-#include "compute/stores.hpp"
+#include "compute/stores/stores.hpp"
 #include "memory/buffer_planes.hpp"
 #include "memory/repack.hpp"
 #include "memory/video_formats.hpp"
@@ -9,7 +9,7 @@ namespace clvideo {
 namespace {
 
 // Narrows the planes of `stored` to those of `part`, which begins at `origin`.
-void narrow(Frame& frame, const Picture& stored, const Picture& part, Size origin) {
+void narrow(Planes& frame, const Picture& stored, const Picture& part, Size origin) {
   if (stored.size == part.size) return;
   Picture skipped = stored;
   skipped.size = origin;
@@ -65,7 +65,7 @@ BufferPtr Engine::run(GstBuffer* buffer, const Stream& input, const Stream& outp
   stored.size = stored_size(buffer, input.info);
   path_ = executor_.path_for(plane_shapes(work.input));
   std::optional<BufferPlanes> planes;
-  Frame source;
+  Planes source;
   if (is_native(input.info.finfo->format)) {
     planes.emplace(buffer, input.info, plane_shapes(stored));
     planes->borrow(device(), executor_.path());
@@ -83,11 +83,11 @@ BufferPtr Engine::run(GstBuffer* buffer, const Stream& input, const Stream& outp
   return result;
 }
 
-void Engine::run_from(const Frame& source, GstBuffer* result, const Stream& output,
+void Engine::run_from(const Planes& source, GstBuffer* result, const Stream& output,
                       const Work& work, bool download) {
   const StorePtr store = store_of(gst_buffer_peek_memory(result, 0));
   if (is_native(output.info.finfo->format)) {
-    executor_.run(work.plan, source, frame_in(store, layout_of(output.info)), path_, download);
+    executor_.run(work.plan, source, planes_in(store, layout_of(output.info)), path_, download);
     return;
   }
   const FrameLayout layout = FrameLayout::compact(plane_shapes(work.output));
@@ -97,11 +97,11 @@ void Engine::run_from(const Frame& source, GstBuffer* result, const Stream& outp
   if (source.front().store != unpacked_input_ || !unpacked_input_) ++counters_->host_copies;
 }
 
-Frame Engine::working_frame(StorePtr& store, const FrameLayout& layout) {
+Planes Engine::working_frame(StorePtr& store, const FrameLayout& layout) {
   if (!store || store->size() != layout.size) {
     store = make_store(device(), executor_.path(), layout.size, counters_);
   }
-  return frame_in(store, layout);
+  return planes_in(store, layout);
 }
 
 // Always from our own pool: downloads to anyone else's memory run at a fifth of the speed.

@@ -52,8 +52,8 @@ class Engine {
 
  private:
   BufferPtr acquire(const Stream& output);
-  Frame working_frame(StorePtr& store, const FrameLayout& layout);
-  void run_from(const Frame& source, GstBuffer* result, const Stream& output, const Work& work,
+  Planes working_frame(StorePtr& store, const FrameLayout& layout);
+  void run_from(const Planes& source, GstBuffer* result, const Stream& output, const Work& work,
                 bool download);
 
   Executor executor_;

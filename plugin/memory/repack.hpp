@@ -3,7 +3,7 @@
 
 #include <gst/video/video.h>
 
-#include "filter/plane_layout.hpp"
+#include "plan/plane_layout.hpp"
 
 namespace clvideo {
 

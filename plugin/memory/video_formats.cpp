@@ -4,8 +4,8 @@
 #include <span>
 #include <string_view>
 
-#include "filter/error.hpp"
-#include "filter/text.hpp"
+#include "plan/error.hpp"
+#include "plan/text.hpp"
 #include "memory/holders.hpp"
 
 namespace clvideo {

@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "filter/plane_layout.hpp"
+#include "plan/plane_layout.hpp"
 
 namespace clvideo {
 

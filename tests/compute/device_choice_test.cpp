@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "filter/error.hpp"
+#include "plan/error.hpp"
 
 namespace clvideo {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "compute/device_choice.hpp"
-#include "filter/error.hpp"
+#include "plan/error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace clvideo;

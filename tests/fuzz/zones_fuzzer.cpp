@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "filter/error.hpp"
-#include "filter/zones.hpp"
+#include "plan/error.hpp"
+#include "plan/regions/zones.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace clvideo;

@@ -1,0 +1,22 @@
+// A frame as the executor sees it: planes in stores or in plain memory.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "compute/stores/store.hpp"
+#include "plan/plane_layout.hpp"
+
+namespace clvideo {
+
+struct Plane {
+  PlaneLayout layout;
+  StorePtr store;
+  const std::byte* host = nullptr;  // in place of a store
+};
+using Planes = std::vector<Plane>;
+
+Planes planes_in(const StorePtr& store, const FrameLayout& layout);
+std::vector<PlaneShape> shapes_of(const Planes& frame);
+
+}  // namespace clvideo

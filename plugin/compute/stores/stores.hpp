@@ -1,0 +1,28 @@
+// Which kind of store suits a device and its memory path.
+#pragma once
+
+#include <span>
+
+#include "compute/stores/store.hpp"
+
+namespace clvideo {
+
+constexpr size_t kSharingAlignment = 4096;
+
+inline bool is_aligned(const std::byte* data, size_t alignment) {
+  return reinterpret_cast<uintptr_t>(data) % alignment == 0;
+}
+
+// Its memory is allocated on first use.
+StorePtr make_store(const DevicePtr& device, MemoryPath path, size_t size,
+                    std::shared_ptr<Counters> counters);
+
+// A store over the caller's memory that kernels use in place, or null where that cannot be.
+StorePtr share_host_memory(const DevicePtr& device, std::span<std::byte> host, HostAccess access);
+
+// A store that spares frames in the caller's memory a staging copy, or null. Pinning costs several
+// copies, so it is only for memory that has been `seen_before`.
+StorePtr borrow_host_memory(const DevicePtr& device, MemoryPath path, std::span<std::byte> host,
+                            HostAccess access, bool seen_before);
+
+}  // namespace clvideo

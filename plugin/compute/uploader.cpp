@@ -1,0 +1,134 @@
+#include "compute/uploader.hpp"
+
+#include <limits>
+
+#include "compute/plane_images.hpp"
+#include "compute/stores/stores.hpp"
+
+namespace clvideo {
+namespace {
+
+// Kernels load whole texels, and count offsets in 32 bits.
+bool suits_kernels(const PlaneLayout& layout) {
+  const size_t texel = layout.shape.texel_bytes();
+  return layout.stride >= static_cast<ptrdiff_t>(layout.shape.row_bytes()) &&
+         layout.stride % texel == 0 && layout.offset % texel == 0 &&
+         layout.offset <= std::numeric_limits<unsigned>::max();
+}
+
+const Location& location_of(const Uploader::Claimed& claimed, const Plane& plane) {
+  const auto holds_plane = [&](const Store::Lease& lease) {
+    return &lease.store() == plane.store.get();
+  };
+  return std::ranges::find_if(claimed.leases, holds_plane)->location();
+}
+
+}  // namespace
+
+Binding bind_in_place(const Location& location, const PlaneLayout& layout, size_t plane) {
+  if (const auto* svm = std::get_if<SvmMemory>(&location)) return {*svm, layout};
+  if (const auto* images = std::get_if<PlaneImages>(&location)) return {images->at(plane), layout};
+  return {std::get<cl::Buffer>(location), layout};
+}
+
+Uploader::Claimed Uploader::claim(const cl::CommandQueue& queue, const Planes& frame, MemoryPath path,
+                              Fence& fence) {
+  Claimed claimed{frame};
+  if (!lease_all(queue, claimed, fence)) {
+    claimed.leases.clear();
+    claimed.frame = stage(frame, path);
+    lease_all(queue, claimed, fence);
+  }
+  bind(claimed, path);
+  return claimed;
+}
+
+bool Uploader::lease_all(const cl::CommandQueue& queue, Claimed& claimed, Fence& fence) const {
+  std::vector<Store*> stores;
+  for (const Plane& plane : claimed.frame) {
+    if (!plane.store || plane.store->device() != device_ || !suits_kernels(plane.layout))
+      return false;
+    stores.push_back(plane.store.get());
+  }
+  // Locked in one order, whichever planes they hold for this thread.
+  std::ranges::sort(stores);
+  stores.erase(std::unique(stores.begin(), stores.end()), stores.end());
+  for (Store* store : stores) {
+    std::optional<Store::Lease> lease = store->lease(queue, DeviceAccess::fetch, fence);
+    if (!lease) return false;
+    claimed.leases.push_back(std::move(*lease));
+  }
+  const auto holds_other_planes = [&](const Store::Lease& lease) {
+    const auto* images = std::get_if<PlaneImages>(&lease.location());
+    return images != nullptr &&
+           !std::ranges::equal(*images, claimed.frame, {}, &PlaneImage::layout, &Plane::layout);
+  };
+  return std::ranges::none_of(claimed.leases, holds_other_planes);
+}
+
+Planes Uploader::stage(const Planes& frame, MemoryPath path) {
+  const FrameLayout layout = FrameLayout::compact(shapes_of(frame));
+  if (!staging_ || staging_->size() != layout.size || staging_path_ != path) {
+    staging_ = make_store(device_, path, layout.size, counters_);
+    staging_path_ = path;
+  }
+  const HostMapping to(*staging_, HostAccess::write);
+  for (size_t i = 0; i < frame.size(); ++i) {
+    std::optional<HostMapping> from;
+    if (frame[i].host == nullptr) from.emplace(*frame[i].store, HostAccess::read);
+    copy_plane(from ? from->data() : frame[i].host, frame[i].layout, to.data(), layout.planes[i]);
+  }
+  ++counters_->host_copies;
+  return planes_in(staging_, layout);
+}
+
+void Uploader::bind(Claimed& claimed, MemoryPath path) {
+  const auto on_host = [&](const Plane& plane) {
+    return std::holds_alternative<HostMemory>(location_of(claimed, plane));
+  };
+  claimed.uploads = std::ranges::all_of(claimed.frame, on_host);
+  // Planes keep their strides, because one long transfer is faster than a rectangle.
+  std::vector<size_t> offsets{0};
+  for (const Plane& plane : claimed.frame) {
+    offsets.push_back(offsets.back() + round_up(plane.layout.extent(), kStoreGranule));
+  }
+  if (std::ranges::any_of(claimed.frame, on_host)) {
+    if (path == MemoryPath::image && image_shapes_ != shapes_of(claimed.frame)) {
+      images_ = make_images(*device_, FrameLayout::compact(shapes_of(claimed.frame)).planes);
+      image_shapes_ = shapes_of(claimed.frame);
+    } else if (path != MemoryPath::image && buffer_size_ < offsets.back()) {
+      device_->check_allocation(offsets.back(), "A frame with this stride");
+      buffer_ = cl::Buffer(device_->context(), CL_MEM_READ_ONLY, offsets.back());
+      buffer_size_ = offsets.back();
+    }
+  }
+  for (size_t i = 0; i < claimed.frame.size(); ++i) {
+    const Plane& plane = claimed.frame[i];
+    if (!on_host(plane)) {
+      claimed.bindings.push_back(bind_in_place(location_of(claimed, plane), plane.layout, i));
+    } else if (path == MemoryPath::image) {
+      claimed.bindings.push_back({images_[i], plane.layout});
+    } else {
+      claimed.bindings.push_back({buffer_, {plane.layout.shape, offsets[i], plane.layout.stride}});
+    }
+  }
+}
+
+void Uploader::enqueue_uploads(const cl::CommandQueue& queue, const Claimed& claimed, Fence& fence) {
+  for (size_t i = 0; i < claimed.frame.size(); ++i) {
+    const PlaneLayout& layout = claimed.frame[i].layout;
+    const auto* host = std::get_if<HostMemory>(&location_of(claimed, claimed.frame[i]));
+    if (host == nullptr) continue;
+    const Binding& to = claimed.bindings[i];
+    if (const auto* image = std::get_if<PlaneImage>(&to.memory)) {
+      enqueue_image_upload(queue, *image, host->data, layout, fence.next_event(Phase::upload));
+    } else {
+      queue.enqueueWriteBuffer(buffer_, CL_FALSE, to.layout.offset, layout.extent(),
+                               host->data + layout.offset, nullptr,
+                               fence.next_event(Phase::upload));
+    }
+  }
+  if (!fence.is_empty()) ++counters_->uploads;
+}
+
+}  // namespace clvideo

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "compute/planes.hpp"
+#include "compute/launcher.hpp"
+
+namespace clvideo {
+
+// Gets input frames to where one queue's kernels can read them: in place if it can, else by an
+// upload, and as a last resort through a staging copy on the host.
+class Uploader {
+ public:
+  Uploader(DevicePtr device, std::shared_ptr<Counters> counters)
+      : device_(std::move(device)), counters_(std::move(counters)) {}
+
+  struct Claimed {
+    Planes frame;
+    std::vector<Store::Lease> leases;  // one for each store
+    std::vector<Binding> bindings;
+    bool uploads = false;  // every plane is uploaded, so its memory is free when that is done
+  };
+
+  Claimed claim(const cl::CommandQueue& queue, const Planes& frame, MemoryPath path, Fence& fence);
+  void enqueue_uploads(const cl::CommandQueue& queue, const Claimed& claimed, Fence& fence);
+
+ private:
+  bool lease_all(const cl::CommandQueue& queue, Claimed& claimed, Fence& fence) const;
+  Planes stage(const Planes& frame, MemoryPath path);
+  void bind(Claimed& claimed, MemoryPath path);
+
+  DevicePtr device_;
+  std::shared_ptr<Counters> counters_;
+  StorePtr staging_;
+  MemoryPath staging_path_ = MemoryPath::automatic;
+  std::vector<PlaneShape> image_shapes_;
+  PlaneImages images_;
+  cl::Buffer buffer_;
+  size_t buffer_size_ = 0;
+};
+
+// For a frame whose location is not HostMemory.
+Binding bind_in_place(const Location& location, const PlaneLayout& layout, size_t plane);
+
+}  // namespace clvideo

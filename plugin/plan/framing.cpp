@@ -1,0 +1,71 @@
+#include "plan/framing.hpp"
+
+#include <cmath>
+#include <utility>
+
+namespace clvideo {
+namespace {
+
+double fraction_of(Range range, double position, bool flipped = false) {
+  const double fraction = (position - range.begin) / range.size();
+  return flipped ? 1 - fraction : fraction;
+}
+
+double position_in(Range range, double fraction, bool flipped = false) {
+  return range.begin + (flipped ? 1 - fraction : fraction) * range.size();
+}
+
+Range centred(double exact_size, int extent, int alignment) {
+  // Far past any picture worth seeing, and short of overflow.
+  exact_size = std::min(exact_size, double{1 << 28});
+  if (std::abs(exact_size - extent) <= 0.5) return {0, extent};
+  if (exact_size > extent) {
+    const int overhang = static_cast<int>(std::lround((exact_size - extent) / 2));
+    return {-overhang, extent + overhang};
+  }
+  const int blocks = std::max(1, static_cast<int>(std::lround(exact_size / alignment)));
+  const int size = std::min(extent, blocks * alignment);
+  const int begin = (extent - size) / 2 / alignment * alignment;
+  return {begin, begin + size};
+}
+
+}  // namespace
+
+Point Framing::to_output(Point input) const {
+  Point unit{fraction_of(crop.x, input.x), fraction_of(crop.y, input.y)};
+  if (orientation.transposed) std::swap(unit.x, unit.y);
+  return {position_in(placement.x, unit.x, orientation.flip_x),
+          position_in(placement.y, unit.y, orientation.flip_y)};
+}
+
+Point Framing::to_input(Point output) const {
+  Point unit{fraction_of(placement.x, output.x, orientation.flip_x),
+             fraction_of(placement.y, output.y, orientation.flip_y)};
+  if (orientation.transposed) std::swap(unit.x, unit.y);
+  return {position_in(crop.x, unit.x), position_in(crop.y, unit.y)};
+}
+
+Box Framing::to_output(const Box& input) const {
+  const Point a = to_output(Point{input.x, input.y});
+  const Point b = to_output(Point{input.x + input.width, input.y + input.height});
+  return {std::min(a.x, b.x), std::min(a.y, b.y), std::abs(a.x - b.x), std::abs(a.y - b.y)};
+}
+
+Rect place_picture(double aspect, Size output, Fit fit, Size alignment) {
+  Rect placement = Rect::of(output);
+  const double width_at_full_height = output.height * aspect;
+  const double height_at_full_width = output.width / aspect;
+  // A size that negotiation rounded to whole pixels earns no sliver of border.
+  if (fit == Fit::stretch || std::abs(width_at_full_height - output.width) < 1 ||
+      std::abs(height_at_full_width - output.height) < 1) {
+    return placement;
+  }
+  if ((width_at_full_height < output.width) == (fit == Fit::inside)) {
+    placement.x = centred(width_at_full_height, output.width, alignment.width);
+  } else {
+    placement.y = centred(height_at_full_width, output.height, alignment.height);
+  }
+  return placement;
+}
+
+}  // namespace clvideo

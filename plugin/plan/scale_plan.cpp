@@ -1,0 +1,87 @@
+#include "plan/scale_plan.hpp"
+
+#include "plan/blur_chain.hpp"
+
+namespace clvideo {
+namespace {
+
+void fill_borders(PlanBuilder& builder, const ScaleRequest& request, const Layer& layer) {
+  const Rect all = layer.area();
+  const Rect inner =
+      layer.covering(request.framing.placement.within(Rect::of(request.output.size)));
+  Pass pass{.operation = Operation::fill,
+            .target = layer.view,
+            .bias = codes_for(request.border_color, request.output, layer)};
+  for (const Rect& side :
+       {Rect{all.x, {0, inner.y.begin}}, Rect{all.x, {inner.y.end, all.y.end}},
+        Rect{{0, inner.x.begin}, inner.y}, Rect{{inner.x.end, all.x.end}, inner.y}}) {
+    pass.jobs.push_back({.area = side, .target = layer.window});
+  }
+  builder.add(std::move(pass));
+}
+
+void blur_in_place(PlanBuilder& builder, BlurFilters& filters, const Layer& layer, double sigma,
+                   bool premultiply) {
+  if (layer.area().empty() || sigma == 0) return;
+  std::vector<Stage> stages = filters.stages(BlurMethod::gaussian, sigma, layer);
+  // One stage would read samples that it had already overwritten.
+  if (stages.size() == 1) stages.push_back(filters.unchanged(layer));
+  BlurChain(builder, layer, premultiply).run_whole(stages, layer);
+}
+
+// A wide blur starts by shrinking. If each layer of the backdrop is one plain pass, that pass folds
+// into the shrinking, and the backdrop is never made at full size.
+bool blur_while_painting(PlanBuilder& builder, BlurFilters& filters,
+                         const std::vector<Pass>& painting, const std::vector<Layer>& layers,
+                         double sigma) {
+  const auto is_plain = [&](const Pass& pass, const Layer& layer) {
+    return pass.source.surface == Surface::input && pass.target.surface == Surface::output &&
+           pass.target.plane == layer.view.plane && pass.target.offsets == layer.view.offsets &&
+           pass.premultiply < 0 && !pass.transposed && !pass.dither &&
+           pass.bias == decltype(pass.bias){} && pass.gain == gain_to_codes(layer.view) &&
+           filters.stages(BlurMethod::gaussian, sigma, layer).size() > 2;
+  };
+  if (!std::ranges::equal(painting, layers, is_plain)) return false;
+  for (size_t i = 0; i < layers.size(); ++i) {
+    const Job& job = painting[i].jobs.front();
+    std::vector<Stage> stages = filters.stages(BlurMethod::gaussian, sigma, layers[i]);
+    stages[0] = {composed(*job.x_table, *stages[0].x), composed(*job.y_table, *stages[0].y)};
+    BlurChain(builder, {.view = painting[i].source, .window = job.source}, false)
+        .run_whole(stages, layers[i]);
+  }
+  return true;
+}
+
+void scale_backdrop(PlanBuilder& builder, BlurFilters& filters, const ScaleRequest& request,
+                    const Backdrop& backdrop, int field) {
+  const std::vector<Layer> layers = layers_of(request.output, Surface::output, field);
+  Framing behind = request.framing;
+  behind.placement = backdrop.placement;
+  PlanBuilder trial;
+  Scaler(trial, request.input, request.output, request.scaler, field).scale(behind);
+  if (blur_while_painting(builder, filters, trial.passes(), layers, backdrop.sigma)) return;
+
+  Scaler(builder, request.input, request.output, request.scaler, field).scale(behind);
+  const bool premultiply = request.scaler.premultiply && request.output.format.can_premultiply();
+  for (const Layer& layer : layers)
+    blur_in_place(builder, filters, layer, backdrop.sigma, premultiply);
+}
+
+}  // namespace
+
+Plan plan_scale(const ScaleRequest& request, BlurFilters& filters) {
+  PlanBuilder builder;
+  const bool has_borders = !request.framing.placement.contains(Rect::of(request.output.size));
+  for (const int field : fields_of(request.output)) {
+    if (has_borders && request.backdrop) {
+      scale_backdrop(builder, filters, request, *request.backdrop, field);
+    } else if (has_borders) {
+      for (const Layer& layer : layers_of(request.output, Surface::output, field))
+        fill_borders(builder, request, layer);
+    }
+    Scaler(builder, request.input, request.output, request.scaler, field).scale(request.framing);
+  }
+  return builder.finish(request.output);
+}
+
+}  // namespace clvideo

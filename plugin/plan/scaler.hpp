@@ -1,0 +1,68 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "plan/color.hpp"
+#include "plan/framing.hpp"
+#include "plan/layer.hpp"
+#include "plan/plan.hpp"
+#include "plan/scale_filter.hpp"
+
+namespace clvideo {
+
+struct ScalerSettings {
+  ScaleFilter filter;
+  bool premultiply = true;
+  bool dither = true;
+  std::shared_ptr<const LightPath>
+      light;  // null unless the picture has to pass through linear light
+  bool scale_in_linear_light = false;
+
+  bool operator==(const ScalerSettings&) const = default;
+};
+
+// Plans one field of the input onto the output: cropped, turned, scaled and converted.
+class Scaler {
+ public:
+  Scaler(PlanBuilder& builder, const Picture& input, const Picture& output,
+          const ScalerSettings& settings, int field);
+
+  void scale(const Framing& framing);
+
+ private:
+  struct Source {
+    std::vector<Layer> layers;
+    Encoding encoding;
+    bool premultiply = false;
+
+    const Layer& holder_of(int component) const;
+  };
+  struct AxisTables {
+    AxisMap map;
+    Weights weights;
+    TablePtr blocks;
+  };
+
+  Source through_linear_light(const Source& source, const Framing& framing);
+  Source decode(const Source& gathered, const Rect& area);
+  bool scale_unmixed(const Source& source, const Framing& framing, const ColorMatrix& matrix);
+  void scale_mixed(const Source& source, const Framing& framing, const ColorMatrix& matrix);
+  // Resamples every layer onto one grid, as a single layer of scratch.
+  Source gather(const Source& source, const Framing& framing, const Layer& grid, const Rect& area);
+  Pass resample(const Layer& from, const Layer& to, const Framing& framing, const Rect& area,
+                bool premultiply);
+  std::shared_ptr<const AxisTables> tables_for(const AxisMap& map);
+  Rect visible(const Framing& framing) const;
+  bool dithers(const Layer& target) const;
+
+  PlanBuilder& builder_;
+  const Picture& input_;
+  const Picture& output_;
+  const ScalerSettings& settings_;
+  int field_;
+  std::vector<Layer> targets_;
+  std::vector<std::shared_ptr<const AxisTables>> tables_;
+};
+
+}  // namespace clvideo

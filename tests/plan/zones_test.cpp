@@ -1,0 +1,71 @@
+#include "plan/regions/zones.hpp"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "plan/error.hpp"
+
+namespace clvideo {
+namespace {
+
+std::vector<Box> boxes_in(std::string_view typed) {
+  std::vector<Box> boxes;
+  for (const Zone& zone : parse_zones(typed)) boxes.push_back(zone.in({200, 100}));
+  return boxes;
+}
+
+TEST(Zones, AreReadAsPeopleTypeThem) {
+  const std::vector<Box> expected{{10, 20, 25, 50}, {-4, 0, 8, 8}};
+  for (const char* typed : {"10,20,25,50;-4,0,8,8", " 10 , 20,12.5%,50 % ; -2%,0,8,8; ",
+                            "\ufeff+10,20,25,50.0;;\r\n-4,0,8,\u00a08\t"}) {
+    EXPECT_EQ(boxes_in(typed), expected) << typed;
+  }
+  EXPECT_TRUE(boxes_in(" ; ").empty());
+}
+
+TEST(Zones, IgnoreTheLocale) {
+  struct DecimalComma : std::numpunct<char> {
+    char do_decimal_point() const override { return ','; }
+  };
+  const std::locale previous =
+      std::locale::global(std::locale(std::locale::classic(), new DecimalComma));
+  EXPECT_EQ(boxes_in("1,5,12.5%,7"), (std::vector<Box>{{1, 5, 25, 7}}));
+  std::locale::global(previous);
+}
+
+TEST(Zones, MistakesAreQuoted) {
+  for (const std::string bad : {"1,2,3", "1,2,3,4,5", "1,2,0,4", "1,2,3,-4", "1,2,3,4px", "1,,3,4",
+                                "nan,2,3,4", "1,2,inf,4", "1 2 3 4", "1,2,12,5%,4", "1,2,3,4%%",
+                                "+-1,2,3,4", "0x10,2,3,4", "1,2,1e999,4"}) {
+    EXPECT_THAT([&] { parse_zones("0,0,9,9; " + bad + " ;1,1,1,1"); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr('"' + bad + '"')));
+  }
+}
+
+TEST(Zones, SeededRandomStringsGiveAZoneForEachPartOrAnError) {
+  std::mt19937 random(7);
+  const std::array pieces{"1", "20", "3.5", "7%", "-", ".", " ", "e", "%", ";", ",", "x"};
+  int accepted = 0;
+  for (int round = 0; round < 20000; ++round) {
+    std::string typed;
+    for (int part = 0; part < 8; ++part) {
+      typed += pieces.at(random() % 4);
+      if (random() % 8 == 0) typed += pieces.at(random() % pieces.size());
+      typed += part % 4 == 3 ? ';' : ',';
+    }
+    try {
+      const std::vector<Box> boxes = boxes_in(typed);
+      ASSERT_EQ(3 * std::ssize(boxes), std::ranges::count(typed, ',')) << typed;
+      for (const Box& box : boxes) ASSERT_TRUE(box.width > 0 && box.height > 0) << typed;
+      ++accepted;
+    } catch (const Error& error) {
+      ASSERT_EQ(error.failure(), Failure::settings);
+    }
+  }
+  EXPECT_GT(accepted, 5000);
+  EXPECT_LT(accepted, 19000);
+}
+
+}  // namespace
+}  // namespace clvideo
