@@ -44,7 +44,7 @@ struct PassArguments {
   float cell_width, cell_height, cell_top, feather;
 };
 
-enum { kCurveSteps = 4096, kLongestPlainSum = 128 };
+enum { kCurveSteps = 4096, kLongestPlainSum = 128, kSourceParameters = 1 };
 
 #ifdef __cplusplus
 }  // namespace clvideo

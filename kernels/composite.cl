@@ -36,7 +36,7 @@ INLINE int highest_bit(ulong bits) {
 }
 
 INLINE float4 read_cover(SOURCE source, const Pass* pass, Window window, int x, int y) {
-  return finish_sum(HAS_SOURCE ? read_pixel(source, pass, window, x, y) : (float4)0.0f, pass);
+  return finish_sum(SOURCES > 0 ? read_pixel(source, pass, window, x, y) : (float4)0.0f, pass);
 }
 
 // A hard-edged rectangle hides all below it, so it is copied in runs between the jobs above it.

@@ -1,5 +1,6 @@
 // Reads pixels from an image or from memory. Options:
-//   SOURCE_TYPE, SOURCE_BITS   uchar, ushort or float, and its width
+//   SOURCES                    how many the pass has: 0 or 1
+//   SOURCE_BITS                8, 16, or 32 for floats
 //   SOURCE_TEXEL               samples in a texel, or 0 when the source is memory
 //   SOURCE_CHANNELS            how many samples make a pixel
 //   SOURCE_STEP, SOURCE_0..3   the distance between pixels, and each channel's place in one
@@ -9,6 +10,15 @@
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
 #define INLINE static inline __attribute__((always_inline))
+
+#define TYPE_OF_8 uchar
+#define TYPE_OF_16 ushort
+#define TYPE_OF_32 float
+#define SOURCE_TYPE JOIN(TYPE_OF_, SOURCE_BITS)
+
+#ifndef PREMULTIPLY
+#define PREMULTIPLY -1
+#endif
 
 typedef struct Window Window;
 typedef struct JobArguments Job;

@@ -4,6 +4,17 @@
 //   DITHER          ordered dither in place of rounding
 //   TRANSPOSED      resampling writes output (x, y) at (y, x)
 
+#ifndef UNPREMULTIPLY
+#define UNPREMULTIPLY -1
+#endif
+#ifndef DITHER
+#define DITHER 0
+#endif
+#ifndef TRANSPOSED
+#define TRANSPOSED 0
+#endif
+
+#define TARGET_TYPE JOIN(TYPE_OF_, TARGET_BITS)
 #define TARGET global TARGET_TYPE*
 typedef JOIN(TARGET_TYPE, 4) target4;
 

@@ -25,6 +25,7 @@ if gtest.found() and gmock.found() and harness.found()
   support = static_library(
     'support',
     'support/accuracy.cpp',
+    'support/buffers.cpp',
     'support/harness.cpp',
     'support/image.cpp',
     'support/main.cpp',
@@ -41,6 +42,7 @@ if gtest.found() and gmock.found() and harness.found()
   )
   subdir('plan')
   subdir('compute')
+  subdir('memory')
   subdir('api')
   subdir('elements')
   subdir('robustness')

@@ -3,8 +3,8 @@
 #include <array>
 #include <iomanip>
 
-#include "plan/text.hpp"
 #include "memory/holders.hpp"
+#include "plan/text.hpp"
 #include "trials.hpp"
 
 namespace clvideo::info {

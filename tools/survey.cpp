@@ -1,8 +1,8 @@
 #include "survey.hpp"
 
 #include "compute/drivers.hpp"
-#include "plan/text.hpp"
 #include "memory/context.hpp"
+#include "plan/text.hpp"
 #include "trials.hpp"
 
 namespace clvideo::info {

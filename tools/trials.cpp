@@ -4,6 +4,7 @@
 
 #include "compute/executor.hpp"
 #include "compute/stores/stores.hpp"
+#include "plan/copy_plan.hpp"
 #include "plan/scale_plan.hpp"
 #include "plan/text.hpp"
 
@@ -64,9 +65,7 @@ void visit_pattern(const Plane& plane, HostAccess access, int round, const Visit
 
 void prove(const DevicePtr& device, MemoryPath path) {
   const Picture picture = rgbx({131, 67});
-  PlanBuilder builder;
-  builder.add_copy_of_planes(picture);
-  Rig rig(device, path, picture, picture, builder.finish(picture));
+  Rig rig(device, path, picture, picture, plan_copy(picture, picture));
   for (int round = 1; round <= kProofRounds; ++round) {
     visit_pattern(rig.input(round), HostAccess::write, round,
                   [](std::byte& byte, std::byte pattern) { byte = pattern; });

@@ -2,13 +2,11 @@
 
 #include <thread>
 
-#include "compute/stores/mirrored_stores.hpp"
-#include "compute/plane_images.hpp"
 #include "compute/stores/stores.hpp"
-#include "plan/text.hpp"
 #include "memory/allocator.hpp"
 #include "memory/context.hpp"
 #include "memory/video_formats.hpp"
+#include "plan/text.hpp"
 
 namespace clvideo {
 namespace {
@@ -98,11 +96,11 @@ GstBuffer* make_frame(GstClvideoContext* context, FrameRequest request) {
   device->check_allocation(request.layout.size, "The frame");
   StorePtr store;
   if (request.mode == GST_CLVIDEO_FRAME_SHARED && is_aligned(request.pixels, kSharingAlignment)) {
-    store = share_host_memory(device, {request.pixels, request.layout.size}, HostAccess::write);
+    store = share_host_memory(device, {request.pixels, request.layout.size});
   }
   if (!store) {
     request.mode = GST_CLVIDEO_FRAME_DEVICE;
-    store = std::make_shared<MirroredStore>(device, request.layout, request.pixels);
+    store = copy_to_device(device, request.layout, request.pixels);
   }
   const auto allocator =
       make_allocator({device, choose_path(device->info(), MemoryPath::automatic),
@@ -138,8 +136,9 @@ GstBuffer* gst_clvideo_frame_new(GstClvideoContext* context, gpointer pixels,
           "wrap the pixels with gst_buffer_new_wrapped_full().");
     }
     check_frame_size({info->width, info->height});
-    GstBuffer* frame = make_frame(context, {static_cast<std::byte*>(pixels), layout_of(*info), mode,
-                                            flags, released, user_data});
+    GstBuffer* frame =
+        make_frame(context, {static_cast<std::byte*>(pixels), layout_of(*info, picture_of(*info)),
+                             mode, flags, released, user_data});
     GstVideoInfo layout = *info;
     gst_buffer_add_video_meta_full(frame, GST_VIDEO_FRAME_FLAG_NONE, info->finfo->format,
                                    info->width, info->height, info->finfo->n_planes, layout.offset,

@@ -16,8 +16,6 @@ struct Counters {
   std::atomic<uint64_t> host_copies = 0;
   std::atomic<uint64_t> programs_built = 0;
   std::array<std::atomic<uint64_t>, 3> nanoseconds{};  // by Phase
-  // Someone mapped a frame that was left on the device, so the next had better not be.
-  std::atomic<bool> host_wants_frames = false;
 };
 
 }  // namespace clvideo

@@ -45,10 +45,10 @@ void Device::check_allocation(size_t bytes, std::string_view purpose) const {
            " that ", info_.name, " can allocate at once. Use a smaller size or another device."));
 }
 
-cl::Program Device::program(const std::vector<std::string_view>& files, const std::string& options,
+cl::Program Device::program(const ProgramKey& key, const std::vector<std::string_view>& files,
                             Counters& counters) {
   std::unique_lock all_builds(builds_mutex_);
-  Build& build = builds_[text(files.back(), options)];
+  Build& build = builds_[key];
   all_builds.unlock();
 
   const std::lock_guard this_build(build.mutex);
@@ -57,6 +57,7 @@ cl::Program Device::program(const std::vector<std::string_view>& files, const st
   for (const std::string_view file : files) {
     source += text("#line 1 \"", file, "\"\n", kernel_source(file));
   }
+  const std::string options = key.options();
   const cl::Program program(context_, source);
   const cl_int status = clBuildProgram(program(), 1, &handle_(), options.c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE) {

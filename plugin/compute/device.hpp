@@ -6,13 +6,15 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "compute/counters.hpp"
 #include "compute/device_choice.hpp"
-#include "compute/stores/host_ranges.hpp"
 #include "compute/opencl.hpp"
+#include "compute/stores/host_ranges.hpp"
 #include "compute/submission_line.hpp"
+#include "plan/program_key.hpp"
 
 namespace clvideo {
 
@@ -38,7 +40,7 @@ class Device {
   void check_allocation(size_t bytes, std::string_view purpose) const;
 
   // Built from these files of kernels/ the first time that anyone asks.
-  cl::Program program(const std::vector<std::string_view>& files, const std::string& options,
+  cl::Program program(const ProgramKey& key, const std::vector<std::string_view>& files,
                       Counters& counters);
 
   // After a command fails, a context may be beyond use. open() then makes another.
@@ -59,7 +61,7 @@ class Device {
   SubmissionLine submissions_;
   HostRanges host_ranges_;
   std::mutex builds_mutex_;
-  std::map<std::string, Build> builds_;
+  std::unordered_map<ProgramKey, Build, ProgramKey::Hash> builds_;
   std::atomic<bool> lost_ = false;
 };
 using DevicePtr = std::shared_ptr<Device>;

@@ -4,6 +4,7 @@
 
 #include <mutex>
 
+#include "compute/forking.hpp"
 #include "compute/pocl_cache.hpp"
 #include "plan/text.hpp"
 
@@ -59,6 +60,7 @@ DeviceInfo describe(const cl::Device& device) {
 }
 
 DeviceList list_devices() {
+  check_not_forked();
   // Drivers initialise on their first call, and some do not survive two threads making it.
   static std::mutex first_call;
   const std::lock_guard lock(first_call);

@@ -23,6 +23,7 @@ Executor::Executor(DevicePtr device, Settings settings, std::shared_ptr<Counters
       path_(choose_path(device_->info(), settings.path)),
       counters_(std::move(counters)),
       kernels_(device_, counters_) {
+  check_not_forked();
   // One each to submit, upload, filter and download. Without transfers, one runs and one waits.
   const int lanes = device_->info().shares_host_memory() ? 2 : 4;
   const cl_command_queue_properties properties = settings.profile ? CL_QUEUE_PROFILING_ENABLE : 0;
@@ -46,32 +47,28 @@ MemoryPath Executor::path_for(std::span<const PlaneShape> shapes) const {
 }
 
 Executor::Lane& Executor::next_lane() {
+  check_not_forked();
   Lane& lane = lanes_[turn_++ % lanes_.size()];
   if (lane.last_frame) lane.last_frame->wait_for_success();
   return lane;
 }
 
-void Executor::run(const std::shared_ptr<const Plan>& plan, const Planes& input, const Planes& output,
-                   MemoryPath path, bool download) {
+Executor::Fences Executor::run(const std::shared_ptr<const Plan>& plan, const Planes& input,
+                               const Planes& output, MemoryPath path, bool download) {
+  Store& output_store = *output.front().store;
+  if (download) output_store.allocate_on_host();
   Lane& lane = next_lane();
-  const FinishOnFailure guard(lane.queue);
-  submit(lane, plan, input, output, path, download);
-}
-
-void Executor::submit(Lane& lane, const std::shared_ptr<const Plan>& plan, const Planes& input,
-                      const Planes& output, MemoryPath path, bool download) {
   const auto frame = std::make_shared<Fence>(device_, timings());
   const auto upload = std::make_shared<Fence>(device_, timings());
   frame->depend_on(upload);
-  Uploader::Claimed source = lane.uploader.claim(lane.queue, input, path, *frame);
+  Uploader::Claimed source;
   std::optional<Store::Lease> target;
   const FinishOnFailure before_the_leases_end(lane.queue);
 
-  // Tables go first: from pageable memory, their upload would wait on the host for the frame's.
-  lane.launcher.prepare(lane.queue, plan, texels_of(source.bindings), *frame);
-
-  target = output.front().store->lease(lane.queue, DeviceAccess::overwrite, *frame);
-  if (!target) throw std::logic_error("the output frame is still mapped");
+  source = claim_and_prepare(lane, plan, input, output, path, *frame);
+  for (const Store::Lease& lease : source.leases) lease.pass_failures_to(*frame);
+  target = output_store.lease(lane.queue, DeviceAccess::overwrite, *frame);
+  invariant(target.has_value(), "an output frame is not mapped");
   std::vector<Binding> bindings;
   for (const Plane& plane : output)
     bindings.push_back(bind_in_place(target->location(), plane.layout, 0));
@@ -82,18 +79,46 @@ void Executor::submit(Lane& lane, const std::shared_ptr<const Plan>& plan, const
     flush(lane.queue);
   });
 
-  for (Store::Lease& lease : source.leases) lease.commit(source.uploads ? upload : frame);
+  const FencePtr& read = source.uploads ? upload : frame;
+  for (Store::Lease& lease : source.leases) lease.commit(read);
   target->commit(frame);
-  const std::lock_guard lock(last_frames_mutex_);
-  lane.last_frame = frame;
+  set_last_frame(lane, frame);
+  return {lane.uploader.is_staged(source) ? nullptr : read, frame};
+}
+
+Uploader::Claimed Executor::claim_and_prepare(Lane& lane, const std::shared_ptr<const Plan>& plan,
+                                              const Planes& input, const Planes& output,
+                                              MemoryPath path, Fence& fence) {
+  Uploader::Claimed source = lane.uploader.claim(lane.queue, input, path, fence);
+  // Tables go first: from pageable memory, their upload would wait on the host for the frame's.
+  for (;;) {
+    const Launcher::Task task{plan, shapes_of(input), shapes_of(output),
+                              texels_of(source.bindings)};
+    if (lane.launcher.prepare(lane.queue, task, fence)) return source;
+    // A build takes seconds, for which the frame's other readers need not wait.
+    source.leases.clear();
+    kernels_.build(kernels_for(*plan, task.texels, device_->info()));
+    source = lane.uploader.claim(lane.queue, source.planes, path, fence);
+  }
 }
 
 void Executor::download(Store& store) {
   Lane& lane = next_lane();
   const FinishOnFailure guard(lane.queue);
-  FencePtr frame = store.prefetch(lane.queue, timings(), *counters_);
+  const auto download = std::make_shared<Fence>(device_, timings());
+  store.prefetch(lane.queue, download, *counters_);
+  set_last_frame(lane, download);
+}
+
+void Executor::set_last_frame(Lane& lane, FencePtr frame) {
   const std::lock_guard lock(last_frames_mutex_);
-  lane.last_frame = std::move(frame);
+  lane.last_frame.swap(frame);
+}
+
+void Executor::check() {
+  for (const Lane& lane : lanes_) {
+    if (lane.last_frame && lane.last_frame->has_ended()) lane.last_frame->wait_for_success();
+  }
 }
 
 void Executor::drain() {

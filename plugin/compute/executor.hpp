@@ -5,8 +5,8 @@
 #include <mutex>
 #include <span>
 
+#include "compute/launch/launcher.hpp"
 #include "compute/uploader.hpp"
-#include "compute/launcher.hpp"
 
 namespace clvideo {
 
@@ -15,6 +15,13 @@ namespace clvideo {
 // Frames take turns on a few lanes. A lane is an in-order queue with its own upload target, tables
 // and scratch, so lanes overlap one another, need no events between them, and bound the work in
 // flight. After any exception the executor is to be discarded.
+//
+// Locks are taken in this order, and any may be skipped:
+//   1. the lock of a borrowed GstMemory
+//   2. the input's stores, by address, and then the output's, which nobody else has yet
+//   3. the device's SubmissionLine, under which nothing is allocated, built or waited for
+//   4. a fence, and then those that it depends on
+// Every other lock is the last that its holder takes. A program is built under its own alone.
 class Executor {
  public:
   struct Settings {
@@ -35,10 +42,16 @@ class Executor {
   MemoryPath path() const { return path_; }
   MemoryPath path_for(std::span<const PlaneShape> shapes) const;
 
+  struct Fences {
+    FencePtr input_read;  // null if the input was copied, and so is free already
+    FencePtr done;
+  };
   // `output` lies in one store. With `download` it starts for the host as soon as it is made.
-  void run(const std::shared_ptr<const Plan>& plan, const Planes& input, const Planes& output,
-           MemoryPath path, bool download);
+  Fences run(const std::shared_ptr<const Plan>& plan, const Planes& input, const Planes& output,
+             MemoryPath path, bool download);
   void download(Store& store);
+  // Throws if a frame has failed. It does not wait.
+  void check();
   // Waits for every frame, and throws if one failed.
   void drain();
   // The same, but for any thread, and silent.
@@ -53,8 +66,10 @@ class Executor {
   };
 
   Lane& next_lane();
-  void submit(Lane& lane, const std::shared_ptr<const Plan>& plan, const Planes& input,
-              const Planes& output, MemoryPath path, bool download);
+  Uploader::Claimed claim_and_prepare(Lane& lane, const std::shared_ptr<const Plan>& plan,
+                                      const Planes& input, const Planes& output, MemoryPath path,
+                                      Fence& fence);
+  void set_last_frame(Lane& lane, FencePtr frame);
   std::shared_ptr<Counters> timings() const { return settings_.profile ? counters_ : nullptr; }
 
   DevicePtr device_;

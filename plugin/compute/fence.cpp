@@ -17,6 +17,7 @@ cl_int status_of(const cl::Event& event) noexcept {
 // NVIDIA's clWaitForEvents spins on a core and its callbacks come 20 ms late, so GPUs are polled.
 cl_int await(const cl::Event& event, DeviceKind kind) noexcept {
   using namespace std::chrono_literals;
+  if (is_forked()) return CL_INVALID_OPERATION;
   if (kind == DeviceKind::cpu) clWaitForEvents(1, &event());
   // Each poll takes a lock in the driver that submitting needs, so a crowd polls less often.
   static std::atomic<int> waiters = 0;
@@ -60,16 +61,23 @@ std::optional<cl::Event> Fence::pending() {
   return commands_.back().event;
 }
 
-void Fence::wait() noexcept {
+bool Fence::has_ended() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  const auto is_over = [](const Command& each) { return status_of(each.event) <= CL_COMPLETE; };
+  return lock && std::all_of(commands_.rbegin(), commands_.rend(), is_over) &&
+         std::ranges::all_of(inputs_, &Fence::has_ended);
+}
+
+bool Fence::wait() noexcept {
   // Outside the lock, so that pending() does not wait too.
   if (const std::optional<cl::Event> last = pending()) await(*last, device_->info().kind);
   const std::lock_guard lock(mutex_);
   conclude();
+  return failure_ == CL_SUCCESS;
 }
 
 void Fence::wait_for_success() {
-  wait();
-  if (failure_ != CL_SUCCESS) throw opencl_error(failure_, "a queued command");
+  if (!wait()) throw opencl_error(failure_, "a queued command");
 }
 
 void Fence::conclude() noexcept {
@@ -85,8 +93,7 @@ void Fence::conclude() noexcept {
     }
   }
   for (const FencePtr& input : inputs_) {
-    input->wait();
-    if (input->failure_ != CL_SUCCESS) failure_ = input->failure_;
+    if (!input->wait()) failure_ = input->failure_;
   }
   commands_.clear();
   inputs_.clear();

@@ -8,6 +8,7 @@
 
 #include "compute/counters.hpp"
 #include "compute/device.hpp"
+#include "compute/forking.hpp"
 
 namespace clvideo {
 
@@ -31,7 +32,10 @@ class Fence {
 
   // The event to wait for, unless all has ended.
   std::optional<cl::Event> pending();
-  void wait() noexcept;
+  // Whether wait() would return at once.
+  bool has_ended();
+  // Returns whether every command succeeded.
+  bool wait() noexcept;
   // Waits, and throws if any command failed.
   void wait_for_success();
 
@@ -72,6 +76,7 @@ class FinishOnFailure {
 // Waits for commands on the device's service queue. Throws if it failed.
 template <typename Enqueue>
 void run_now(const DevicePtr& device, const Enqueue& enqueue) {
+  check_not_forked();
   Fence fence(device);
   const FinishOnFailure guard(device->service_queue());
   enqueue(device->service_queue(), fence);

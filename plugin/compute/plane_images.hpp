@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "compute/stores/store.hpp"
+#include "compute/stores/backing.hpp"
 
 namespace clvideo {
 

@@ -31,13 +31,13 @@ Binding bind_in_place(const Location& location, const PlaneLayout& layout, size_
   return {std::get<cl::Buffer>(location), layout};
 }
 
-Uploader::Claimed Uploader::claim(const cl::CommandQueue& queue, const Planes& frame, MemoryPath path,
-                              Fence& fence) {
+Uploader::Claimed Uploader::claim(const cl::CommandQueue& queue, const Planes& frame,
+                                  MemoryPath path, Fence& fence) {
   Claimed claimed{frame};
   if (!lease_all(queue, claimed, fence)) {
     claimed.leases.clear();
-    claimed.frame = stage(frame, path);
-    lease_all(queue, claimed, fence);
+    claimed.planes = stage(frame, path);
+    invariant(lease_all(queue, claimed, fence), "kernels can read a staged frame");
   }
   bind(claimed, path);
   return claimed;
@@ -45,7 +45,7 @@ Uploader::Claimed Uploader::claim(const cl::CommandQueue& queue, const Planes& f
 
 bool Uploader::lease_all(const cl::CommandQueue& queue, Claimed& claimed, Fence& fence) const {
   std::vector<Store*> stores;
-  for (const Plane& plane : claimed.frame) {
+  for (const Plane& plane : claimed.planes) {
     if (!plane.store || plane.store->device() != device_ || !suits_kernels(plane.layout))
       return false;
     stores.push_back(plane.store.get());
@@ -61,7 +61,7 @@ bool Uploader::lease_all(const cl::CommandQueue& queue, Claimed& claimed, Fence&
   const auto holds_other_planes = [&](const Store::Lease& lease) {
     const auto* images = std::get_if<PlaneImages>(&lease.location());
     return images != nullptr &&
-           !std::ranges::equal(*images, claimed.frame, {}, &PlaneImage::layout, &Plane::layout);
+           !std::ranges::equal(*images, claimed.planes, {}, &PlaneImage::layout, &Plane::layout);
   };
   return std::ranges::none_of(claimed.leases, holds_other_planes);
 }
@@ -86,24 +86,24 @@ void Uploader::bind(Claimed& claimed, MemoryPath path) {
   const auto on_host = [&](const Plane& plane) {
     return std::holds_alternative<HostMemory>(location_of(claimed, plane));
   };
-  claimed.uploads = std::ranges::all_of(claimed.frame, on_host);
+  claimed.uploads = std::ranges::all_of(claimed.planes, on_host);
   // Planes keep their strides, because one long transfer is faster than a rectangle.
   std::vector<size_t> offsets{0};
-  for (const Plane& plane : claimed.frame) {
+  for (const Plane& plane : claimed.planes) {
     offsets.push_back(offsets.back() + round_up(plane.layout.extent(), kStoreGranule));
   }
-  if (std::ranges::any_of(claimed.frame, on_host)) {
-    if (path == MemoryPath::image && image_shapes_ != shapes_of(claimed.frame)) {
-      images_ = make_images(*device_, FrameLayout::compact(shapes_of(claimed.frame)).planes);
-      image_shapes_ = shapes_of(claimed.frame);
+  if (std::ranges::any_of(claimed.planes, on_host)) {
+    if (path == MemoryPath::image && image_shapes_ != shapes_of(claimed.planes)) {
+      images_ = make_images(*device_, FrameLayout::compact(shapes_of(claimed.planes)).planes);
+      image_shapes_ = shapes_of(claimed.planes);
     } else if (path != MemoryPath::image && buffer_size_ < offsets.back()) {
       device_->check_allocation(offsets.back(), "A frame with this stride");
       buffer_ = cl::Buffer(device_->context(), CL_MEM_READ_ONLY, offsets.back());
       buffer_size_ = offsets.back();
     }
   }
-  for (size_t i = 0; i < claimed.frame.size(); ++i) {
-    const Plane& plane = claimed.frame[i];
+  for (size_t i = 0; i < claimed.planes.size(); ++i) {
+    const Plane& plane = claimed.planes[i];
     if (!on_host(plane)) {
       claimed.bindings.push_back(bind_in_place(location_of(claimed, plane), plane.layout, i));
     } else if (path == MemoryPath::image) {
@@ -114,10 +114,11 @@ void Uploader::bind(Claimed& claimed, MemoryPath path) {
   }
 }
 
-void Uploader::enqueue_uploads(const cl::CommandQueue& queue, const Claimed& claimed, Fence& fence) {
-  for (size_t i = 0; i < claimed.frame.size(); ++i) {
-    const PlaneLayout& layout = claimed.frame[i].layout;
-    const auto* host = std::get_if<HostMemory>(&location_of(claimed, claimed.frame[i]));
+void Uploader::enqueue_uploads(const cl::CommandQueue& queue, const Claimed& claimed,
+                               Fence& fence) {
+  for (size_t i = 0; i < claimed.planes.size(); ++i) {
+    const PlaneLayout& layout = claimed.planes[i].layout;
+    const auto* host = std::get_if<HostMemory>(&location_of(claimed, claimed.planes[i]));
     if (host == nullptr) continue;
     const Binding& to = claimed.bindings[i];
     if (const auto* image = std::get_if<PlaneImage>(&to.memory)) {

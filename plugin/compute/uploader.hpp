@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "compute/launch/launcher.hpp"
 #include "compute/planes.hpp"
-#include "compute/launcher.hpp"
 
 namespace clvideo {
 
@@ -15,13 +15,14 @@ class Uploader {
       : device_(std::move(device)), counters_(std::move(counters)) {}
 
   struct Claimed {
-    Planes frame;
+    Planes planes;
     std::vector<Store::Lease> leases;  // one for each store
     std::vector<Binding> bindings;
     bool uploads = false;  // every plane is uploaded, so its memory is free when that is done
   };
 
   Claimed claim(const cl::CommandQueue& queue, const Planes& frame, MemoryPath path, Fence& fence);
+  bool is_staged(const Claimed& claimed) const { return claimed.planes.front().store == staging_; }
   void enqueue_uploads(const cl::CommandQueue& queue, const Claimed& claimed, Fence& fence);
 
  private:

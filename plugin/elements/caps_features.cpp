@@ -2,14 +2,11 @@
 
 #include <gst/video/video.h>
 
-#include "gst/clvideo/clvideo.h"
 #include "memory/video_formats.hpp"
 
 namespace clvideo {
 namespace {
 
-constexpr const char* kDevice = GST_CAPS_FEATURE_MEMORY_CL_MEMORY;
-constexpr const char* kHost = GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY;
 constexpr const char* kFields = GST_CAPS_FEATURE_FORMAT_INTERLACED;
 constexpr const char* kOverlays = GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION;
 
@@ -18,8 +15,8 @@ bool has(const GstCapsFeatures* features, const char* name) {
          gst_caps_features_contains(features, name) != FALSE;
 }
 
-void add_in_memory(CapsPtr& caps, const GstStructure* fields, const char* memory, bool alternate,
-                   bool overlays) {
+void add_in_memory(CapsPtr& caps, const GstStructure* fields, const MemoryKind& memory,
+                   bool alternate, bool overlays) {
   const auto add = [&](const char* named_memory) {
     GstCapsFeatures* features = gst_caps_features_new_empty();
     for (const char* name :
@@ -29,8 +26,8 @@ void add_in_memory(CapsPtr& caps, const GstStructure* fields, const char* memory
     caps.reset(gst_caps_merge_structure_full(caps.release(), gst_structure_copy(fields), features));
   };
   // Alternate fields in host memory are spelt with the memory and without.
-  if (alternate && !overlays && memory == kHost) add(nullptr);
-  add(memory);
+  if (alternate && !overlays && !memory.is_on_device) add(nullptr);
+  add(memory.feature);
 }
 
 StructurePtr any_video(bool native_only) {
@@ -48,9 +45,9 @@ StructurePtr any_video(bool native_only) {
 
 CapsPtr template_caps(Memories memories) {
   CapsPtr caps(gst_caps_new_empty());
-  for (const char* memory : {kHost, kDevice}) {
-    if (memories == (memory == kHost ? Memories::device : Memories::host)) continue;
-    const StructurePtr fields = any_video(memory == kDevice);
+  for (const MemoryKind& memory : memory_kinds()) {
+    if (memories == (memory.is_on_device ? Memories::host : Memories::device)) continue;
+    const StructurePtr fields = any_video(memory.is_on_device);
     for (const auto& [alternate, overlays] :
          {std::pair(false, false), {true, false}, {false, true}}) {
       add_in_memory(caps, fields.get(), memory, alternate, overlays);
@@ -64,25 +61,28 @@ CapsPtr template_caps(Memories memories) {
   return caps;
 }
 
-bool is_device_memory(const GstCapsFeatures* features) {
-  return has(features, kDevice);
+GstCaps* caps_in(GstEvent* caps_event) {
+  GstCaps* caps = nullptr;
+  gst_event_parse_caps(caps_event, &caps);
+  return caps;
 }
 
-bool is_device_memory(const GstCaps* caps) {
-  return is_device_memory(gst_caps_get_features(caps, 0));
+bool is_device_memory(const GstCapsFeatures* features) {
+  return memory_kind_of(features) == &opencl_memory();
 }
 
 bool is_handled(const GstCapsFeatures* features) {
-  if (gst_caps_features_is_any(features) != FALSE) return false;
-  const auto known = std::ranges::count_if(std::array{kHost, kDevice, kFields, kOverlays},
+  const MemoryKind* memory = memory_kind_of(features);
+  if (memory == nullptr) return false;
+  const auto known = std::ranges::count_if(std::array{memory->feature, kFields, kOverlays},
                                            [&](const char* name) { return has(features, name); });
   return known >= gst_caps_features_get_size(features);
 }
 
-CapsPtr in_either_memory(GstCaps* caps, bool keep_others,
-                         const std::function<void(GstStructure*)>& widen) {
+CapsPtr in_every_memory(GstCaps* caps, bool keep_others,
+                        const std::function<void(GstStructure*)>& widen) {
   CapsPtr result(gst_caps_new_empty());
-  for (const char* memory : {kHost, kDevice}) {
+  for (const MemoryKind& memory : memory_kinds()) {
     for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
       const GstCapsFeatures* features = gst_caps_get_features(caps, i);
       if (!is_handled(features) && gst_caps_features_is_any(features) == FALSE) continue;

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "memory/holders.hpp"
+#include "memory/memory_kinds.hpp"
 
 namespace clvideo {
 
@@ -13,15 +13,16 @@ enum class Memories { host, device, both, both_and_others };
 
 CapsPtr template_caps(Memories memories);
 
+GstCaps* caps_in(GstEvent* caps_event);
+
 bool is_device_memory(const GstCapsFeatures* features);
-bool is_device_memory(const GstCaps* caps);
-// Host or device memory, with or without features that have nothing to do with memory.
+// One of memory_kinds(), with or without features that have nothing to do with memory.
 bool is_handled(const GstCapsFeatures* features);
 
-// Each structure in host and then in device memory, after `widen` has had its say. Memories that
+// Each structure in every kind of memory, after `widen` has had its say. Memories that
 // are not handled stay as they are if `keep_others`.
-CapsPtr in_either_memory(GstCaps* caps, bool keep_others,
-                         const std::function<void(GstStructure*)>& widen);
+CapsPtr in_every_memory(GstCaps* caps, bool keep_others,
+                        const std::function<void(GstStructure*)>& widen);
 
 // The structures of `caps` that pass the test or, if none does, all of them.
 CapsPtr preferring(CapsPtr caps,

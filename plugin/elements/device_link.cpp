@@ -4,36 +4,31 @@
 
 namespace clvideo {
 
-std::shared_ptr<Engine> DeviceLink::engine() {
-  const Wish wish = [&] {
-    const auto read = properties_.read();
-    return Wish{read.string("device"),
-                {read.choice<MemoryPath>("memory-path"), read.flag("profile")}};
-  }();
+std::shared_ptr<Engine> DeviceLink::engine(const DeviceSettings& settings) {
   std::unique_lock lock(mutex_);
-  if (engine_ && wish == wish_) return engine_;
-  const std::shared_ptr<Engine> outgoing = engine_;
+  if (engine_ && settings == settings_) return engine_;
   const std::shared_ptr<Counters> counters = counters_;
   // Finding a context posts messages and asks neighbours, and either may call back.
   lock.unlock();
-  if (outgoing) outgoing->executor().wait();
-  ContextPtr context = find_or_make_context(element_, wish.device);
+  drain();
+  const std::shared_ptr<Engine> outgoing = current();
+  ContextPtr context = find_or_make_context(element_, settings.name, settings.is_default);
   auto engine =
-      std::make_shared<Engine>(device_of(context.get()), wish.settings, counters, reporter_);
-  announce(*engine, wish);
+      std::make_shared<Engine>(device_of(context.get()), settings.executor, counters, reporter_);
+  announce(*engine, settings);
 
   lock.lock();
-  wish_ = wish;
+  settings_ = settings;
   context_ = std::move(context);
   last_device_ = engine->device()->info();
   return engine_ = engine;
 }
 
-void DeviceLink::announce(const Engine& engine, const Wish& wish) const {
+void DeviceLink::announce(const Engine& engine, const DeviceSettings& settings) const {
   const DeviceInfo& device = engine.device()->info();
   GST_INFO_OBJECT(element_, "device %s (%s), memory path %s", device.name.c_str(),
                   name_of(device.kind), name_of(engine.path()));
-  if (device.kind == DeviceKind::cpu && lower_case(trimmed(wish.device)) == "auto") {
+  if (device.kind == DeviceKind::cpu && lower_case(trimmed(settings.name)) == "auto") {
     GST_ELEMENT_INFO(element_, RESOURCE, SETTINGS,
                      ("Running on the CPU device %s.", device.name.c_str()),
                      ("gst-clvideo-info lists the devices; device=cpu silences this."));
@@ -47,7 +42,7 @@ std::shared_ptr<Engine> DeviceLink::current() const {
 
 void DeviceLink::drain() {
   try {
-    if (const auto engine = current()) engine->executor().drain();
+    if (const auto engine = current()) engine->drain();
   } catch (...) {
     close();
     throw;
@@ -72,15 +67,9 @@ void DeviceLink::count_frame() {
   ++counters_->frames;
 }
 
-bool DeviceLink::host_wants_frames() const {
-  const std::lock_guard lock(mutex_);
-  return counters_->host_wants_frames;
-}
-
-StructurePtr DeviceLink::stats() const {
-  const bool profile = properties_.read().flag("profile");
+StructurePtr DeviceLink::stats(bool profile) const {
   // A command's time is known only when it has ended.
-  if (const auto engine = current(); engine && profile) engine->executor().wait();
+  if (const auto engine = current(); engine && profile) engine->wait();
 
   const std::lock_guard lock(mutex_);
   StructurePtr stats(gst_structure_new(

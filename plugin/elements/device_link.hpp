@@ -4,48 +4,41 @@
 #include <mutex>
 #include <string>
 
-#include "elements/properties.hpp"
+#include "elements/settings.hpp"
 #include "memory/context.hpp"
 #include "memory/engine.hpp"
 
 namespace clvideo {
 
-// An element's hold on its device: the engine that its properties ask for, and its statistics.
+// An element's hold on its device: the engine that its settings ask for, and its statistics.
+// stats() and answer() are for any thread, and the rest for the streaming one.
 class DeviceLink {
  public:
-  DeviceLink(GstElement* element, const Properties& properties, std::shared_ptr<Reporter> reporter)
-      : element_(element), properties_(properties), reporter_(std::move(reporter)) {}
+  DeviceLink(GstElement* element, std::shared_ptr<Reporter> reporter)
+      : element_(element), reporter_(std::move(reporter)) {}
 
-  // Opens the device if need be, and again if the properties have changed.
-  std::shared_ptr<Engine> engine();
+  // Opens the device if need be, and again if the settings have changed. It throws then if a frame
+  // failed on the old one.
+  std::shared_ptr<Engine> engine(const DeviceSettings& settings);
   // Waits for every frame. If one failed, closes the engine and throws.
   void drain();
   void close();
   void reset_counters();
 
   void count_frame();
-  bool host_wants_frames() const;
-  StructurePtr stats() const;
+  StructurePtr stats(bool profile) const;
   bool answer(GstQuery* context_query) const;
 
  private:
-  struct Wish {
-    std::string device;
-    Executor::Settings settings;
-
-    bool operator==(const Wish&) const = default;
-  };
-
   // Null if there is none at the moment.
   std::shared_ptr<Engine> current() const;
-  void announce(const Engine& engine, const Wish& wish) const;
+  void announce(const Engine& engine, const DeviceSettings& settings) const;
 
   GstElement* element_;
-  const Properties& properties_;
   std::shared_ptr<Reporter> reporter_;
 
   mutable std::mutex mutex_;
-  Wish wish_;
+  DeviceSettings settings_;
   ContextPtr context_;
   std::shared_ptr<Engine> engine_;
   std::shared_ptr<Counters> counters_ = std::make_shared<Counters>();

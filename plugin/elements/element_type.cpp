@@ -49,29 +49,6 @@ void install(GObjectClass* klass, const std::vector<GParamSpec*>& properties) {
   for (GParamSpec* spec : properties) g_object_class_install_property(klass, ++id, spec);
 }
 
-std::vector<GParamSpec*> common_properties() {
-  const GType paths = register_enum("GstClvideoMemoryPath",
-                                    {{"auto", "The best that the device has"},
-                                     {"svm", "Shared virtual memory: frames are not copied"},
-                                     {"image", "Frames are uploaded to images"},
-                                     {"buffer", "Plain buffers, which every device has"}});
-  return {
-      g_param_spec_string(
-          "device", "Device",
-          "auto, gpu, cpu, an index, or part of a name (gst-clvideo-info lists them). "
-          "GST_CLVIDEO_DEVICE replaces the default",
-          "auto", kLive),
-      g_param_spec_enum("memory-path", "Memory path", "How frames reach the device", paths, 0,
-                        kLive),
-      g_param_spec_boolean("profile", "Profile", "Time uploads, kernels and downloads, for stats",
-                           FALSE, kLive),
-      g_param_spec_boxed("stats", "Statistics",
-                         "The device and path in use, and counts of frames, transfers and host "
-                         "copies since the start",
-                         GST_TYPE_STRUCTURE, kReadOnly),
-  };
-}
-
 GstCaps* transform_caps(GstBaseTransform* element, GstPadDirection direction, GstCaps* caps,
                         GstCaps* filter) {
   CapsPtr result(with_state<GstCaps*>(element, nullptr, [&](Transform& state) {
@@ -102,6 +79,8 @@ gboolean accept_caps(GstBaseTransform* element, GstPadDirection direction, GstCa
 }
 
 gboolean query(GstBaseTransform* element, GstPadDirection direction, GstQuery* query) {
+  if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN)
+    succeeds(element, [](Transform& state) { state.drain(); });
   const bool answered = GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT &&
                         with_state(element, false, [&](Transform& state) {
                           return state.answer_context_query(query);
@@ -121,6 +100,18 @@ gboolean source_event(GstBaseTransform* element, GstEvent* event) {
   if (succeeds(element, [&](Transform& state) { state.on_source_event(owned); }) == FALSE)
     return FALSE;
   return base_class()->src_event(element, owned.release());
+}
+
+GstFlowReturn submit_input(GstBaseTransform* element, gboolean is_discont, GstBuffer* buffer) {
+  BufferPtr input(buffer);
+  return with_state(element, GST_FLOW_ERROR, [&](Transform& state) {
+    state.begin_frame(input.get());
+    // This renegotiates if need be, and drops a frame that is late.
+    const GstFlowReturn flow =
+        base_class()->submit_input_buffer(element, is_discont, input.release());
+    if (flow != GST_FLOW_OK) state.abandon_frame();
+    return flow;
+  });
 }
 
 GstFlowReturn generate_output(GstBaseTransform* element, GstBuffer** output) {
@@ -152,8 +143,10 @@ void gst_clvideo_transform_class_init(GstClvideoTransformClass* klass) {
       state.start();
     });
   };
-  base.stop = [](GstBaseTransform* element) {
-    return succeeds(element, [](Transform& state) { state.stop(); });
+  base.stop = [](GstBaseTransform* element) -> gboolean {
+    // It reports a frame that failed, but has stopped all the same.
+    succeeds(element, [](Transform& state) { state.stop(); });
+    return TRUE;
   };
   base.set_caps = [](GstBaseTransform* element, GstCaps* input, GstCaps* output) {
     return succeeds(element, [&](Transform& state) { state.set_caps(input, output); });
@@ -166,9 +159,7 @@ void gst_clvideo_transform_class_init(GstClvideoTransformClass* klass) {
       return state.propose_allocation(downstream, asked);
     });
   };
-  base.before_transform = [](GstBaseTransform* element, GstBuffer* buffer) {
-    succeeds(element, [&](Transform& state) { state.before_frame(buffer); });
-  };
+  base.submit_input_buffer = submit_input;
   base.transform_caps = transform_caps;
   base.fixate_caps = fixate_caps;
   base.accept_caps = accept_caps;

@@ -1,8 +1,8 @@
 #include "elements/light.hpp"
 
+#include "memory/holders.hpp"
 #include "plan/error.hpp"
 #include "plan/text.hpp"
-#include "memory/holders.hpp"
 
 namespace clvideo {
 namespace {

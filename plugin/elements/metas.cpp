@@ -138,6 +138,14 @@ void move_metas(GstBuffer* from, GstBuffer* to, const PictureChange& change) {
   }
 }
 
+void add_crop_meta(GstBuffer* buffer, const Rect& area) {
+  GstVideoCropMeta& crop = *gst_buffer_add_video_crop_meta(buffer);
+  crop.x = area.x.begin;
+  crop.y = area.y.begin;
+  crop.width = area.x.size();
+  crop.height = area.y.size();
+}
+
 Box box_of(const GstVideoRegionOfInterestMeta& roi) {
   return {1.0 * static_cast<int32_t>(roi.x), 1.0 * static_cast<int32_t>(roi.y), 1.0 * roi.w,
           1.0 * roi.h};

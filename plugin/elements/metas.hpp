@@ -18,6 +18,8 @@ struct PictureChange {
 // Metas that point into the picture follow it; those that cannot are dropped.
 void move_metas(GstBuffer* from, GstBuffer* to, const PictureChange& change);
 
+void add_crop_meta(GstBuffer* buffer, const Rect& area);
+
 // Detectors store a box that starts left of or above the frame as a wrapped negative number.
 Box box_of(const GstVideoRegionOfInterestMeta& roi);
 

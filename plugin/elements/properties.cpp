@@ -2,11 +2,11 @@
 
 #include <gst/base/gstbasetransform.h>
 
-#include "memory/holders.hpp"
+#include "memory/context.hpp"
 
 namespace clvideo {
 
-Properties::Properties(GObjectClass* klass) {
+Properties::Properties(GObjectClass* klass, ReadSettings read_own) : read_own_(read_own) {
   guint count = 0;
   const std::unique_ptr<GParamSpec*, FreeBytes> all(g_object_class_list_properties(klass, &count));
   for (GParamSpec* spec : std::span(all.get(), count)) {
@@ -14,6 +14,7 @@ Properties::Properties(GObjectClass* klass) {
     if (inherited || (spec->flags & G_PARAM_WRITABLE) == 0) continue;
     g_param_value_set_default(spec, g_value_init(&values_[spec->name], spec->value_type));
   }
+  g_value_set_string(&values_.at("device"), default_device().c_str());
 }
 
 Properties::~Properties() {
@@ -23,11 +24,25 @@ Properties::~Properties() {
 void Properties::set(std::string_view name, const GValue* value) {
   const std::lock_guard lock(mutex_);
   g_value_copy(value, &values_.at(name));
+  were_set_.insert(name);
+  snapshot_.reset();
 }
 
 void Properties::get(std::string_view name, GValue* value) const {
   const std::lock_guard lock(mutex_);
   g_value_copy(&values_.at(name), value);
+}
+
+SettingsPtr Properties::snapshot() const {
+  const std::lock_guard lock(mutex_);
+  if (snapshot_) return snapshot_;
+  const Reader read(*this);
+  std::unique_ptr<Settings> settings =
+      read_own_ != nullptr ? read_own_(read) : std::make_unique<Settings>();
+  settings->device = {read.string("device"),
+                      !read.was_set("device"),
+                      {read.choice<MemoryPath>("memory-path"), read.flag("profile")}};
+  return snapshot_ = std::move(settings);
 }
 
 std::string Properties::Reader::string(std::string_view name) const {
@@ -44,6 +59,29 @@ GType register_enum(const char* name, std::initializer_list<Choice> choices) {
     ++number;
   }
   return g_enum_register_static(name, values);
+}
+
+std::vector<GParamSpec*> common_properties() {
+  const GType paths = register_enum("GstClvideoMemoryPath",
+                                    {{"auto", "The best that the device has"},
+                                     {"svm", "Shared virtual memory: frames are not copied"},
+                                     {"image", "Frames are uploaded to images"},
+                                     {"buffer", "Plain buffers, which every device has"}});
+  return {
+      g_param_spec_string(
+          "device", "Device",
+          "auto, gpu, cpu, an index, or part of a name (gst-clvideo-info lists them). "
+          "GST_CLVIDEO_DEVICE replaces the default",
+          "auto", kLive),
+      g_param_spec_enum("memory-path", "Memory path", "How frames reach the device", paths, 0,
+                        kLive),
+      g_param_spec_boolean("profile", "Profile", "Time uploads, kernels and downloads, for stats",
+                           FALSE, kLive),
+      g_param_spec_boxed("stats", "Statistics",
+                         "The device and path in use, and counts of frames, transfers and host "
+                         "copies since the start",
+                         GST_TYPE_STRUCTURE, kReadOnly),
+  };
 }
 
 GParamSpec* premultiply_property() {

@@ -4,29 +4,22 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
+
+#include "elements/settings.hpp"
 
 namespace clvideo {
 
 // An element's property values, which any thread may set while another streams.
 class Properties {
-  using Values = std::map<std::string_view, GValue>;
-
  public:
-  // Every writable property that the class adds to GstBaseTransform's, at its default.
-  explicit Properties(GObjectClass* klass);
-  ~Properties();
-  Properties(const Properties&) = delete;
-  Properties& operator=(const Properties&) = delete;
-
-  void set(std::string_view name, const GValue* value);
-  void get(std::string_view name, GValue* value) const;
-
-  // Holds the lock, so that the values read through it belong together.
+  // Reads values by name, for the one function of each element that makes its Settings.
   class Reader {
    public:
+    bool was_set(std::string_view name) const { return properties_.were_set_.contains(name); }
     bool flag(std::string_view name) const { return g_value_get_boolean(at(name)) != FALSE; }
     int integer(std::string_view name) const { return g_value_get_int(at(name)); }
     unsigned natural(std::string_view name) const { return g_value_get_uint(at(name)); }
@@ -39,18 +32,32 @@ class Properties {
 
    private:
     friend class Properties;
-    explicit Reader(const Properties& properties)
-        : lock_(properties.mutex_), values_(properties.values_) {}
-    const GValue* at(std::string_view name) const { return &values_.at(name); }
+    explicit Reader(const Properties& properties) : properties_(properties) {}
+    const GValue* at(std::string_view name) const { return &properties_.values_.at(name); }
 
-    std::lock_guard<std::mutex> lock_;
-    const Values& values_;
+    const Properties& properties_;
   };
-  Reader read() const { return Reader(*this); }
+  using ReadSettings = std::unique_ptr<Settings> (*)(const Reader&);
+
+  // Every writable property that the class adds to GstBaseTransform's, at its default.
+  // `read_own` is null for an element that has only the common ones.
+  Properties(GObjectClass* klass, ReadSettings read_own);
+  ~Properties();
+  Properties(const Properties&) = delete;
+  Properties& operator=(const Properties&) = delete;
+
+  // `name` is the GParamSpec's own.
+  void set(std::string_view name, const GValue* value);
+  void get(std::string_view name, GValue* value) const;
+  // The same one until a property is set.
+  SettingsPtr snapshot() const;
 
  private:
+  ReadSettings read_own_;
   mutable std::mutex mutex_;
-  Values values_;
+  std::map<std::string_view, GValue> values_;
+  std::set<std::string_view> were_set_;
+  mutable SettingsPtr snapshot_;
 };
 
 constexpr auto kLive = static_cast<GParamFlags>(G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
@@ -65,6 +72,7 @@ struct Choice {
 // Numbered from 0, in order.
 GType register_enum(const char* name, std::initializer_list<Choice> choices);
 
+std::vector<GParamSpec*> common_properties();
 GParamSpec* premultiply_property();
 
 }  // namespace clvideo

@@ -4,9 +4,9 @@
 #include "elements/light.hpp"
 #include "elements/scale_properties.hpp"
 #include "elements/size_fixation.hpp"
-#include "plan/scale_plan.hpp"
-#include "memory/buffer_planes.hpp"
+#include "memory/buffer_layout.hpp"
 #include "memory/video_formats.hpp"
+#include "plan/scale_plan.hpp"
 
 namespace clvideo {
 namespace {
@@ -20,15 +20,10 @@ bool same_samples(const Picture& a, const Picture& b) {
          (chroma.height == 1 || a.cosited_y == b.cosited_y);
 }
 
-const GstCapsFeatures* features_in(GstEvent* caps_event) {
-  GstCaps* caps = nullptr;
-  gst_event_parse_caps(caps_event, &caps);
-  return gst_caps_get_features(caps, 0);
-}
-
 class Scale final : public Transform {
  public:
-  using Transform::Transform;
+  Scale(GstBaseTransform* element, GObjectClass* klass)
+      : Transform(element, klass, ScaleProperties::read) {}
 
   void get_property(std::string_view name, GValue* value) override {
     if (name != "picture-rect") return Transform::get_property(name, value);
@@ -46,9 +41,11 @@ class Scale final : public Transform {
   }
 
   CapsPtr transform_caps(GstPadDirection direction, GstCaps* caps) override {
-    const bool reshapes = has_work();
+    const SettingsPtr latest = latest_settings();
+    const auto& settings = latest->as<ScaleProperties>();
+    const bool reshapes = has_work(settings);
     gst_base_transform_set_prefer_passthrough(element(), static_cast<gboolean>(!reshapes));
-    CapsPtr possible = in_either_memory(caps, !reshapes, [](GstStructure* fields) {
+    CapsPtr possible = in_every_memory(caps, !reshapes, [](GstStructure* fields) {
       gst_structure_remove_fields(fields, "format", "colorimetry", "chroma-site", "width", "height",
                                   nullptr);
       if (gst_structure_has_field(fields, "pixel-aspect-ratio") != FALSE) {
@@ -58,8 +55,7 @@ class Scale final : public Transform {
     });
     if (direction == GST_PAD_SINK || !reshapes) return possible;
     // Upstream's first choice is the size that needs no scaling.
-    const auto settings = ScaleProperties::from(properties());
-    CapsPtr unscaled = in_either_memory(caps, false, [&](GstStructure* fields) {
+    CapsPtr unscaled = in_every_memory(caps, false, [&](GstStructure* fields) {
       Size size;
       if (gst_structure_get(fields, "width", G_TYPE_INT, &size.width, "height", G_TYPE_INT,
                             &size.height, nullptr) == FALSE) {
@@ -79,7 +75,8 @@ class Scale final : public Transform {
       tagged_direction_ = GST_VIDEO_ORIENTATION_IDENTITY;
     }
     // Memory that is only passed through has no framing.
-    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_CAPS && !is_handled(features_in(event.get())))
+    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_CAPS &&
+        !is_handled(gst_caps_get_features(caps_in(event.get()), 0)))
       remember(std::nullopt);
     Transform::on_sink_event(event);
   }
@@ -116,15 +113,16 @@ class Scale final : public Transform {
             std::min(output.height, kMaxSide) + margins.height};
   }
 
-  bool has_work() override {
-    const auto settings = ScaleProperties::from(properties());
+  bool has_work(const Settings& snapshot) const override {
+    const auto& settings = snapshot.as<ScaleProperties>();
     return settings.crop != Margins{} || orientation(settings) != Orientation{};
   }
 
   bool takes_crop_meta() const override { return true; }
 
-  CapsPtr fixate_picture(GstPadDirection direction, GstCaps* caps, CapsPtr candidates) override {
-    const auto settings = ScaleProperties::from(properties());
+  CapsPtr fixate_picture(GstPadDirection direction, GstCaps* caps, CapsPtr candidates,
+                         const Settings& snapshot) override {
+    const auto& settings = snapshot.as<ScaleProperties>();
     const bool transposed = orientation(settings).transposed;
     const GstVideoInfo info = video_info_of(caps);
     PictureShape shape = PictureShape::of(gst_caps_get_structure(caps, 0));
@@ -156,15 +154,16 @@ class Scale final : public Transform {
     return CapsPtr(gst_caps_fixate(fixed.release()));
   }
 
-  void on_new_caps() override {
+  void on_new_caps(const Settings& snapshot) override {
     light_ = light_path(input()->info.colorimetry, output()->info.colorimetry);
-    remember(framing_for(ScaleProperties::from(properties()), Rect::of(input()->picture.size),
+    remember(framing_for(snapshot.as<ScaleProperties>(), Rect::of(input()->picture.size),
                          output()->picture, std::nullopt));
   }
 
   // A zoom into a size that downstream has fixed keeps its caps, or every frame would renegotiate.
-  void on_arrival(GstBuffer* /*buffer*/) override {
-    const auto settings = ScaleProperties::from(properties());
+  void on_arrival(GstBuffer* /*buffer*/, const Settings& snapshot) override {
+    if (input() == nullptr) return;
+    const auto& settings = snapshot.as<ScaleProperties>();
     if (orientation(settings).transposed != negotiated_for_.transposed ||
         (settings.crop.total() != negotiated_for_.cropped_away && !size_is_given_)) {
       gst_base_transform_reconfigure_src(element());
@@ -187,21 +186,20 @@ class Scale final : public Transform {
     return framing;
   }
 
-  Frames plan_frame(GstBuffer* buffer, Frames unchanged) override {
-    const auto settings = ScaleProperties::from(properties());
+  void plan_frame(GstBuffer* buffer, const Settings& snapshot, PlannedFrame& frame) override {
+    const auto& settings = snapshot.as<ScaleProperties>();
     const Rect visible = visible_area(buffer, input()->info);
-    ScaleRequest request{
-        .input = unchanged.work.input,
-        .output = unchanged.work.output,
-        .framing = framing_for(settings, visible, unchanged.work.output, std::nullopt),
-        .scaler = settings.scaler,
-        .border_color = settings.border_color};
+    ScaleRequest request{.input = frame.input,
+                         .output = frame.output,
+                         .framing = framing_for(settings, visible, frame.output, std::nullopt),
+                         .scaler = settings.scaler,
+                         .border_color = settings.border_color};
     remember(request.framing);
     const bool relights = changes_light(input()->info.colorimetry, output()->info.colorimetry);
     if (!relights && input()->info.finfo == output()->info.finfo &&
         same_samples(request.input, request.output) &&
         request.framing == Framing::unchanged(Rect::of(request.input.size))) {
-      return unchanged;
+      return;
     }
     if (request.framing.orientation.transposed && request.input.scan != Scan::progressive) {
       throw Error(Failure::unsupported,
@@ -209,15 +207,17 @@ class Scale final : public Transform {
                   "Put deinterlace before clscale.");
     }
     request.input.size = stored_size(buffer, input()->info);
+    request.input.has_spare_chroma_row = false;
     if (relights || settings.scaler.scale_in_linear_light) request.scaler.light = light_;
     if (settings.border_fill == BorderFill::blur) {
       request.backdrop = {framing_for(settings, visible, request.output, Fit::cover).placement,
                           settings.border_sigma};
     }
-    return {{.plan = plans_.get(request, [&] { return plan_scale(request, filters_); }),
-             .input = request.input,
-             .output = request.output},
-            request.framing};
+    frame = {{.plan = plans_.get(request, [&] { return plan_scale(request, filters_); }),
+              .input = request.input,
+              .output = request.output},
+             request.framing,
+             Rect::of(request.output.size)};
   }
 
   void follow_orientation_tag(MiniObjectPtr<GstEvent>& event) {
@@ -227,7 +227,7 @@ class Scale final : public Transform {
     if (gst_video_orientation_from_tag(tags, &tagged) == FALSE) return;
     tagged_direction_ = tagged;
     tag_is_of_stream_ = gst_tag_list_get_scope(tags) == GST_TAG_SCOPE_STREAM;
-    if (ScaleProperties::from(properties()).direction != GST_VIDEO_ORIENTATION_AUTO) return;
+    if (latest_settings()->as<ScaleProperties>().direction != GST_VIDEO_ORIENTATION_AUTO) return;
     // The turn is made here, and a sink that saw the tag would make it again.
     GstTagList* upright = gst_tag_list_copy(tags);
     gst_tag_list_add(upright, GST_TAG_MERGE_REPLACE, GST_TAG_IMAGE_ORIENTATION, "rotate-0",

@@ -80,23 +80,25 @@ std::vector<GParamSpec*> ScaleProperties::specs() {
   };
 }
 
-ScaleProperties ScaleProperties::from(const Properties& properties) {
-  const auto read = properties.read();
-  return {.scaler = {.filter = {.method = read.choice<ScaleMethod>("method"),
-                               .antialias = read.flag("antialias"),
-                               .envelope = read.number("envelope"),
-                               .sharpness = read.number("sharpness"),
-                               .sharpen = read.number("sharpen")},
-                    .premultiply = read.flag("premultiply"),
-                    .dither = read.choice<GstVideoDitherMethod>("dither") != GST_VIDEO_DITHER_NONE,
-                    .scale_in_linear_light = read.flag("gamma-decode")},
-          .add_borders = read.flag("add-borders"),
-          .border_color = read.natural("border-color"),
-          .border_fill = read.choice<BorderFill>("border-fill"),
-          .border_sigma = read.number("border-sigma"),
-          .crop = {read.integer("crop-left"), read.integer("crop-right"), read.integer("crop-top"),
-                   read.integer("crop-bottom")},
-          .direction = read.choice<GstVideoOrientationMethod>("video-direction")};
+std::unique_ptr<Settings> ScaleProperties::read(const Properties::Reader& read) {
+  auto settings = std::make_unique<ScaleProperties>();
+  settings->scaler = {
+      .filter = {.method = read.choice<ScaleMethod>("method"),
+                 .antialias = read.flag("antialias"),
+                 .envelope = read.number("envelope"),
+                 .sharpness = read.number("sharpness"),
+                 .sharpen = read.number("sharpen")},
+      .premultiply = read.flag("premultiply"),
+      .dither = read.choice<GstVideoDitherMethod>("dither") != GST_VIDEO_DITHER_NONE,
+      .scale_in_linear_light = read.flag("gamma-decode")};
+  settings->add_borders = read.flag("add-borders");
+  settings->border_color = read.natural("border-color");
+  settings->border_fill = read.choice<BorderFill>("border-fill");
+  settings->border_sigma = read.number("border-sigma");
+  settings->crop = {read.integer("crop-left"), read.integer("crop-right"), read.integer("crop-top"),
+                    read.integer("crop-bottom")};
+  settings->direction = read.choice<GstVideoOrientationMethod>("video-direction");
+  return settings;
 }
 
 Orientation orientation_of(GstVideoOrientationMethod method) {

@@ -24,9 +24,9 @@ struct Margins {
   bool operator==(const Margins&) const = default;
 };
 
-struct ScaleProperties {
+struct ScaleProperties final : Settings {
   static std::vector<GParamSpec*> specs();
-  static ScaleProperties from(const Properties& properties);
+  static std::unique_ptr<Settings> read(const Properties::Reader& read);
 
   ScalerSettings scaler;
   bool add_borders = true;

@@ -2,9 +2,12 @@
 
 #include "elements/caps_features.hpp"
 #include "elements/metas.hpp"
-#include "plan/text.hpp"
-#include "memory/buffer_planes.hpp"
+#include "memory/allocator.hpp"
+#include "memory/buffer_layout.hpp"
 #include "memory/video_formats.hpp"
+#include "plan/copy_plan.hpp"
+#include "plan/crop_window.hpp"
+#include "plan/text.hpp"
 
 namespace clvideo {
 namespace {
@@ -18,6 +21,10 @@ Scan scan_of(GstBuffer* buffer, const Stream& stream) {
   return bottom ? Scan::bottom_field : stream.picture.scan;
 }
 
+bool is_empty_gap(GstBuffer* buffer) {
+  return GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0;
+}
+
 void copy_timing(GstBuffer* from, GstBuffer* to) {
   const auto what =
       static_cast<GstBufferCopyFlags>(GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS);
@@ -26,15 +33,12 @@ void copy_timing(GstBuffer* from, GstBuffer* to) {
 
 }  // namespace
 
-Transform::Transform(GstBaseTransform* element, GObjectClass* klass)
+Transform::Transform(GstBaseTransform* element, GObjectClass* klass,
+                     Properties::ReadSettings read_own)
     : element_(element),
-      properties_(klass),
+      properties_(klass, read_own),
       reporter_(std::make_shared<Reporter>(GST_ELEMENT(element))),
-      link_(GST_ELEMENT(element), properties_, reporter_) {
-  g_auto(GValue) device = G_VALUE_INIT;
-  g_value_set_string(g_value_init(&device, G_TYPE_STRING), default_device().c_str());
-  properties_.set("device", &device);
-}
+      link_(GST_ELEMENT(element), reporter_) {}
 
 void Transform::set_property(std::string_view name, const GValue* value) {
   properties_.set(name, value);
@@ -45,7 +49,7 @@ void Transform::set_property(std::string_view name, const GValue* value) {
 
 void Transform::get_property(std::string_view name, GValue* value) {
   if (name == "stats") {
-    g_value_take_boxed(value, link_.stats().release());
+    g_value_take_boxed(value, link_.stats(latest_settings()->device.executor.profile).release());
   } else {
     properties_.get(name, value);
   }
@@ -53,34 +57,37 @@ void Transform::get_property(std::string_view name, GValue* value) {
 
 void Transform::start() {
   link_.reset_counters();
-  link_.engine();
+  link_.engine(latest_settings()->device);
   started_ = true;
 }
 
 void Transform::stop() {
   started_ = false;
-  link_.close();
   streams_.reset();
   logged_plan_.reset();
+  // No later frame will come to find out that one of the last failed.
+  link_.drain();
+  link_.close();
 }
 
 CapsPtr Transform::transform_caps(GstPadDirection /*direction*/, GstCaps* caps) {
-  return in_either_memory(caps, false, [](GstStructure*) {});
+  return in_every_memory(caps, false, [](GstStructure*) {});
 }
 
 CapsPtr Transform::fixate_caps(GstPadDirection direction, GstCaps* caps, CapsPtr candidates) {
   if (!is_handled(gst_caps_get_features(caps, 0)))
     return CapsPtr(gst_caps_fixate(candidates.release()));
+  const SettingsPtr settings = stream_settings();
   const auto in_memory = [&](bool device) {
     const auto test = [&](auto*, auto* features) { return is_device_memory(features) == device; };
     return fixate_picture(direction, caps,
-                          preferring(CapsPtr(gst_caps_ref(candidates.get())), test));
+                          preferring(CapsPtr(gst_caps_ref(candidates.get())), test), *settings);
   };
   if (direction == GST_PAD_SRC || !peer_asks_for_device_memory(element_->srcpad))
     return in_memory(false);
   // A frame that needs nothing is not uploaded on the chance that the next element wants it.
   CapsPtr on_host = in_memory(false);
-  if (!has_work() && gst_caps_is_equal(on_host.get(), caps) != FALSE) return on_host;
+  if (!has_work(*settings) && gst_caps_is_equal(on_host.get(), caps) != FALSE) return on_host;
   // Device memory takes fewer formats, and is not worth a conversion.
   CapsPtr on_device = in_memory(true);
   const auto format = [](const CapsPtr& fixed) {
@@ -91,30 +98,36 @@ CapsPtr Transform::fixate_caps(GstPadDirection direction, GstCaps* caps, CapsPtr
 }
 
 CapsPtr Transform::fixate_picture(GstPadDirection /*direction*/, GstCaps* /*caps*/,
-                                  CapsPtr candidates) {
+                                  CapsPtr candidates, const Settings& /*settings*/) {
   return CapsPtr(gst_caps_fixate(candidates.release()));
 }
 
 void Transform::set_caps(GstCaps* input, GstCaps* output) {
+  const SettingsPtr settings = stream_settings();
   streams_.reset();
-  same_caps_ = gst_caps_is_equal(input, output) != FALSE;
+  negotiation_ = {.same_caps = gst_caps_is_equal(input, output) != FALSE, .foreign_memory = true};
   if (is_handled(gst_caps_get_features(input, 0))) {
     std::pair<Stream, Stream> streams(input, output);
-    link_.engine()->check_streams(streams.first, streams.second);
+    link_.engine(settings->device)->check_streams(streams.first, streams.second);
+    const GstVideoInfo& info = streams.first.info;
+    negotiation_.foreign_memory = false;
+    negotiation_.separate_views =
+        GST_VIDEO_INFO_MULTIVIEW_MODE(&info) == GST_VIDEO_MULTIVIEW_MODE_SEPARATED &&
+        info.views > 1;
+    negotiation_.output_on_device = streams.second.memory->is_on_device;
     streams_ = std::move(streams);
-    on_new_caps();
+    on_new_caps(*settings);
   }
-  downstream_reads_video_meta_ = downstream_reads_on_device_ = false;
-  transparent_ = same_caps_ && !has_work();
-  gst_base_transform_set_passthrough(element_, static_cast<gboolean>(transparent_.load()));
+  negotiation_.transparent = negotiation_.is_passthrough(has_work(*settings));
+  gst_base_transform_set_passthrough(element_, static_cast<gboolean>(negotiation_.transparent));
 }
 
 void Transform::decide_allocation(GstQuery* query) {
   const auto announces = [&](GType api) {
     return gst_query_find_allocation_meta(query, api, nullptr) != FALSE;
   };
-  downstream_reads_video_meta_ = announces(GST_VIDEO_META_API_TYPE);
-  downstream_reads_on_device_ = announces(device_reader_api());
+  negotiation_.downstream_reads_video_meta = announces(GST_VIDEO_META_API_TYPE);
+  negotiation_.downstream_reads_on_device = announces(device_reader_api());
   // The engine has its own pool, and GstBaseTransform would start this one for nothing.
   while (gst_query_get_n_allocation_pools(query) > 0)
     gst_query_remove_nth_allocation_pool(query, 0);
@@ -122,18 +135,19 @@ void Transform::decide_allocation(GstQuery* query) {
 
 bool Transform::propose_allocation(GstQuery* downstream, GstQuery* query) {
   if (downstream == nullptr) {
-    transparent_ = true;
+    negotiation_.transparent = true;
     return gst_pad_peer_query(element_->srcpad, query) != FALSE;
   }
   GstCaps* caps = nullptr;
   gboolean wants_pool = FALSE;
   gst_query_parse_allocation(query, &caps, &wants_pool);
-  if (caps == nullptr) return false;
-  link_.engine()->offer_memory(query, caps, wants_pool != FALSE);
+  if (caps == nullptr || !is_handled(gst_caps_get_features(caps, 0))) return false;
+  const Stream offered(caps);
+  link_.engine(stream_settings()->device)->offer_memory(query, offered, wants_pool != FALSE);
   gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
   if (takes_crop_meta())
     gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, nullptr);
-  if (is_native(video_info_of(caps).finfo->format))
+  if (is_native(offered.info.finfo->format))
     gst_query_add_allocation_meta(query, device_reader_api(), nullptr);
   for (guint i = 0; i < gst_query_get_n_allocation_metas(downstream); ++i) {
     const GstStructure* params = nullptr;
@@ -149,118 +163,124 @@ bool Transform::propose_allocation(GstQuery* downstream, GstQuery* query) {
 
 void Transform::on_sink_event(MiniObjectPtr<GstEvent>& event) {
   if (GST_EVENT_TYPE(event.get()) == GST_EVENT_CAPS) {
-    GstCaps* caps = nullptr;
-    gst_event_parse_caps(event.get(), &caps);
-    check_frame_size(size_in(caps));
+    check_frame_size(size_in(caps_in(event.get())));
   } else if (GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_STOP) {
     reporter_->rearm();
   } else if (GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS) {
-    // No later frame will come to find out that one of the last failed.
     link_.drain();
   }
 }
 
-void Transform::before_frame(GstBuffer* buffer) {
+void Transform::begin_frame(GstBuffer* buffer) {
   const GstSegment& segment = element_->segment;
   const GstClockTime time =
       segment.format == GST_FORMAT_TIME
           ? gst_segment_to_stream_time(&segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer))
           : GST_CLOCK_TIME_NONE;
   if (GST_CLOCK_TIME_IS_VALID(time)) gst_object_sync_values(GST_OBJECT(element_), time);
-  if (streams_) on_arrival(buffer);
-  const bool passthrough = same_caps_ && !has_work();
+  SettingsPtr settings = latest_settings();
+  if (!is_empty_gap(buffer)) on_arrival(buffer, *settings);
+  const bool passthrough = negotiation_.is_passthrough(has_work(*settings));
   gst_base_transform_set_passthrough(element_, static_cast<gboolean>(passthrough));
-  if (!passthrough && transparent_.exchange(false)) {
+  if (!passthrough && std::exchange(negotiation_.transparent, false)) {
     gst_base_transform_reconfigure_src(element_);
     gst_base_transform_reconfigure_sink(element_);
   }
+  frame_settings_ = std::move(settings);
 }
 
 BufferPtr Transform::process(BufferPtr buffer) {
-  if (!streams_) {
-    if (!same_caps_ || has_work()) {
-      throw Error(Failure::unsupported,
-                  "Frames in this kind of memory can only be passed through. "
-                  "Download them to system memory first.");
+  const SettingsPtr settings = std::exchange(frame_settings_, nullptr);
+  invariant(settings != nullptr, "a frame is begun before it is processed");
+  if (is_empty_gap(buffer.get())) return buffer;
+  if (streams_) {
+    PlannedFrame frame = unchanged_frame(buffer.get());
+    plan_frame(buffer.get(), *settings, frame);
+    const std::shared_ptr<Engine> engine = link_.engine(settings->device);
+    try {
+      buffer = send(*engine, std::move(buffer), std::move(frame), has_work(*settings));
+    } catch (...) {
+      link_.close();
+      throw;
     }
-    link_.count_frame();
-    return buffer;
-  }
-  Frames frames = plan_frame(buffer.get(), unchanged_frames(buffer.get()));
-  const std::shared_ptr<Engine> engine = link_.engine();
-  Work& work = frames.work;
-  const bool is_idle = !work.plan || work.plan->passes.empty();
-  const bool must_upload =
-      !same_caps_ && is_device_memory(output()->caps.get()) && !engine->is_on_device(buffer.get());
-  const bool must_tidy = !transparent_ && !downstream_reads_video_meta_ &&
-                         !is_device_memory(output()->caps.get()) &&
-                         !has_default_layout(buffer.get(), input()->info);
-  if (is_idle && (must_upload || must_tidy)) {
-    work.plan = copy_plans_.get(work.input, [&] {
-      PlanBuilder builder;
-      builder.add_copy_of_planes(work.input);
-      return builder.finish(work.input);
-    });
-  }
-  try {
-    buffer = work.plan && !work.plan->passes.empty() ? run(*engine, buffer.get(), frames)
-                                                     : pass_on(*engine, std::move(buffer));
-  } catch (...) {
-    link_.close();
-    throw;
+  } else {
+    const Routing routing = route_frame(negotiation_, {.has_work = has_work(*settings)});
+    invariant(routing == Routing{}, "foreign memory is only forwarded");
   }
   link_.count_frame();
   return buffer;
 }
 
-Transform::Frames Transform::unchanged_frames(GstBuffer* buffer) const {
-  Frames frames{{.input = input()->picture, .output = output()->picture}};
-  frames.work.input.scan = frames.work.output.scan = scan_of(buffer, *input());
-  // When the caps give a crop meta's size, the frame that goes on is the cropped one.
-  const Rect visible = visible_area(buffer, input()->info);
-  if (visible.size() == input()->picture.size && (visible.x.begin > 0 || visible.y.begin > 0)) {
-    const Size block = frames.work.input.alignment();
-    const Size origin{visible.x.begin / block.width * block.width,
-                      visible.y.begin / block.height * block.height};
-    frames.work.input_origin = origin;
-    frames.moved = Framing{{{origin.width, origin.width + visible.x.size()},
-                            {origin.height, origin.height + visible.y.size()}},
-                           Rect::of(visible.size())};
+Transform::PlannedFrame Transform::unchanged_frame(GstBuffer* buffer) const {
+  PlannedFrame frame{{.input = input()->picture, .output = output()->picture}};
+  frame.input.scan = frame.output.scan = scan_of(buffer, *input());
+  if (frame.input.scan == Scan::interleaved) {
+    frame.input.has_spare_chroma_row = holds_spare_chroma_row(buffer, input()->info);
+    frame.output.has_spare_chroma_row = has_room_for_spare_chroma_row(output()->info);
   }
-  return frames;
+  const Rect visible = visible_area(buffer, input()->info);
+  const auto [area, shown] = CropWindow::around(visible, stored_size(buffer, input()->info),
+                                                frame.input.size, frame.input.alignment());
+  frame.origin = area.corner();
+  frame.shown = shown;
+  if (!Rect::of(frame.input.size).contains(visible))
+    frame.moved = Framing{area, Rect::of(area.size())};
+  return frame;
 }
 
-BufferPtr Transform::run(Engine& engine, GstBuffer* buffer, const Frames& frames) {
-  BufferPtr result = engine.run(buffer, *input(), *output(), frames.work, should_download());
-  // Plans that change on every frame would drown the rest.
-  const GstDebugLevel level =
-      logged_plan_ && logged_plan_->passes.size() == frames.work.plan->passes.size()
-          ? GST_LEVEL_DEBUG
-          : GST_LEVEL_INFO;
-  if (logged_plan_ != frames.work.plan &&
-      gst_debug_category_get_threshold(GST_CAT_DEFAULT) >= level) {
-    GST_CAT_LEVEL_LOG(GST_CAT_DEFAULT, level, element_, "plan on the %s path: %s",
-                      name_of(engine.path()), text(*frames.work.plan).c_str());
+BufferPtr Transform::send(Engine& engine, BufferPtr buffer, PlannedFrame frame, bool has_work) {
+  const GstVideoInfo& info = input()->info;
+  FrameFacts facts{.has_work = has_work,
+                   .has_passes = frame.plan && !frame.plan->passes.empty(),
+                   .host_wants_frames = engine.host_demand().wants_next_frame()};
+  if (!facts.has_passes) {
+    facts.on_device = engine.is_on_device(buffer.get());
+    facts.default_layout = has_default_layout(buffer.get(), info);
+    facts.shows_unplanned_pixels =
+        !Rect::at(frame.origin, frame.input.size).contains(visible_area(buffer.get(), info));
   }
-  logged_plan_ = frames.work.plan;
+  const auto [route, download] = route_frame(negotiation_, facts);
+  if (route == Route::forward) {
+    check_planes(buffer.get(), info, plane_shapes(input()->picture));
+    engine.check();
+    if (download) engine.start_download(buffer.get());
+    return buffer;
+  }
+  if (route == Route::copy) {
+    frame.plan = copy_plans_.get({frame.input, frame.output},
+                                 [&] { return plan_copy(frame.input, frame.output); });
+  }
+  return run(engine, buffer.get(), frame, download);
+}
+
+BufferPtr Transform::run(Engine& engine, GstBuffer* buffer, const PlannedFrame& frame,
+                         bool download) {
+  if (frame.shown.empty()) {
+    throw Error(Failure::bad_frame, text("The buffer's crop meta does not fit in the caps' ",
+                                         input()->info.width, "x", input()->info.height,
+                                         ". Give the caps the crop's size, or put clscale first."));
+  }
+  BufferPtr result = engine.run(buffer, *input(), *output(), frame, download);
+  log_plan(frame.plan, engine.path());
   copy_timing(buffer, result.get());
-  if (frames.moved) {
-    move_metas(buffer, result.get(), {*frames.moved, &input()->info, &output()->info});
+  if (frame.moved) {
+    move_metas(buffer, result.get(), {*frame.moved, &input()->info, &output()->info});
+    if (frame.shown != Rect::of(frame.output.size)) add_crop_meta(result.get(), frame.shown);
   } else {
     copy_metas(buffer, result.get());
   }
   return result;
 }
 
-BufferPtr Transform::pass_on(Engine& engine, BufferPtr buffer) const {
-  check_planes(buffer.get(), input()->info, plane_shapes(input()->picture));
-  if (!transparent_ && should_download()) engine.start_download(buffer.get());
-  return buffer;
-}
-
-bool Transform::should_download() const {
-  const bool stays = is_device_memory(output()->caps.get()) || downstream_reads_on_device_;
-  return !stays || link_.host_wants_frames();
+void Transform::log_plan(const std::shared_ptr<const Plan>& plan, MemoryPath path) {
+  // Plans that change on every frame would drown the rest.
+  const bool is_alike = logged_plan_ && logged_plan_->passes.size() == plan->passes.size();
+  const GstDebugLevel level = is_alike ? GST_LEVEL_DEBUG : GST_LEVEL_INFO;
+  if (logged_plan_ != plan && gst_debug_category_get_threshold(GST_CAT_DEFAULT) >= level) {
+    GST_CAT_LEVEL_LOG(GST_CAT_DEFAULT, level, element_, "plan on the %s path: %s", name_of(path),
+                      text(*plan).c_str());
+  }
+  logged_plan_ = plan;
 }
 
 }  // namespace clvideo

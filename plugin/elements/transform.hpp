@@ -7,6 +7,7 @@
 #include "elements/device_link.hpp"
 #include "elements/plan_cache.hpp"
 #include "elements/properties.hpp"
+#include "elements/routing.hpp"
 #include "plan/framing.hpp"
 
 namespace clvideo {
@@ -15,7 +16,8 @@ namespace clvideo {
 // subclass adds properties, caps rules and a plan.
 class Transform {
  public:
-  Transform(GstBaseTransform* element, GObjectClass* klass);
+  Transform(GstBaseTransform* element, GObjectClass* klass,
+            Properties::ReadSettings read_own = nullptr);
   virtual ~Transform() = default;
   Transform(const Transform&) = delete;
   Transform& operator=(const Transform&) = delete;
@@ -35,53 +37,60 @@ class Transform {
   bool answer_context_query(GstQuery* query) const { return link_.answer(query); }
   virtual void on_sink_event(MiniObjectPtr<GstEvent>& event);
   virtual void on_source_event(MiniObjectPtr<GstEvent>& /*event*/) {}
-  void before_frame(GstBuffer* buffer);
+  void drain() { link_.drain(); }
+  // A frame is begun, may cause a renegotiation, and is then processed or abandoned.
+  void begin_frame(GstBuffer* buffer);
   BufferPtr process(BufferPtr buffer);
+  void abandon_frame() { frame_settings_.reset(); }
 
  protected:
-  struct Frames {
-    Work work;
+  struct PlannedFrame : FramePlan {
     std::optional<Framing> moved;  // set if the picture moves within the frame
+    Rect shown;                    // as CropWindow has it
   };
 
-  // Whether the properties ask for anything beyond what the caps do.
-  virtual bool has_work() { return false; }
-  virtual CapsPtr fixate_picture(GstPadDirection direction, GstCaps* caps, CapsPtr candidates);
-  virtual void on_new_caps() {}
-  // After controllers have set the properties, and before renegotiation and QoS.
-  virtual void on_arrival(GstBuffer* /*buffer*/) {}
+  // Whether the settings ask for anything beyond what the caps do.
+  virtual bool has_work(const Settings& /*settings*/) const { return false; }
+  virtual CapsPtr fixate_picture(GstPadDirection direction, GstCaps* caps, CapsPtr candidates,
+                                 const Settings& settings);
+  virtual void on_new_caps(const Settings& /*settings*/) {}
+  // Before renegotiation and QoS.
+  virtual void on_arrival(GstBuffer* /*buffer*/, const Settings& /*settings*/) {}
   virtual bool takes_overlay_meta() const { return true; }
   virtual bool takes_crop_meta() const { return false; }
-  // With no plan, or an empty one, the frame goes through as it is.
-  virtual Frames plan_frame(GstBuffer* /*buffer*/, Frames unchanged) { return unchanged; }
+  // `frame` comes with no plan. Left so, or given an empty one, the buffer goes through as it is.
+  virtual void plan_frame(GstBuffer* /*buffer*/, const Settings& /*settings*/,
+                          PlannedFrame& /*frame*/) {}
 
   GstBaseTransform* element() const { return element_; }
-  const Properties& properties() const { return properties_; }
+  // For what happens outside any frame.
+  SettingsPtr latest_settings() const { return properties_.snapshot(); }
   bool is_started() const { return started_; }
   // Null before negotiation, and for memory that is only passed through.
   const Stream* input() const { return streams_ ? &streams_->first : nullptr; }
   const Stream* output() const { return streams_ ? &streams_->second : nullptr; }
 
  private:
-  Frames unchanged_frames(GstBuffer* buffer) const;
-  BufferPtr run(Engine& engine, GstBuffer* buffer, const Frames& frames);
-  BufferPtr pass_on(Engine& engine, BufferPtr buffer) const;
-  bool should_download() const;
+  // Those of the frame that is causing a negotiation, if one is.
+  SettingsPtr stream_settings() const {
+    return frame_settings_ ? frame_settings_ : latest_settings();
+  }
+  PlannedFrame unchanged_frame(GstBuffer* buffer) const;
+  BufferPtr send(Engine& engine, BufferPtr buffer, PlannedFrame frame, bool has_work);
+  BufferPtr run(Engine& engine, GstBuffer* buffer, const PlannedFrame& frame, bool download);
+  void log_plan(const std::shared_ptr<const Plan>& plan, MemoryPath path);
 
   GstBaseTransform* element_;
   Properties properties_;
   std::shared_ptr<Reporter> reporter_;
   DeviceLink link_;
   std::atomic<bool> started_ = false;
-  // Allocation queries have gone straight through, so upstream has met downstream's terms.
-  std::atomic<bool> transparent_ = false;
 
   // The rest belongs to the streaming thread.
   std::optional<std::pair<Stream, Stream>> streams_;
-  bool same_caps_ = false;
-  bool downstream_reads_video_meta_ = false;
-  bool downstream_reads_on_device_ = false;
-  PlanCache<Picture> copy_plans_;
+  Negotiation negotiation_;
+  SettingsPtr frame_settings_;
+  PlanCache<std::pair<Picture, Picture>> copy_plans_;
   std::shared_ptr<const Plan> logged_plan_;
 };
 

@@ -80,7 +80,8 @@ GstMemory* allocate(GstAllocator* allocator, gsize size, GstAllocationParams* pa
     return gst_allocator_alloc(nullptr, size, params);
   const AllocatorSettings& settings = settings_of(allocator);
   return settings.reporter->guard<GstMemory*>(nullptr, [&] {
-    StorePtr store = make_store(settings.device, settings.path, total, settings.counters);
+    StorePtr store =
+        make_store(settings.device, settings.path, total, settings.counters, settings.demand);
     if ((params->flags & (GST_MEMORY_FLAG_ZERO_PREFIXED | GST_MEMORY_FLAG_ZERO_PADDED)) != 0) {
       std::memset(HostMapping(*store, HostAccess::write).data(), 0, total);
     }
@@ -110,39 +111,6 @@ void gst_clvideo_allocator_init(GstClvideoAllocator* self) {
   self->parent.mem_copy = copy_memory;
 }
 
-struct GstClvideoBufferPool {
-  GstVideoBufferPool parent;
-  GstAllocator* allocator;
-};
-struct GstClvideoBufferPoolClass {
-  GstVideoBufferPoolClass parent;
-};
-G_DEFINE_TYPE(GstClvideoBufferPool, gst_clvideo_buffer_pool, GST_TYPE_VIDEO_BUFFER_POOL)
-
-void gst_clvideo_buffer_pool_class_init(GstClvideoBufferPoolClass* klass) {
-  GST_BUFFER_POOL_CLASS(klass)->set_config = [](GstBufferPool* pool, GstStructure* config) {
-    GstAllocationParams params;
-    gst_allocation_params_init(&params);
-    gst_buffer_pool_config_get_allocator(config, nullptr, &params);
-    gst_buffer_pool_config_set_allocator(
-        config, reinterpret_cast<GstClvideoBufferPool*>(pool)->allocator, &params);
-    return GST_BUFFER_POOL_CLASS(gst_clvideo_buffer_pool_parent_class)->set_config(pool, config);
-  };
-  GST_BUFFER_POOL_CLASS(klass)->release_buffer = [](GstBufferPool* pool, GstBuffer* buffer) {
-    const StorePtr store =
-        gst_buffer_n_memory(buffer) == 1 ? store_of(gst_buffer_peek_memory(buffer, 0)) : nullptr;
-    // The tag makes the pool free the buffer.
-    if (store && store->is_scrapped()) GST_BUFFER_FLAG_SET(buffer, GST_BUFFER_FLAG_TAG_MEMORY);
-    GST_BUFFER_POOL_CLASS(gst_clvideo_buffer_pool_parent_class)->release_buffer(pool, buffer);
-  };
-  G_OBJECT_CLASS(klass)->finalize = [](GObject* object) {
-    gst_object_unref(reinterpret_cast<GstClvideoBufferPool*>(object)->allocator);
-    G_OBJECT_CLASS(gst_clvideo_buffer_pool_parent_class)->finalize(object);
-  };
-}
-
-void gst_clvideo_buffer_pool_init(GstClvideoBufferPool* /*self*/) {}
-
 }  // namespace
 
 ObjectPtr<GstAllocator> make_allocator(AllocatorSettings settings) {
@@ -164,22 +132,6 @@ StorePtr store_of(GstMemory* memory) {
   const bool ours =
       G_TYPE_CHECK_INSTANCE_TYPE(memory->allocator, gst_clvideo_allocator_get_type()) != FALSE;
   return ours ? static_cast<StoreMemory*>(memory)->store : nullptr;
-}
-
-ObjectPtr<GstBufferPool> make_pool(GstAllocator* allocator, GstCaps* caps, size_t size,
-                                   unsigned buffers) {
-  auto* self =
-      static_cast<GstClvideoBufferPool*>(g_object_new(gst_clvideo_buffer_pool_get_type(), nullptr));
-  ObjectPtr<GstBufferPool> pool(GST_BUFFER_POOL(gst_object_ref_sink(self)));
-  self->allocator = GST_ALLOCATOR(gst_object_ref(allocator));
-  GstStructure* config = gst_buffer_pool_get_config(pool.get());
-  gst_buffer_pool_config_set_params(config, caps, size, buffers, 0);
-  gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-  if (gst_buffer_pool_set_config(pool.get(), config) == FALSE) {
-    throw Error(Failure::unsupported,
-                "No buffer pool can be made for these caps. Try another format.");
-  }
-  return pool;
 }
 
 GType device_reader_api() {

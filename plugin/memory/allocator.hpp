@@ -1,8 +1,9 @@
-// Stores as GstMemory, and pools of them.
+// Stores as GstMemory.
 #pragma once
 
 #include <gst/video/video.h>
 
+#include "compute/stores/host_demand.hpp"
 #include "compute/stores/store.hpp"
 #include "memory/holders.hpp"
 #include "memory/reporter.hpp"
@@ -14,16 +15,13 @@ struct AllocatorSettings {
   MemoryPath path = MemoryPath::buffer;
   std::shared_ptr<Counters> counters;
   std::shared_ptr<Reporter> reporter;  // told when an allocation or a map fails
+  std::shared_ptr<HostDemand> demand;
 };
 
 ObjectPtr<GstAllocator> make_allocator(AllocatorSettings settings);
 GstMemory* wrap_store(GstAllocator* allocator, StorePtr store);
 // Null unless the memory is ours. It starts memory->offset bytes into the store.
 StorePtr store_of(GstMemory* memory);
-
-// A video pool that keeps to `allocator`, whichever one its users configure.
-ObjectPtr<GstBufferPool> make_pool(GstAllocator* allocator, GstCaps* caps, size_t size,
-                                   unsigned buffers);
 
 // In an allocation query, says that the consumer reads frames on the device. It is tagged as a
 // memory meta, so only elements that forward buffers untouched let it through.

@@ -2,7 +2,6 @@
 
 #include "compute/drivers.hpp"
 #include "plan/text.hpp"
-#include "memory/reporter.hpp"
 
 struct _GstClvideoContext {
   GstObject parent;
@@ -24,13 +23,6 @@ static void gst_clvideo_context_init(GstClvideoContext* /*self*/) {}
 namespace clvideo {
 namespace {
 
-ContextPtr context_for(DevicePtr device) {
-  ContextPtr context(
-      GST_CLVIDEO_CONTEXT(gst_object_ref_sink(g_object_new(GST_CLVIDEO_TYPE_CONTEXT, nullptr))));
-  context->device = new DevicePtr(std::move(device));
-  return context;
-}
-
 ContextPtr context_in(const GstContext* shared) {
   GstClvideoContext* context = nullptr;
   if (shared != nullptr) {
@@ -38,13 +30,6 @@ ContextPtr context_in(const GstContext* shared) {
                       &context, nullptr);
   }
   return ContextPtr(context);
-}
-
-MiniObjectPtr<GstContext> shareable(GstClvideoContext* context, gboolean persistent) {
-  MiniObjectPtr<GstContext> shared(gst_context_new(GST_CLVIDEO_CONTEXT_TYPE, persistent));
-  gst_structure_set(gst_context_writable_structure(shared.get()), "context",
-                    GST_CLVIDEO_TYPE_CONTEXT, context, nullptr);
-  return shared;
 }
 
 ContextPtr context_set_on(GstElement* element) {
@@ -64,15 +49,40 @@ ContextPtr context_of_neighbours(GstElement* element) {
   return nullptr;
 }
 
-bool suits(const GstClvideoContext& context, const std::string& wanted) {
+bool suits(const GstClvideoContext& context, const std::string& wanted, bool is_default) {
   const Device& device = **context.device;
   if (device.is_lost() && context.wrapped == FALSE) return false;
-  if (wanted == default_device() || lower_case(trimmed(wanted)) == "auto") return true;
+  if (is_default || lower_case(trimmed(wanted)) == "auto") return true;
   const DeviceList list = list_devices();
   return !list.infos.empty() && list.handles[choose_device(list.infos, wanted)] == device.handle();
 }
 
 }  // namespace
+
+ContextPtr context_for(DevicePtr device, bool wrapped) {
+  ContextPtr context(
+      GST_CLVIDEO_CONTEXT(gst_object_ref_sink(g_object_new(GST_CLVIDEO_TYPE_CONTEXT, nullptr))));
+  context->device = new DevicePtr(std::move(device));
+  context->wrapped = static_cast<gboolean>(wrapped);
+  return context;
+}
+
+MiniObjectPtr<GstContext> shareable(GstClvideoContext* context, gboolean persistent) {
+  MiniObjectPtr<GstContext> shared(gst_context_new(GST_CLVIDEO_CONTEXT_TYPE, persistent));
+  gst_structure_set(gst_context_writable_structure(shared.get()), "context",
+                    GST_CLVIDEO_TYPE_CONTEXT, context, nullptr);
+  return shared;
+}
+
+ContextPtr context_in_use_by(GstElement* element) {
+  if (ContextPtr context = GST_IS_BIN(element) != FALSE ? context_set_on(element) : nullptr)
+    return context;
+  const MiniObjectPtr<GstQuery> query(gst_query_new_context(GST_CLVIDEO_CONTEXT_TYPE));
+  GstContext* shared = nullptr;
+  if (gst_element_query(element, query.get()) != FALSE)
+    gst_query_parse_context(query.get(), &shared);
+  return shared != nullptr ? context_in(shared) : context_set_on(element);
+}
 
 const DevicePtr& device_of(GstClvideoContext* context) {
   if (GST_CLVIDEO_IS_CONTEXT(context) == FALSE || context->device == nullptr) {
@@ -87,9 +97,9 @@ std::string default_device() {
   return chosen != nullptr && *chosen != '\0' ? chosen : "auto";
 }
 
-ContextPtr find_or_make_context(GstElement* element, const std::string& wanted) {
+ContextPtr find_or_make_context(GstElement* element, const std::string& wanted, bool is_default) {
   const auto usable = [&](const ContextPtr& context) {
-    return context && context->device != nullptr && suits(*context, wanted);
+    return context && context->device != nullptr && suits(*context, wanted, is_default);
   };
   if (ContextPtr context = context_set_on(element); usable(context)) return context;
   if (ContextPtr context = context_of_neighbours(element); usable(context)) return context;
@@ -113,67 +123,3 @@ bool answer_context_query(GstQuery* query, GstClvideoContext* context) {
 }
 
 }  // namespace clvideo
-
-using namespace clvideo;
-
-GstClvideoContext* gst_clvideo_context_new(const gchar* device, GError** error) {
-  return guard<GstClvideoContext*>(error, nullptr, [&] {
-    return context_for(Device::open(device != nullptr ? device : default_device())).release();
-  });
-}
-
-GstClvideoContext* gst_clvideo_context_new_wrapped(cl_context context, cl_device_id device,
-                                                   GError** error) {
-  return guard<GstClvideoContext*>(error, nullptr, [&] {
-    std::vector<cl::Device> members;
-    if (context != nullptr) members = cl::Context(context, true).getInfo<CL_CONTEXT_DEVICES>();
-    const auto member =
-        std::ranges::find(members, device, [](const cl::Device& each) { return each(); });
-    if (member == members.end()) {
-      throw Error(Failure::settings,
-                  "The cl_device_id is not in the cl_context. Pass one of the context's devices.");
-    }
-    ContextPtr wrapped = context_for(std::make_shared<Device>(cl::Context(context, true), *member));
-    wrapped->wrapped = TRUE;
-    return wrapped.release();
-  });
-}
-
-GstClvideoContext* gst_clvideo_context_from_element(GstElement* element, GError** error) {
-  return guard<GstClvideoContext*>(error, nullptr, [&] {
-    const bool is_element = GST_IS_ELEMENT(element) != FALSE;
-    ContextPtr context =
-        is_element && GST_IS_BIN(element) != FALSE ? context_set_on(element) : nullptr;
-    if (is_element && !context) {
-      const MiniObjectPtr<GstQuery> query(gst_query_new_context(GST_CLVIDEO_CONTEXT_TYPE));
-      GstContext* shared = nullptr;
-      if (gst_element_query(element, query.get()) != FALSE)
-        gst_query_parse_context(query.get(), &shared);
-      context = shared != nullptr ? context_in(shared) : context_set_on(element);
-    }
-    if (!context) {
-      throw Error(
-          Failure::no_device,
-          "There is no context yet. Pass a clvideo element, or its pipeline, once it is PAUSED.");
-    }
-    return context.release();
-  });
-}
-
-GstContext* gst_clvideo_context_to_gst_context(GstClvideoContext* context) {
-  g_return_val_if_fail(GST_CLVIDEO_IS_CONTEXT(context), nullptr);
-  return shareable(context, TRUE).release();
-}
-
-cl_context gst_clvideo_context_get_cl_context(GstClvideoContext* context) {
-  return guard<cl_context>(nullptr, nullptr, [&] { return device_of(context)->context()(); });
-}
-
-cl_device_id gst_clvideo_context_get_cl_device(GstClvideoContext* context) {
-  return guard<cl_device_id>(nullptr, nullptr, [&] { return device_of(context)->handle()(); });
-}
-
-const gchar* gst_clvideo_context_get_device_name(GstClvideoContext* context) {
-  return guard<const gchar*>(nullptr, nullptr,
-                             [&] { return device_of(context)->info().name.c_str(); });
-}

@@ -1,8 +1,10 @@
 #include "memory/repack.hpp"
 
 #include <cstring>
+#include <deque>
 
-#include "memory/buffer_planes.hpp"
+#include "memory/buffer_layout.hpp"
+#include "memory/host_memory.hpp"
 
 namespace clvideo {
 namespace {
@@ -10,12 +12,19 @@ namespace {
 // Some line functions work in whole groups of pixels, past the width that they are given.
 constexpr size_t kLineSlack = 64;
 
+// Rows are stored in the same places whatever the scan, so lines are paired with them as if it were
+// progressive. The functions' interlaced pairing takes a spare chroma row for granted, and is only
+// for reaching that row.
+bool pairs_by_field(const Picture& picture) {
+  return picture.has_spare_chroma_row;
+}
+
 // One line of AYUV or ARGB, and how the picture's components map onto it.
 template <typename Sample>
 class Line {
  public:
-  Line(const Picture& picture, const FrameLayout& layout)
-      : picture_(picture), layout_(layout), samples_(4 * (picture.size.width + kLineSlack)) {
+  Line(const Picture& picture, const Planes& planes)
+      : picture_(picture), planes_(planes), samples_(4 * (picture.size.width + kLineSlack)) {
     // What a format without alpha or chroma is taken to have.
     for (size_t i = 0; i < samples_.size(); ++i) {
       samples_[i] = i % 4 == 0 ? Sample(~0U) : Sample(1U << (kBits - 1));
@@ -24,18 +33,18 @@ class Line {
 
   Sample* data() { return samples_.data(); }
 
-  void split_into(std::byte* planes, int y) const {
+  void split_into(std::byte* store, int y) const {
     for_each_component(y, [&](const Component& component, int slot, size_t offset) {
-      auto* row = reinterpret_cast<Sample*>(planes + offset);
+      auto* row = reinterpret_cast<Sample*>(store + offset);
       for (int x = 0; x < picture_.size.width; x += component.sub_x) {
         *row++ = samples_[size_t{4} * x + slot] >> (kBits - component.depth);
       }
     });
   }
 
-  void join_from(const std::byte* planes, int y) {
+  void join_from(const std::byte* store, int y) {
     for_each_component(y, [&](const Component& component, int slot, size_t offset) {
-      const auto* row = reinterpret_cast<const Sample*>(planes + offset);
+      const auto* row = reinterpret_cast<const Sample*>(store + offset);
       for (int x = 0; x < picture_.size.width; ++x) {
         samples_[size_t{4} * x + slot] = row[x / component.sub_x] << (kBits - component.depth);
       }
@@ -50,9 +59,9 @@ class Line {
     for (int index = 0; index < 4; ++index) {
       const auto& component = picture_.format.components.at(index);
       if (!component) continue;
-      const PlaneLayout& plane = layout_.planes[component->plane];
-      const int row = picture_.scan == Scan::interleaved ? y / 2 / component->sub_y * 2 + y % 2
-                                                         : y / component->sub_y;
+      const PlaneLayout& plane = planes_[component->plane].layout;
+      const int row =
+          pairs_by_field(picture_) ? y / 2 / component->sub_y * 2 + y % 2 : y / component->sub_y;
       if (row < plane.shape.rows) {
         visit(*component, (index + 1) % 4, plane.offset + row * plane.stride);
       }
@@ -60,25 +69,24 @@ class Line {
   }
 
   const Picture& picture_;
-  const FrameLayout& layout_;
+  const Planes& planes_;
   std::vector<Sample> samples_;
 };
 
 template <typename Visit>
-void for_each_line(const Picture& picture, const FrameLayout& layout, const Visit& visit) {
+void for_each_line(const Picture& picture, const Planes& planes, const Visit& visit) {
   const auto run = [&](auto line) {
-    for (int y = 0; y < layout.planes[0].shape.rows; ++y) visit(line, y);
+    for (int y = 0; y < planes[0].layout.shape.rows; ++y) visit(line, y);
   };
   if (picture.format.sample_bytes == 1) {
-    run(Line<uint8_t>(picture, layout));
+    run(Line<uint8_t>(picture, planes));
   } else {
-    run(Line<uint16_t>(picture, layout));
+    run(Line<uint16_t>(picture, planes));
   }
 }
 
 GstVideoPackFlags flags_for(const Picture& picture) {
-  return picture.scan == Scan::interleaved ? GST_VIDEO_PACK_FLAG_INTERLACED
-                                           : GST_VIDEO_PACK_FLAG_NONE;
+  return pairs_by_field(picture) ? GST_VIDEO_PACK_FLAG_INTERLACED : GST_VIDEO_PACK_FLAG_NONE;
 }
 
 // The bytes that the line functions may touch, as planes to be checked against the buffer.
@@ -122,23 +130,27 @@ std::vector<PlaneShape> packed_shapes(GstBuffer* buffer, const GstVideoInfo& inf
 }  // namespace
 
 void unpack_frame(GstBuffer* buffer, const GstVideoInfo& info, const Picture& picture,
-                  std::byte* planes, const FrameLayout& layout) {
-  BufferPlanes packed(buffer, info, packed_shapes(buffer, info, picture));
+                  const Planes& planes) {
+  std::deque<MappedMemory> mapped;
   std::array<gpointer, GST_VIDEO_MAX_PLANES> data{};
   std::array<gint, GST_VIDEO_MAX_PLANES> strides{};
-  for (size_t plane = 0; plane < packed.frame().size(); ++plane) {
-    data.at(plane) = const_cast<std::byte*>(packed.host_pixels(plane));
-    strides.at(plane) = static_cast<gint>(packed.frame()[plane].layout.stride);
+  for (const PlanePlace& place :
+       locate_planes(buffer, info, packed_shapes(buffer, info, picture))) {
+    const size_t plane = mapped.size();
+    data.at(plane) =
+        mapped.emplace_back(memory_at(buffer, place).get()).bytes().data() + place.layout.offset;
+    strides.at(plane) = static_cast<gint>(place.layout.stride);
   }
-  for_each_line(picture, layout, [&](auto& line, int y) {
+  const HostMapping store(*planes[0].store, HostAccess::write);
+  for_each_line(picture, planes, [&](auto& line, int y) {
     info.finfo->unpack_func(info.finfo, flags_for(picture), line.data(), data.data(),
                             strides.data(), 0, y, picture.size.width);
-    line.split_into(planes, y);
+    line.split_into(store.data(), y);
   });
 }
 
-void pack_frame(const std::byte* planes, const FrameLayout& layout, const Picture& picture,
-                const GstVideoInfo& info, std::byte* packed) {
+void pack_frame(const Planes& planes, const Picture& picture, const GstVideoInfo& info,
+                std::byte* packed) {
   std::array<gpointer, GST_VIDEO_MAX_PLANES> data{};
   for (guint plane = 0; plane < info.finfo->n_planes; ++plane)
     data.at(plane) = packed + info.offset[plane];
@@ -146,8 +158,9 @@ void pack_frame(const std::byte* planes, const FrameLayout& layout, const Pictur
   if (const void* palette = gst_video_format_get_palette(info.finfo->format, &palette_size)) {
     std::memcpy(packed + info.offset[1], palette, palette_size);
   }
-  for_each_line(picture, layout, [&](auto& line, int y) {
-    line.join_from(planes, y);
+  const HostMapping store(*planes[0].store, HostAccess::read);
+  for_each_line(picture, planes, [&](auto& line, int y) {
+    line.join_from(store.data(), y);
     info.finfo->pack_func(info.finfo, flags_for(picture), line.data(), 0, data.data(), info.stride,
                           info.chroma_site, y, picture.size.width);
   });

@@ -3,15 +3,18 @@
 
 #include <gst/video/video.h>
 
-#include "plan/plane_layout.hpp"
+#include "compute/planes.hpp"
 
 namespace clvideo {
 
-// `picture` is picture_of(info), at the buffer's stored size and with this buffer's scan.
+// `planes` lie in one store.
+//
+// `picture` is picture_of(info), at the buffer's stored size and with this buffer's scan and
+// spare chroma row.
 void unpack_frame(GstBuffer* buffer, const GstVideoInfo& info, const Picture& picture,
-                  std::byte* planes, const FrameLayout& layout);
+                  const Planes& planes);
 // `packed` has the default layout of `info`.
-void pack_frame(const std::byte* planes, const FrameLayout& layout, const Picture& picture,
-                const GstVideoInfo& info, std::byte* packed);
+void pack_frame(const Planes& planes, const Picture& picture, const GstVideoInfo& info,
+                std::byte* packed);
 
 }  // namespace clvideo

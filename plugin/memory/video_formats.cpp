@@ -4,9 +4,9 @@
 #include <span>
 #include <string_view>
 
+#include "memory/holders.hpp"
 #include "plan/error.hpp"
 #include "plan/text.hpp"
-#include "memory/holders.hpp"
 
 namespace clvideo {
 namespace {
@@ -121,20 +121,26 @@ Picture picture_of(const GstVideoInfo& info) {
   }
   if (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED) picture.scan = Scan::interleaved;
   if (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE) picture.scan = Scan::top_field;
-  const Size chroma = picture.format.subsampling();
-  if (GST_VIDEO_INFO_IS_INTERLACED(&info) && !picture.is_one_field() && chroma.height == 2 &&
-      is_native(info.finfo->format)) {
-    const size_t rows = divide_up(info.height, 2);
-    const size_t end = info.finfo->n_planes > 2 ? info.offset[2] : info.size;
-    picture.has_spare_chroma_row =
-        rows % 2 == 1 && end >= info.offset[1] + (rows + 1) * info.stride[1];
-  }
   return picture;
 }
 
-FrameLayout layout_of(const GstVideoInfo& info) {
+bool has_room_for_spare_chroma_row(const GstVideoInfo& info) {
+  const GstVideoFormatInfo& format = *info.finfo;
+  if (format.h_sub[1] == 0 || GST_VIDEO_FORMAT_INFO_IS_TILED(&format)) return false;
+  const size_t rows = GST_VIDEO_INFO_COMP_HEIGHT(&info, 1);
+  const auto has_room = [&](guint plane) {
+    size_t end = info.size;
+    for (const gsize offset : std::span(info.offset, format.n_planes)) {
+      if (offset > info.offset[plane]) end = std::min(end, offset);
+    }
+    return info.stride[plane] > 0 && info.offset[plane] + (rows + 1) * info.stride[plane] <= end;
+  };
+  return rows % 2 == 1 && has_room(format.plane[1]) && has_room(format.plane[2]);
+}
+
+FrameLayout layout_of(const GstVideoInfo& info, const Picture& picture) {
   FrameLayout layout{.size = info.size};
-  for (const PlaneShape& shape : plane_shapes(picture_of(info))) {
+  for (const PlaneShape& shape : plane_shapes(picture)) {
     const size_t plane = layout.planes.size();
     layout.planes.push_back({shape, info.offset[plane], info.stride[plane]});
   }

@@ -14,10 +14,13 @@ bool is_native(GstVideoFormat format);
 // In GStreamer's order of preference.
 std::vector<GstVideoFormat> supported_formats();
 
-// For a format that is not native, the planar picture that it is repacked to.
+// For a format that is not native, the planar picture that it is repacked to. It has no spare
+// chroma row, which depends on the buffer.
 Picture picture_of(const GstVideoInfo& info);
-// For native formats only.
-FrameLayout layout_of(const GstVideoInfo& info);
+// Whether interlaced frames in this layout need Picture's spare chroma row, and have it.
+bool has_room_for_spare_chroma_row(const GstVideoInfo& info);
+// The planes of `picture` in the layout of `info`. For native formats only.
+FrameLayout layout_of(const GstVideoInfo& info, const Picture& picture);
 // Of fixed caps; 1 for a side that they lack.
 Size size_in(const GstCaps* caps);
 // Throws if the caps are not raw video within the limits.

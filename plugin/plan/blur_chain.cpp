@@ -3,6 +3,8 @@
 #include <cmath>
 #include <utility>
 
+#include "plan/error.hpp"
+
 namespace clvideo {
 
 BlurChain::BlurChain(PlanBuilder& builder, const Layer& source, bool premultiply)
@@ -21,47 +23,51 @@ Window BlurChain::add(std::span<const Stage> stages, const Rect& area) {
   return result;
 }
 
-Pass& BlurChain::add_to(std::span<const Stage> stages, const Rect& area, const Window& target) {
+Resample& BlurChain::add_to(std::span<const Stage> stages, const Rect& area, const Window& target) {
+  invariant(!stages.empty() && stages.size() <= kMaxStages, "a blur has one to four stages");
   // Stages after the first are counted from the end, where chains of any length are alike.
-  const auto pass_for = [&](size_t stage) -> Pass& {
-    return passes_.at(stage == 0 ? 0 : kMaxStages - stages.size() + stage);
+  const auto launch_for = [&](size_t stage) -> Resample& {
+    return stages_.at(stage == 0 ? 0 : kMaxStages - stages.size() + stage);
   };
-  const View scratch = scratch_view();
   Rect wanted = area;
   Window result = target;
   for (size_t stage = stages.size(); stage-- > 0;) {
     const auto& [x, y] = stages[stage];
-    const Rect needed{sources_read(*x, wanted.x), sources_read(*y, wanted.y)};
-    const Window input = stage == 0 ? source_.window : builder_.allocate(needed, scratch.channels);
-    Pass& pass = pass_for(stage);
-    pass.source = stage == 0 ? source_.view : scratch;
-    pass.target = scratch;
-    pass.premultiply = stage == 0 ? alpha_ : -1;
-    pass.jobs.push_back(
-        {.area = wanted, .source = input, .target = result, .x_table = x, .y_table = y});
+    const Rect needed{x->sources(wanted.x), y->sources(wanted.y)};
+    const Window input =
+        stage == 0 ? source_.window : builder_.allocate(needed, scratch_view().channels);
+    launch_for(stage).jobs.push_back({{wanted, input, result}, x, y});
     wanted = needed;
     result = input;
   }
-  return pass_for(stages.size() - 1);
+  return launch_for(stages.size() - 1);
 }
 
 void BlurChain::flush() {
-  for (Pass& pass : passes_) builder_.add(std::exchange(pass, {}));
+  flush_into(nullptr, {});
+}
+
+void BlurChain::flush_into(const Resample* last, const View& target) {
+  stages_.front().premultiply = alpha_;
+  for (Resample& stage : stages_) {
+    builder_.add({{&stage == stages_.data() ? source_.view : scratch_view()},
+                  &stage == last ? target : scratch_view(),
+                  std::exchange(stage, {})});
+  }
 }
 
 void BlurChain::run_whole(std::span<const Stage> stages, const Layer& target) {
   const size_t mark = builder_.scratch_in_use();
-  Pass& last = add_to(stages, target.area(), target.window);
-  last.target = target.view;
+  Resample& last = add_to(stages, target.area(), target.window);
   last.unpremultiply = alpha_;
-  last.gain = gain_to_codes(target.view);
-  flush();
+  last.levels = levels_to_codes(target.view);
+  flush_into(&last, target.view);
   builder_.release_to(mark);
 }
 
-std::array<float, 4> gain_to_codes(const View& target) {
+Levels levels_to_codes(const View& target) {
   const float gain = std::ldexp(1.0F, -target.shift);
-  return {gain, gain, gain, gain};
+  return {.gain = {gain, gain, gain, gain}};
 }
 
 }  // namespace clvideo

@@ -25,15 +25,16 @@ class BlurChain {
   void run_whole(std::span<const Stage> stages, const Layer& target);
 
  private:
-  Pass& add_to(std::span<const Stage> stages, const Rect& area, const Window& target);
+  void flush_into(const Resample* last, const View& target);
+  Resample& add_to(std::span<const Stage> stages, const Rect& area, const Window& target);
 
   PlanBuilder& builder_;
   Layer source_;
   int alpha_;
-  std::array<Pass, kMaxStages> passes_;
+  std::array<Resample, kMaxStages> stages_;
 };
 
 // From samples as kernels read them to the target's codes.
-std::array<float, 4> gain_to_codes(const View& target);
+Levels levels_to_codes(const View& target);
 
 }  // namespace clvideo

@@ -16,7 +16,7 @@ constexpr double kRegridRadius = 3.6;
 constexpr int kLargestReduction = 8;
 // Past this span a tile is mostly overlap, and the axes are cheaper apart.
 constexpr int kWidestFusedSpan = 96;
-constexpr size_t kMostWordsHeld = size_t{4} << 20;
+constexpr size_t kMostBytesHeld = size_t{16} << 20;
 constexpr size_t kMostChainsHeld = 4096;
 
 double bell(double sigmas) {
@@ -52,8 +52,13 @@ std::vector<double> box_taps(double sigma) {
 
 Weights slide(int count, const std::vector<double>& taps) {
   Weights weights({0, count}, Edge::mirror);
+  const auto reach = static_cast<int>(taps.size() / 2);
   for (int output = 0; output < count; ++output) {
-    weights.append(output - static_cast<int>(taps.size() / 2), taps);
+    if (output > reach && output + reach < count) {
+      weights.append_shifted();
+    } else {
+      weights.append(output - reach, taps);
+    }
   }
   return weights;
 }
@@ -67,7 +72,7 @@ int coarse_spacing(double sigma) {
   return std::min(coarsest, kLargestReduction * (shrinks_once ? 1 : kLargestReduction));
 }
 
-std::vector<Stage> zip(const std::vector<TablePtr>& x, const std::vector<TablePtr>& y) {
+std::vector<Stage> zip(const std::vector<BlocksPtr>& x, const std::vector<BlocksPtr>& y) {
   std::vector<Stage> stages;
   stages.reserve(x.size());
   for (size_t i = 0; i < x.size(); ++i) stages.push_back({x[i], y[i]});
@@ -77,7 +82,7 @@ std::vector<Stage> zip(const std::vector<TablePtr>& x, const std::vector<TablePt
 }  // namespace
 
 const std::vector<Stage>& BlurFilters::stages(BlurMethod method, double sigma, const Layer& layer) {
-  if (words_held_ > kMostWordsHeld || chains_.size() > kMostChainsHeld) *this = {};
+  if (bytes_held_ > kMostBytesHeld || chains_.size() > kMostChainsHeld) *this = {};
   std::vector<Stage>& chain = chains_[{sigma, method, layer.view.depth, layer.x, layer.y}];
   if (chain.empty()) chain = make_stages(method, sigma, layer);
   return chain;
@@ -105,32 +110,32 @@ std::vector<Stage> BlurFilters::make_stages(BlurMethod method, double sigma, con
     return method == BlurMethod::box ? box(count, axis_sigma) : gaussian(count, axis_sigma, tail);
   };
   Stage both{direct(layer.x.count, sigma_x), direct(layer.y.count, sigma_y)};
-  if (both.x->span <= kWidestFusedSpan) return {both};
+  if (both.x->span() <= kWidestFusedSpan) return {both};
   return {{copy(layer.x.count), both.y}, {both.x, copy(layer.y.count)}};
 }
 
-TablePtr BlurFilters::cached(const Key& key, const std::function<Weights()>& make) {
+BlocksPtr BlurFilters::cached(const Key& key, const std::function<Weights()>& make) {
   if (const auto found = tables_.find(key); found != tables_.end()) return found->second;
-  TablePtr table = block_table(make());
-  words_held_ += table->words.size();
+  BlocksPtr table = std::make_shared<BlockTable>(make());
+  bytes_held_ += table->weights().bytes();
   return tables_[key] = std::move(table);
 }
 
-TablePtr BlurFilters::copy(int count) {
+BlocksPtr BlurFilters::copy(int count) {
   return gaussian(count, 0, 0);
 }
 
-TablePtr BlurFilters::gaussian(int count, double sigma, double tail) {
+BlocksPtr BlurFilters::gaussian(int count, double sigma, double tail) {
   return cached({Kind::gaussian, count, count, sigma, tail},
                 [&] { return slide(count, gaussian_taps(sigma, tail)); });
 }
 
-TablePtr BlurFilters::box(int count, double sigma) {
+BlocksPtr BlurFilters::box(int count, double sigma) {
   return cached({Kind::box, count, count, sigma, 0}, [&] { return slide(count, box_taps(sigma)); });
 }
 
 // Both grids span exactly the frame, so mirroring at their edges is the same mirroring.
-TablePtr BlurFilters::regrid(int from, int to, double sigma) {
+BlocksPtr BlurFilters::regrid(int from, int to, double sigma) {
   return cached({Kind::regrid, from, to, sigma, 0}, [&] {
     Weights weights({0, from}, Edge::mirror);
     const std::function shape = [sigma](double distance) { return bell(distance / sigma); };
@@ -141,9 +146,9 @@ TablePtr BlurFilters::regrid(int from, int to, double sigma) {
   });
 }
 
-std::vector<TablePtr> BlurFilters::wide_gaussian(int count, double sigma, int reductions) {
+std::vector<BlocksPtr> BlurFilters::wide_gaussian(int count, double sigma, int reductions) {
   const int coarsest = coarse_spacing(sigma);
-  std::vector<TablePtr> tables;
+  std::vector<BlocksPtr> tables;
   double variance_left = sigma * sigma;
   int spacing = 1;
   int samples = count;
@@ -162,13 +167,13 @@ std::vector<TablePtr> BlurFilters::wide_gaussian(int count, double sigma, int re
     tables.push_back(move_to_grid(divide_up(count, spacing)));
     samples = divide_up(count, spacing);
   }
-  TablePtr enlarge = coarsest == 1 ? copy(count) : move_to_grid(count);
+  BlocksPtr enlarge = coarsest == 1 ? copy(count) : move_to_grid(count);
   tables.push_back(gaussian(samples, std::sqrt(variance_left) * samples / count, 3e-4));
   tables.push_back(std::move(enlarge));
   return tables;
 }
 
-std::vector<TablePtr> BlurFilters::pixelate(const Grid& grid, double cell) {
+std::vector<BlocksPtr> BlurFilters::pixelate(const Grid& grid, double cell) {
   // A sample belongs to the cell that holds its middle.
   const double samples_in_cell = cell / grid.pitch();
   if (samples_in_cell <= 1) return {copy(grid.count), copy(grid.count)};

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "plan/layer.hpp"
-#include "plan/weights.hpp"
+#include "plan/tables.hpp"
 
 namespace clvideo {
 
@@ -15,8 +15,8 @@ enum class BlurMethod { gaussian, box, pixelate, fill };
 constexpr double kMaxSigma = 256;
 
 struct Stage {
-  TablePtr x;
-  TablePtr y;
+  BlocksPtr x;
+  BlocksPtr y;
 };
 
 constexpr size_t kMaxStages = 4;
@@ -34,17 +34,17 @@ class BlurFilters {
   using Key = std::tuple<Kind, int, int, double, double>;
 
   std::vector<Stage> make_stages(BlurMethod method, double sigma, const Layer& layer);
-  TablePtr cached(const Key& key, const std::function<Weights()>& make);
-  TablePtr copy(int count);
-  TablePtr gaussian(int count, double sigma, double tail);
-  TablePtr regrid(int from, int to, double sigma);
-  TablePtr box(int count, double sigma);
-  std::vector<TablePtr> wide_gaussian(int count, double sigma, int reductions);
-  std::vector<TablePtr> pixelate(const Grid& grid, double cell);
+  BlocksPtr cached(const Key& key, const std::function<Weights()>& make);
+  BlocksPtr copy(int count);
+  BlocksPtr gaussian(int count, double sigma, double tail);
+  BlocksPtr regrid(int from, int to, double sigma);
+  BlocksPtr box(int count, double sigma);
+  std::vector<BlocksPtr> wide_gaussian(int count, double sigma, int reductions);
+  std::vector<BlocksPtr> pixelate(const Grid& grid, double cell);
 
-  std::map<Key, TablePtr> tables_;
+  std::map<Key, BlocksPtr> tables_;
   std::map<std::tuple<double, BlurMethod, int, Grid, Grid>, std::vector<Stage>> chains_;
-  size_t words_held_ = 0;
+  size_t bytes_held_ = 0;
 };
 
 }  // namespace clvideo

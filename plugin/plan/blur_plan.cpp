@@ -4,6 +4,7 @@
 
 #include "plan/blur_chain.hpp"
 #include "plan/color.hpp"
+#include "plan/copy_plan.hpp"
 
 namespace clvideo {
 namespace {
@@ -11,14 +12,36 @@ namespace {
 // Regions are filtered in rounds, so that scratch stays bounded however many there are.
 constexpr size_t kScratchPerRound = size_t{8} << 20;
 
+using CoverJobs = std::vector<Composite::Job>;
+
+// Lays `source` over a region. If the source has no row for the target's spare one, its last
+// serves.
+void add_cover(CoverJobs& jobs, const Region& region, const Layer& target, Window source,
+               int source_rows) {
+  const auto add = [&](const Rect& area) {
+    if (!area.empty())
+      jobs.push_back({{area, source, target.window}, region.shape, region.ellipse});
+  };
+  add(target.covering(region.bounds));
+  source.y -= std::max(0, target.y.count + 1 - source_rows) * source.row_step;
+  add(target.covering_spare(region.bounds));
+}
+
+// What add_cover() reads of a filtered layer.
+Rect area_under(const Region& region, const Layer& source, const Layer& target) {
+  const Rect area = target.covering(region.bounds);
+  if (target.covering_spare(region.bounds).empty()) return area;
+  return {area.x, {std::min(area.y.begin, source.y.count - 1), source.y.count}};
+}
+
 class BlurPlanner {
  public:
   BlurPlanner(const BlurRequest& request, BlurFilters& filters, PlanBuilder& builder, int field)
-      : picture_(request.picture),
+      : picture_(request.output),
         settings_(request.settings),
         filters_(filters),
         builder_(builder),
-        inputs_(layers_of(picture_, Surface::input, field)),
+        inputs_(layers_of(request.input, Surface::input, field)),
         outputs_(layers_of(picture_, Surface::output, field)),
         premultiply_(settings_.premultiply && picture_.format.can_premultiply()) {}
 
@@ -32,10 +55,8 @@ class BlurPlanner {
       const Layer& target = outputs_[i];
       if (target.area().empty()) continue;
       if (settings_.method == BlurMethod::fill) {
-        builder_.add({.operation = Operation::fill,
-                      .target = target.view,
-                      .bias = codes_for(settings_.color, picture_, target),
-                      .jobs = {{.area = target.area(), .target = target.window}}});
+        const Job all{.area = target.area(), .target = target.window};
+        builder_.add({{}, target.view, Fill{codes_for(settings_.color, picture_, target), {all}}});
       } else {
         BlurChain(builder_, inputs_[i], premultiply_)
             .run_whole(filters_.stages(settings_.method, sigma, target), target);
@@ -46,11 +67,15 @@ class BlurPlanner {
   void cover(std::span<const Region> regions) {
     if (settings_.method == BlurMethod::fill) {
       for (const Layer& target : outputs_) {
-        lay_down({.gain = {}, .bias = codes_for(settings_.color, picture_, target)}, target,
-                 jobs_for(regions, target));
+        CoverJobs jobs;
+        for (const Region& region : regions) add_cover(jobs, region, target, {}, 0);
+        const Levels color{.gain = {}, .bias = codes_for(settings_.color, picture_, target)};
+        lay_down({}, {.levels = color}, target, jobs);
       }
     } else if (has_planar_alpha()) {
+      const size_t mark = builder_.scratch_in_use();
       filter_and_lay_down(regions, interleave_planes(), outputs_);
+      builder_.release_to(mark);
     } else {
       for (size_t i = 0; i < outputs_.size(); ++i) {
         filter_and_lay_down(regions, inputs_[i], std::span(outputs_).subspan(i, 1));
@@ -60,10 +85,12 @@ class BlurPlanner {
 
   void uncover(std::span<const Region> regions) {
     for (size_t i = 0; i < outputs_.size(); ++i) {
-      std::vector<Job> jobs = jobs_for(regions, outputs_[i]);
-      for (Job& job : jobs) job.source = inputs_[i].window;
-      lay_down({.source = inputs_[i].view, .gain = gain_to_codes(outputs_[i].view)}, outputs_[i],
-               jobs);
+      const Layer& source = inputs_[i];
+      const int rows = source.y.count + (source.has_spare_row ? 1 : 0);
+      CoverJobs jobs;
+      for (const Region& region : regions)
+        add_cover(jobs, region, outputs_[i], source.window, rows);
+      lay_down({source.view}, {.levels = levels_to_codes(outputs_[i].view)}, outputs_[i], jobs);
     }
   }
 
@@ -79,78 +106,62 @@ class BlurPlanner {
     all.components = {0, 1, 2, kAlpha};
     for (const Layer& plane : inputs_) {
       const auto components = std::span(plane.components).first(plane.view.channels);
-      builder_.add({.operation = Operation::mix,
-                    .source = plane.view,
-                    .target = all.only(components).view,
-                    .matrix = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1},
-                    .jobs = {{.area = all.area(), .source = plane.window, .target = all.window}}});
+      builder_.add({{plane.view},
+                    all.only(components).view,
+                    Mix{.matrix = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1},
+                        .jobs = {{all.area(), plane.window, all.window}}}});
     }
     return all;
-  }
-
-  static Job job_for(const Region& region, const Layer& layer) {
-    return {
-        .area = layer.covering(region.bounds), .shape = region.shape, .ellipse = region.ellipse};
-  }
-
-  static std::vector<Job> jobs_for(std::span<const Region> regions, const Layer& layer) {
-    std::vector<Job> jobs;
-    for (const Region& region : regions) {
-      if (Job job = job_for(region, layer); !job.area.empty()) jobs.push_back(std::move(job));
-    }
-    return jobs;
   }
 
   void filter_and_lay_down(std::span<const Region> regions, const Layer& source,
                            std::span<const Layer> targets) {
     BlurChain chain(builder_, source, premultiply_);
     const size_t mark = builder_.scratch_in_use();
-    std::vector<Job> round;
+    CoverJobs round;
     const auto finish_round = [&] {
       chain.flush();
       for (const Layer& target : targets) {
-        Pass pass{.source = chain.scratch_view(),
-                  .unpremultiply = chain.alpha_channel(),
-                  .gain = gain_to_codes(target.view)};
+        View filtered = chain.scratch_view();
+        Composite composite{chain.alpha_channel(), levels_to_codes(target.view)};
         if (targets.size() > 1) {
           for (int channel = 0; channel < kAlpha; ++channel) {
-            pass.source.offsets.at(channel) = source.channel_of(target.components.at(channel));
+            filtered.offsets.at(channel) = source.channel_of(target.components.at(channel));
           }
-          if (target.components[0] == kAlpha) pass.unpremultiply = -1;
+          if (target.components[0] == kAlpha) composite.unpremultiply = kNoChannel;
         }
-        lay_down(std::move(pass), target, round);
+        lay_down({filtered}, std::move(composite), target, round);
       }
       round.clear();
       builder_.release_to(mark);
     };
     for (const Region& region : regions) {
-      Job job = job_for(region, targets.front());
-      if (job.area.empty()) continue;
-      job.source = chain.add(filters_.stages(settings_.method, region.sigma, source), job.area);
-      round.push_back(std::move(job));
+      const Rect area = area_under(region, source, targets.front());
+      if (area.empty()) continue;
+      const Window filtered =
+          chain.add(filters_.stages(settings_.method, region.sigma, source), area);
+      add_cover(round, region, targets.front(), filtered, source.y.count);
       if (builder_.scratch_in_use() - mark > kScratchPerRound) finish_round();
     }
     finish_round();
   }
 
-  void lay_down(Pass pass, const Layer& target, std::span<const Job> jobs) {
-    pass.operation = Operation::composite;
-    pass.target = target.view;
+  void lay_down(const std::vector<View>& sources, Composite composite, const Layer& target,
+                std::span<const Composite::Job> jobs) {
     const double first_row_middle = target.y.first_edge() + target.y.sub / 2.0;
-    pass.cell = {0, first_row_middle - target.y.pitch() / 2.0, 1.0 * target.x.pitch(),
-                 1.0 * target.y.pitch()};
-    pass.feather = settings_.feather;
+    composite.cell = {0, first_row_middle - target.y.pitch() / 2.0, 1.0 * target.x.pitch(),
+                      1.0 * target.y.pitch()};
+    composite.feather = settings_.feather;
     while (!jobs.empty()) {
-      const auto batch = jobs.first(std::min(jobs.size(), kMaxCompositeJobs));
+      const auto batch = jobs.first(std::min(jobs.size(), Composite::kMaxJobs));
       jobs = jobs.subspan(batch.size());
-      pass.jobs.assign(batch.begin(), batch.end());
-      for (Job& job : pass.jobs) {
-        job.target = target.window;
+      composite.jobs.assign(batch.begin(), batch.end());
+      for (Composite::Job& job : composite.jobs) {
         for (size_t other = 0; other < batch.size(); ++other) {
           if (!job.area.within(batch[other].area).empty()) job.overlaps |= uint64_t{1} << other;
         }
       }
-      builder_.add(pass);
+      builder_.add({sources, target.view, composite});
     }
   }
 
@@ -170,28 +181,27 @@ Plan plan_blur(const BlurRequest& request, BlurFilters& filters) {
   double frame_sigma = settings.sigma;
   bool whole_frame = true;
   std::vector<Region> regions;
-  if (request.boxes && request.boxes->size() > kMaxRegions) {
-    for (const Box& box : *request.boxes)
-      frame_sigma = std::max(frame_sigma, settings.sigma_for(box));
-  } else if (request.boxes) {
-    regions = regions_for(*request.boxes, settings, request.picture);
+  if (request.selection && request.selection->overflow) {
+    frame_sigma = settings.sigma_for(*request.selection->overflow);
+  } else if (request.selection) {
+    regions = regions_for(request.selection->boxes, settings, request.output);
     whole_frame = settings.invert;
   }
   if (whole_frame ? settings.changes_nothing_at(frame_sigma) : regions.empty()) return {};
 
   PlanBuilder builder;
-  if (!whole_frame) builder.add_copy_of_planes(request.picture);
-  for (const int field : fields_of(request.picture)) {
-    BlurPlanner planner(request, filters, builder, field);
-    if (whole_frame) {
-      planner.cover_frame(frame_sigma);
-      planner.uncover(regions);
-    } else {
-      planner.cover(regions);
-    }
-    builder.release_to(0);
+  std::vector<BlurPlanner> fields;
+  for (const int field : fields_of(request.output))
+    fields.emplace_back(request, filters, builder, field);
+  if (whole_frame) {
+    for (BlurPlanner& field : fields) field.cover_frame(frame_sigma);
+    add_spare_rows(builder, request.output);
+    for (BlurPlanner& field : fields) field.uncover(regions);
+  } else {
+    add_copy(builder, request.input, request.output);
+    for (BlurPlanner& field : fields) field.cover(regions);
   }
-  return builder.finish(request.picture);
+  return builder.finish();
 }
 
 }  // namespace clvideo

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "plan/blur_filter.hpp"
 #include "plan/plan.hpp"
@@ -10,9 +9,10 @@
 namespace clvideo {
 
 struct BlurRequest {
-  Picture picture;
+  Picture input;
+  Picture output;  // the same, but for its spare chroma row
   BlurSettings settings;
-  std::optional<std::vector<Box>> boxes;  // none at all, as against an empty list: the whole frame
+  std::optional<Selection> selection;  // none at all, as against an empty one: the whole frame
 
   bool operator==(const BlurRequest&) const = default;
 };

@@ -1,6 +1,5 @@
 #include "plan/color.hpp"
 
-#include <bit>
 #include <cmath>
 
 namespace clvideo {
@@ -46,15 +45,6 @@ std::array<Triple, 3> xyz_of_primaries(const Primaries& primaries) {
     for (double& value : colors.at(i)) value *= amounts.at(i) / primaries.white.y;
   }
   return colors;
-}
-
-TablePtr tabulate(const std::function<double(double)>& curve, int power) {
-  auto table = std::make_shared<Table>();
-  for (int step = 0; step <= kCurveSteps; ++step) {
-    const double value = curve(std::pow(static_cast<double>(step) / int{kCurveSteps}, power));
-    table->words.push_back(std::bit_cast<uint32_t>(static_cast<float>(value)));
-  }
-  return table;
 }
 
 }  // namespace
@@ -111,6 +101,7 @@ ColorMatrix color_matrix(Encoding from, Encoding to) {
       terms.at(column) *= to.scale.at(row) / from.scale.at(column);
       terms[4] -= terms.at(column) * from.offset.at(column);
     }
+    if (std::abs(terms[4]) < 1e-9) terms[4] = 0;
   }
   return matrix;
 }
@@ -131,7 +122,8 @@ std::array<float, 4> codes_for(uint32_t argb, const Picture& picture, const Laye
 
 LightPath::LightPath(const std::function<double(double)>& to_linear,
                      const std::function<double(double)>& from_linear)
-    : decode(tabulate(to_linear, 1)), encode(tabulate(from_linear, 4)) {}
+    : decode(std::make_shared<Curve>(to_linear, 1)),
+      encode(std::make_shared<Curve>(from_linear, 4)) {}
 
 void LightPath::change_gamut(const Primaries& from, const Primaries& to) {
   const std::array<Triple, 3> source = xyz_of_primaries(from);

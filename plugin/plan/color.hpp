@@ -7,7 +7,7 @@
 
 #include "plan/layer.hpp"
 #include "plan/picture.hpp"
-#include "plan/weights.hpp"
+#include "plan/tables.hpp"
 
 namespace clvideo {
 
@@ -46,8 +46,8 @@ struct LightPath {
             const std::function<double(double)>& from_linear);
   void change_gamut(const Primaries& from, const Primaries& to);
 
-  TablePtr decode;  // in the form that kernels/mix.cl reads
-  TablePtr encode;
+  CurvePtr decode;
+  CurvePtr encode;
   ColorMatrix gamut{{{1, 0, 0, 0, 0}, {0, 1, 0, 0, 0}, {0, 0, 1, 0, 0}, {0, 0, 0, 1, 0}}};
 };
 

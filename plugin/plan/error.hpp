@@ -22,4 +22,10 @@ class Error : public std::runtime_error {
   std::string detail_;
 };
 
+// Checked in every build, because kernels have no bounds checks of their own. A broken one ends the
+// stream with an error, not the process.
+inline void invariant(bool holds, const char* statement) {
+  if (!holds) throw std::logic_error(std::string("it does not hold that ") + statement);
+}
+
 }  // namespace clvideo

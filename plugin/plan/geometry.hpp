@@ -22,6 +22,14 @@ struct Size {
   bool operator==(const Size&) const = default;
 };
 
+// Of a pixel, from the top left corner.
+struct Position {
+  int x = 0;
+  int y = 0;
+
+  bool operator==(const Position&) const = default;
+};
+
 struct Point {
   double x = 0;
   double y = 0;
@@ -38,6 +46,10 @@ struct Range {
   Range within(Range other) const {
     return {std::max(begin, other.begin), std::min(end, other.end)};
   }
+  // The shortest that holds both.
+  Range joined(Range other) const {
+    return {std::min(begin, other.begin), std::max(end, other.end)};
+  }
   bool operator==(const Range&) const = default;
 };
 
@@ -46,6 +58,10 @@ struct Rect {
   Range y;
 
   static Rect of(Size size) { return {{0, size.width}, {0, size.height}}; }
+  static Rect at(Position corner, Size size) {
+    return {{corner.x, corner.x + size.width}, {corner.y, corner.y + size.height}};
+  }
+  Position corner() const { return {x.begin, y.begin}; }
   Size size() const { return {x.size(), y.size()}; }
   int64_t area() const { return empty() ? 0 : int64_t{x.size()} * y.size(); }
   bool empty() const { return x.empty() || y.empty(); }
@@ -61,6 +77,7 @@ struct Box {
   double width = 0;
   double height = 0;
 
+  double shorter_side() const { return std::min(width, height); }
   Box moved(double right, double down) const { return {x + right, y + down, width, height}; }
   bool operator==(const Box&) const = default;
 };

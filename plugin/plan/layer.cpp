@@ -25,6 +25,7 @@ Layer empty_layer(const Picture& picture, const Component& component, Surface su
     layer.y.count = (samples.height - field + 1) / 2;
     layer.window.y = field;
     layer.window.row_step = 2;
+    layer.has_spare_row = field == 1 && picture.has_spare_row(component);
   }
   return layer;
 }
@@ -37,6 +38,11 @@ Range Grid::covering(Range luma) const {
   if (field != kWholeFrame) rows = {(rows.begin - field + 1) / 2, (rows.end - field + 1) / 2};
   if (luma.end >= extent) rows.end = count;
   return rows;
+}
+
+Rect Layer::covering_spare(const Rect& luma) const {
+  if (!has_spare_row || luma.y.end <= y.count * y.pitch()) return {};
+  return {x.covering(luma.x), {y.count, y.count + 1}};
 }
 
 int Layer::channel_of(int component) const {

@@ -40,9 +40,12 @@ struct Layer {
   Grid x;
   Grid y;
   std::array<int, 4> components{};  // of each channel
+  bool has_spare_row = false;       // after the grid's last: see Picture
 
   Rect area() const { return Rect::of({x.count, y.count}); }
   Rect covering(const Rect& luma) const { return {x.covering(luma.x), y.covering(luma.y)}; }
+  // The part of the spare row that holds any of these luma pixels.
+  Rect covering_spare(const Rect& luma) const;
   // -1 if the layer lacks it.
   int channel_of(int component) const;
   // The same samples, seen through some of the channels.

@@ -29,7 +29,7 @@ std::vector<PlaneShape> plane_shapes(const Picture& picture) {
     shape.texel = shape.rows == 0 || shape.texel == texel ? texel : 1;
     const Size samples = picture.samples(*component);
     shape.row_samples = std::max(shape.row_samples, samples.width * component->step);
-    shape.rows = samples.height;
+    shape.rows = samples.height + (picture.has_spare_row(*component) ? 1 : 0);
     shape.sample_bytes = picture.format.sample_bytes;
   }
   return shapes;

@@ -56,12 +56,17 @@ struct Picture {
   bool cosited_x = false;
   bool cosited_y = false;
   Scan scan = Scan::progressive;
-  // Interlaced 4:2:0 with an odd number of chroma rows has one more, which its last line is read
-  // with.
+  // Interleaved fields that share an odd number of chroma rows leave the bottom field one short, so
+  // planes may have one more. Not every producer fills it: it is kept and covered, but not
+  // filtered.
   bool has_spare_chroma_row = false;
 
   bool is_one_field() const { return scan == Scan::top_field || scan == Scan::bottom_field; }
+  // Without the spare row.
   Size samples(const Component& component) const;
+  bool has_spare_row(const Component& component) const {
+    return has_spare_chroma_row && component.sub_y > 1;
+  }
   // The smallest block of luma pixels that holds whole samples of every component and field.
   Size alignment() const;
   bool operator==(const Picture&) const = default;

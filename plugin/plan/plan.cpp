@@ -1,20 +1,23 @@
 #include "plan/plan.hpp"
 
 #include <limits>
-#include <ostream>
 
 #include "plan/error.hpp"
 
 namespace clvideo {
 namespace {
 
-std::ostream& operator<<(std::ostream& out, const View& view) {
-  constexpr std::array names{"colour", "input", "output", "scratch"};
-  out << names.at(static_cast<size_t>(view.surface));
-  if (view.surface == Surface::input || view.surface == Surface::output) out << view.plane;
-  if (view.surface != Surface::none)
-    out << '(' << view.channels << 'x' << 8 * view.sample_bytes << ')';
-  return out;
+Rect area_read(const Job& job) {
+  return job.area;
+}
+
+Rect area_read(const Resample::Job& job) {
+  return {job.x->sources(job.area.x), job.y->sources(job.area.y)};
+}
+
+Rect area_written(const Pass& pass, const Job& job) {
+  const auto* resampling = std::get_if<Resample>(&pass.operation);
+  return resampling != nullptr && resampling->transposed ? Rect{job.area.y, job.area.x} : job.area;
 }
 
 }  // namespace
@@ -30,59 +33,43 @@ View View::packed(Surface surface, int plane, int sample_bytes, int channels) {
   return view;
 }
 
-std::ostream& operator<<(std::ostream& out, const Plan& plan) {
-  if (plan.passes.empty()) return out << "pass through";
-  constexpr std::array names{"resample", "copy", "fill", "mix", "composite"};
-  const char* separator = "";
+size_t Pass::job_count() const {
+  return std::visit([](const auto& each) { return each.jobs.size(); }, operation);
+}
+
+void check_bounds(const Plan& plan, std::span<const PlaneShape> input,
+                  std::span<const PlaneShape> output) {
+  const auto fits = [&](const View& view, const Window& window, const Rect& area) {
+    const int64_t row_end =
+        int64_t{window.x + area.x.end - 1} * view.step + std::ranges::max(view.offsets) + 1;
+    const int64_t last_row = window.y + int64_t{area.y.end - 1} * window.row_step;
+    if (window.x + area.x.begin < 0 || window.y + area.y.begin * window.row_step < 0) return false;
+    if (view.surface == Surface::scratch) {
+      return row_end <= window.pitch && window.offset + last_row * window.pitch + row_end <=
+                                            static_cast<int64_t>(plan.scratch_samples);
+    }
+    const std::span<const PlaneShape> planes = view.surface == Surface::input ? input : output;
+    return view.plane < std::ssize(planes) && row_end <= planes[view.plane].row_samples &&
+           last_row < planes[view.plane].rows;
+  };
   for (const Pass& pass : plan.passes) {
-    const Job& first = pass.jobs.front();
-    out << separator << names.at(static_cast<size_t>(pass.operation)) << ' ' << pass.source << " > "
-        << pass.target << ' ' << first.area.x.size() << 'x' << first.area.y.size();
-    if (first.x_table) out << " spans " << first.x_table->span << ',' << first.y_table->span;
-    if (first.x_fetches) out << " blendable";
-    if (pass.premultiply >= 0) out << " premultiplied";
-    if (pass.dither) out << " dithered";
-    if (pass.jobs.size() > 1) out << " and " << pass.jobs.size() - 1 << " more";
-    separator = "; ";
+    invariant(pass.target.surface != Surface::input, "the input is only read");
+    const auto check_jobs = [&](const auto& operation) {
+      for (const auto& job : operation.jobs) {
+        invariant(pass.sources.empty() || fits(pass.sources[0], job.source, area_read(job)),
+                  "a job reads inside its source");
+        invariant(fits(pass.target, job.target, area_written(pass, job)),
+                  "a job writes inside its target");
+      }
+    };
+    std::visit(check_jobs, pass.operation);
   }
-  return out;
 }
 
 void PlanBuilder::add(Pass pass) {
-  std::erase_if(pass.jobs, [](const Job& job) { return job.area.empty(); });
-  if (!pass.jobs.empty()) plan_.passes.push_back(std::move(pass));
-}
-
-void PlanBuilder::add_copy_of_planes(const Picture& picture) {
-  int plane = 0;
-  for (const PlaneShape& shape : plane_shapes(picture)) {
-    add({.operation = Operation::copy,
-         .source = View::packed(Surface::input, plane, shape.sample_bytes, shape.texel),
-         .target = View::packed(Surface::output, plane, shape.sample_bytes, shape.texel),
-         .jobs = {{.area = Rect::of({shape.row_samples / shape.texel, shape.rows})}}});
-    ++plane;
-  }
-}
-
-Plan PlanBuilder::finish(const Picture& output) {
-  const std::vector<PlaneShape> shapes = plane_shapes(output);
-  for (size_t plane = 0; output.has_spare_chroma_row && plane < shapes.size(); ++plane) {
-    const PlaneShape& shape = shapes[plane];
-    const auto is_chroma_in_plane = [&](const auto& part) {
-      return part && part->sub_y == 2 && part->plane == static_cast<int>(plane);
-    };
-    if (std::ranges::none_of(output.format.components, is_chroma_in_plane)) continue;
-    // It repeats the last row of its own field.
-    const View view =
-        View::packed(Surface::output, static_cast<int>(plane), shape.sample_bytes, shape.texel);
-    add({.operation = Operation::copy,
-         .source = view,
-         .target = view,
-         .jobs = {{.area = Rect::of({shape.row_samples / shape.texel, 1}),
-                   .source = {.y = std::max(0, shape.rows - 2)},
-                   .target = {.y = shape.rows}}}});
-  }
-  return std::move(plan_);
+  const auto has_no_area = [](const Job& job) { return job.area.empty(); };
+  std::visit([&](auto& operation) { std::erase_if(operation.jobs, has_no_area); }, pass.operation);
+  if (pass.job_count() > 0) plan_.passes.push_back(std::move(pass));
 }
 
 Window PlanBuilder::allocate(const Rect& area, int channels) {

@@ -1,6 +1,7 @@
 #include "plan/scale_plan.hpp"
 
 #include "plan/blur_chain.hpp"
+#include "plan/copy_plan.hpp"
 
 namespace clvideo {
 namespace {
@@ -9,15 +10,13 @@ void fill_borders(PlanBuilder& builder, const ScaleRequest& request, const Layer
   const Rect all = layer.area();
   const Rect inner =
       layer.covering(request.framing.placement.within(Rect::of(request.output.size)));
-  Pass pass{.operation = Operation::fill,
-            .target = layer.view,
-            .bias = codes_for(request.border_color, request.output, layer)};
+  Fill fill{codes_for(request.border_color, request.output, layer)};
   for (const Rect& side :
        {Rect{all.x, {0, inner.y.begin}}, Rect{all.x, {inner.y.end, all.y.end}},
         Rect{{0, inner.x.begin}, inner.y}, Rect{{inner.x.end, all.x.end}, inner.y}}) {
-    pass.jobs.push_back({.area = side, .target = layer.window});
+    fill.jobs.push_back({.area = side, .target = layer.window});
   }
-  builder.add(std::move(pass));
+  builder.add({{}, layer.view, std::move(fill)});
 }
 
 void blur_in_place(PlanBuilder& builder, BlurFilters& filters, const Layer& layer, double sigma,
@@ -29,24 +28,30 @@ void blur_in_place(PlanBuilder& builder, BlurFilters& filters, const Layer& laye
   BlurChain(builder, layer, premultiply).run_whole(stages, layer);
 }
 
+BlocksPtr in_one_step(const BlocksPtr& first, const BlocksPtr& second) {
+  return std::make_shared<BlockTable>(composed(first->weights(), second->weights()));
+}
+
 // A wide blur starts by shrinking. If each layer of the backdrop is one plain pass, that pass folds
 // into the shrinking, and the backdrop is never made at full size.
-bool blur_while_painting(PlanBuilder& builder, BlurFilters& filters,
-                         const std::vector<Pass>& painting, const std::vector<Layer>& layers,
-                         double sigma) {
+bool blur_while_scaling(PlanBuilder& builder, BlurFilters& filters,
+                        const std::vector<Pass>& scaling, const std::vector<Layer>& layers,
+                        double sigma) {
   const auto is_plain = [&](const Pass& pass, const Layer& layer) {
-    return pass.source.surface == Surface::input && pass.target.surface == Surface::output &&
-           pass.target.plane == layer.view.plane && pass.target.offsets == layer.view.offsets &&
-           pass.premultiply < 0 && !pass.transposed && !pass.dither &&
-           pass.bias == decltype(pass.bias){} && pass.gain == gain_to_codes(layer.view) &&
+    const auto* resampling = std::get_if<Resample>(&pass.operation);
+    return resampling != nullptr && pass.sources[0].surface == Surface::input &&
+           pass.target.surface == Surface::output && pass.target.plane == layer.view.plane &&
+           pass.target.offsets == layer.view.offsets && resampling->premultiply < 0 &&
+           !resampling->transposed && !resampling->dither &&
+           resampling->levels == levels_to_codes(layer.view) &&
            filters.stages(BlurMethod::gaussian, sigma, layer).size() > 2;
   };
-  if (!std::ranges::equal(painting, layers, is_plain)) return false;
+  if (!std::ranges::equal(scaling, layers, is_plain)) return false;
   for (size_t i = 0; i < layers.size(); ++i) {
-    const Job& job = painting[i].jobs.front();
+    const Resample::Job& job = std::get<Resample>(scaling[i].operation).jobs.front();
     std::vector<Stage> stages = filters.stages(BlurMethod::gaussian, sigma, layers[i]);
-    stages[0] = {composed(*job.x_table, *stages[0].x), composed(*job.y_table, *stages[0].y)};
-    BlurChain(builder, {.view = painting[i].source, .window = job.source}, false)
+    stages[0] = {in_one_step(job.x, stages[0].x), in_one_step(job.y, stages[0].y)};
+    BlurChain(builder, {.view = scaling[i].sources[0], .window = job.source}, false)
         .run_whole(stages, layers[i]);
   }
   return true;
@@ -59,7 +64,7 @@ void scale_backdrop(PlanBuilder& builder, BlurFilters& filters, const ScaleReque
   behind.placement = backdrop.placement;
   PlanBuilder trial;
   Scaler(trial, request.input, request.output, request.scaler, field).scale(behind);
-  if (blur_while_painting(builder, filters, trial.passes(), layers, backdrop.sigma)) return;
+  if (blur_while_scaling(builder, filters, trial.passes(), layers, backdrop.sigma)) return;
 
   Scaler(builder, request.input, request.output, request.scaler, field).scale(behind);
   const bool premultiply = request.scaler.premultiply && request.output.format.can_premultiply();
@@ -81,7 +86,8 @@ Plan plan_scale(const ScaleRequest& request, BlurFilters& filters) {
     }
     Scaler(builder, request.input, request.output, request.scaler, field).scale(request.framing);
   }
-  return builder.finish(request.output);
+  add_spare_rows(builder, request.output);
+  return builder.finish();
 }
 
 }  // namespace clvideo

@@ -29,28 +29,26 @@ AxisMap axis_map(const Grid& from, Range crop, const Grid& to, Range placement, 
 }
 
 // A sampler errs by up to 1.9 codes when it blends on both axes at once, and by 0.9 on one.
-void offer_to_sampler(Job& job, const Weights& x, const Weights& y) {
-  const bool exact = pairs_at_sixteenths(x) && pairs_at_sixteenths(y);
-  TablePtr down = fetch_table(y, exact);
-  TablePtr across = down ? fetch_table(x, true) : nullptr;
+void offer_to_sampler(Resample::Job& job) {
+  const Weights& x = job.x->weights();
+  const Weights& y = job.y->weights();
+  FetchesPtr down = FetchTable::of(y, pairs_at_sixteenths(x) && pairs_at_sixteenths(y));
+  FetchesPtr across = down ? FetchTable::of(x, true) : nullptr;
   if (!across) return;
   job.x_fetches = std::move(across);
   job.y_fetches = std::move(down);
 }
 
-Pass mix(const Layer& from, const Layer& to, const Rect& area, const ColorMatrix& matrix) {
-  Pass pass{.operation = Operation::mix,
-            .source = from.view,
-            .target = to.view,
-            .jobs = {{.area = area, .source = from.window, .target = to.window}}};
+Mix mix(const Layer& from, const Layer& to, const Rect& area, const ColorMatrix& matrix) {
+  Mix mixing{.jobs = {{area, from.window, to.window}}};
   for (int row = 0; row < to.view.channels; ++row) {
     const auto& terms = matrix.at(to.components.at(row));
-    pass.bias.at(row) = static_cast<float>(terms[4]);
+    mixing.bias.at(row) = static_cast<float>(terms[4]);
     for (int column = 0; column < from.view.channels; ++column) {
-      pass.matrix.at(4 * column + row) = static_cast<float>(terms.at(from.components.at(column)));
+      mixing.matrix.at(4 * column + row) = static_cast<float>(terms.at(from.components.at(column)));
     }
   }
-  return pass;
+  return mixing;
 }
 
 constexpr int kConstant = -1;
@@ -72,7 +70,7 @@ const Layer& Scaler::Source::holder_of(int component) const {
 }
 
 Scaler::Scaler(PlanBuilder& builder, const Picture& input, const Picture& output,
-                 const ScalerSettings& settings, int field)
+               const ScalerSettings& settings, int field)
     : builder_(builder),
       input_(input),
       output_(output),
@@ -116,9 +114,10 @@ Scaler::Source Scaler::through_linear_light(const Source& source, const Framing&
   } else {
     scaled = decode(gather(source, framing, grid, area), area);
   }
-  Pass encode = mix(scaled.layers.front(), scaled.layers.front(), area, settings_.light->gamut);
-  encode.encode = settings_.light->encode;
-  builder_.add(std::move(encode));
+  const Layer& all = scaled.layers.front();
+  Mix encoding = mix(all, all, area, settings_.light->gamut);
+  encoding.encode = settings_.light->encode;
+  builder_.add({{all.view}, all.view, std::move(encoding)});
   return scaled;
 }
 
@@ -128,15 +127,15 @@ Scaler::Source Scaler::decode(const Source& gathered, const Rect& area) {
   Layer linear = gathered.layers.front();
   linear.view = View::packed(Surface::scratch, 0, 4, 4);
   linear.components = {0, 1, 2, kAlpha};
-  Pass pass = mix(gathered.layers.front(), linear, area, color_matrix(gathered.encoding, rgb));
-  pass.decode = settings_.light->decode;
-  builder_.add(std::move(pass));
+  Mix decoding = mix(gathered.layers.front(), linear, area, color_matrix(gathered.encoding, rgb));
+  decoding.decode = settings_.light->decode;
+  builder_.add({{gathered.layers.front().view}, linear.view, std::move(decoding)});
   return {{linear}, rgb, gathered.premultiply};
 }
 
 // Where no output needs more than one input component, resampling goes straight to the output.
 bool Scaler::scale_unmixed(const Source& source, const Framing& framing,
-                            const ColorMatrix& matrix) {
+                           const ColorMatrix& matrix) {
   for (const Layer& target : targets_) {
     if (source.premultiply && target.view.channels != 4) return false;
     for (const int component : target.components) {
@@ -167,14 +166,15 @@ bool Scaler::scale_unmixed(const Source& source, const Framing& framing,
       }
       const Layer from = holder->only(from_channels);
       const Layer to = target.only(to_channels);
-      Pass pass = resample(from, to, framing, area, source.premultiply);
-      pass.dither = dithers(target);
-      for (size_t channel = 0; channel < pass.gain.size(); ++channel) {
+      Resample resampling = resample(from, to, framing, area, source.premultiply);
+      resampling.dither = dithers(target);
+      auto& [gain, bias] = resampling.levels;
+      for (size_t channel = 0; channel < gain.size(); ++channel) {
         const auto& terms = matrix.at(to.components.at(channel));
-        pass.gain.at(channel) = static_cast<float>(terms.at(from.components.at(channel)));
-        pass.bias.at(channel) = static_cast<float>(terms[4]);
+        gain.at(channel) = static_cast<float>(terms.at(from.components.at(channel)));
+        bias.at(channel) = static_cast<float>(terms[4]);
       }
-      builder_.add(std::move(pass));
+      builder_.add({{from.view}, to.view, std::move(resampling)});
     }
   }
   return true;
@@ -190,14 +190,14 @@ void Scaler::scale_mixed(const Source& source, const Framing& framing, const Col
     if (on_grid == gathered.end()) {
       on_grid = gathered.insert(on_grid, gather(source, framing, target, area).layers.front());
     }
-    Pass pass = mix(*on_grid, target, area, matrix);
-    pass.dither = dithers(target);
-    builder_.add(std::move(pass));
+    Mix mixing = mix(*on_grid, target, area, matrix);
+    mixing.dither = dithers(target);
+    builder_.add({{on_grid->view}, target.view, std::move(mixing)});
   }
 }
 
 Scaler::Source Scaler::gather(const Source& source, const Framing& framing, const Layer& grid,
-                                const Rect& area) {
+                              const Rect& area) {
   Layer all{.view = View::packed(Surface::scratch, 0, 4, 4),
             .window = builder_.allocate(area, 4),
             .x = grid.x,
@@ -209,29 +209,26 @@ Scaler::Source Scaler::gather(const Source& source, const Framing& framing, cons
       filled.push_back(static_cast<int>(filled.size()));
     }
     const Layer part = all.only(std::span(filled).last(layer.view.channels));
-    builder_.add(resample(layer, part, framing, area, source.premultiply));
+    builder_.add(
+        {{layer.view}, part.view, resample(layer, part, framing, area, source.premultiply)});
   }
   return {{all.only(filled)}, source.encoding, source.premultiply};
 }
 
-Pass Scaler::resample(const Layer& from, const Layer& to, const Framing& framing, const Rect& area,
-                       bool premultiply) {
+Resample Scaler::resample(const Layer& from, const Layer& to, const Framing& framing,
+                          const Rect& area, bool premultiply) {
   if (area.empty()) return {};
   const auto [transposed, flip_x, flip_y] = framing.orientation;
   const auto onto_x = [&, flip = flip_x](const Grid& grid, Range crop) {
-    return tables_for(axis_map(grid, crop, to.x, framing.placement.x, flip, area.x));
+    return table_for(axis_map(grid, crop, to.x, framing.placement.x, flip, area.x));
   };
   const auto onto_y = [&, flip = flip_y](const Grid& grid, Range crop) {
-    return tables_for(axis_map(grid, crop, to.y, framing.placement.y, flip, area.y));
+    return table_for(axis_map(grid, crop, to.y, framing.placement.y, flip, area.y));
   };
   const auto x = transposed ? onto_y(from.x, framing.crop.x) : onto_x(from.x, framing.crop.x);
   const auto y = transposed ? onto_x(from.y, framing.crop.y) : onto_y(from.y, framing.crop.y);
 
-  Job job{.area = Rect::of({x->map.outputs, y->map.outputs}),
-          .source = from.window,
-          .target = to.window,
-          .x_table = x->blocks,
-          .y_table = y->blocks};
+  Resample::Job job{{Rect::of({x->outputs(), y->outputs()}), from.window, to.window}, x, y};
   job.target.x += area.x.begin;
   job.target.y += area.y.begin * job.target.row_step;
 
@@ -240,24 +237,20 @@ Pass Scaler::resample(const Layer& from, const Layer& to, const Framing& framing
                                input_.color.full_range == output_.color.full_range;
   if (settings_.filter.is_bilinear() && codes_unchanged && alpha < 0 && !transposed &&
       from.window.row_step == 1) {
-    offer_to_sampler(job, x->weights, y->weights);
+    offer_to_sampler(job);
   }
-  return {.source = from.view,
-          .target = to.view,
-          .premultiply = alpha,
+  return {.premultiply = alpha,
           .unpremultiply = alpha,
           .transposed = transposed,
           .jobs = {std::move(job)}};
 }
 
-std::shared_ptr<const Scaler::AxisTables> Scaler::tables_for(const AxisMap& map) {
-  for (const auto& tables : tables_) {
-    if (tables->map == map) return tables;
+BlocksPtr Scaler::table_for(const AxisMap& map) {
+  for (const auto& [known, table] : tables_) {
+    if (known == map) return table;
   }
-  Weights weights = scale_weights(settings_.filter, map);
-  TablePtr blocks = block_table(weights);
-  return tables_.emplace_back(
-      std::make_shared<AxisTables>(AxisTables{map, std::move(weights), std::move(blocks)}));
+  const auto table = std::make_shared<BlockTable>(scale_weights(settings_.filter, map));
+  return tables_.emplace_back(map, table).second;
 }
 
 Rect Scaler::visible(const Framing& framing) const {

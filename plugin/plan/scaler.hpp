@@ -15,8 +15,8 @@ struct ScalerSettings {
   ScaleFilter filter;
   bool premultiply = true;
   bool dither = true;
-  std::shared_ptr<const LightPath>
-      light;  // null unless the picture has to pass through linear light
+  // Null unless the picture has to pass through linear light.
+  std::shared_ptr<const LightPath> light;
   bool scale_in_linear_light = false;
 
   bool operator==(const ScalerSettings&) const = default;
@@ -26,7 +26,7 @@ struct ScalerSettings {
 class Scaler {
  public:
   Scaler(PlanBuilder& builder, const Picture& input, const Picture& output,
-          const ScalerSettings& settings, int field);
+         const ScalerSettings& settings, int field);
 
   void scale(const Framing& framing);
 
@@ -38,11 +38,6 @@ class Scaler {
 
     const Layer& holder_of(int component) const;
   };
-  struct AxisTables {
-    AxisMap map;
-    Weights weights;
-    TablePtr blocks;
-  };
 
   Source through_linear_light(const Source& source, const Framing& framing);
   Source decode(const Source& gathered, const Rect& area);
@@ -50,9 +45,9 @@ class Scaler {
   void scale_mixed(const Source& source, const Framing& framing, const ColorMatrix& matrix);
   // Resamples every layer onto one grid, as a single layer of scratch.
   Source gather(const Source& source, const Framing& framing, const Layer& grid, const Rect& area);
-  Pass resample(const Layer& from, const Layer& to, const Framing& framing, const Rect& area,
-                bool premultiply);
-  std::shared_ptr<const AxisTables> tables_for(const AxisMap& map);
+  Resample resample(const Layer& from, const Layer& to, const Framing& framing, const Rect& area,
+                    bool premultiply);
+  BlocksPtr table_for(const AxisMap& map);
   Rect visible(const Framing& framing) const;
   bool dithers(const Layer& target) const;
 
@@ -62,7 +57,7 @@ class Scaler {
   const ScalerSettings& settings_;
   int field_;
   std::vector<Layer> targets_;
-  std::vector<std::shared_ptr<const AxisTables>> tables_;
+  std::vector<std::pair<AxisMap, BlocksPtr>> tables_;
 };
 
 }  // namespace clvideo

@@ -78,6 +78,18 @@ TEST_P(OwnKernel, RunsBeforeTheNextElement) {
   EXPECT_EQ(count_of(blur.element(), "uploads") + count_of(blur.element(), "host-copies"), 0);
 }
 
+TEST_P(OwnKernel, ReadsBesideAnotherReaderAndAnElement) {
+  const OwnKernels other{api::Context(scale_.element())};
+  const Harness blur(on_path("clblur sigma=2"), on_device(caps_), on_device(caps_));
+  const BufferPtr frame = scaled_on_device();
+  const Image scaled = read(frame);
+  const api::Access first(frame.get(), kernels_.queue(), GST_MAP_READ);
+  const api::Access second(frame.get(), other.queue(), GST_MAP_READ);
+  EXPECT_EQ(std::tie(first->svm, first->buffer), std::tie(second->svm, second->buffer));
+  EXPECT_TRUE(is_within(Limit::filtered, blur.process(BufferPtr(gst_buffer_ref(frame.get()))),
+                        exact_blur(scaled, {.sigma = 2})));
+}
+
 TEST_P(OwnKernel, IsToldWhereEachPlaneLies) {
   const Image input = Image::noise(raw_caps("I420", 38, 22));
   const Harness upload(on_path("clupload"), input.caps());

@@ -5,10 +5,18 @@ api_tests = executable(
   'application.cpp',
   'context_test.cpp',
   'frame_test.cpp',
-  dependencies: [support_dep, clvideo_dep],
+  'surface_test.cpp',
+  dependencies: [support_dep, clvideo_dep, dependency('dl')],
   override_options: ['optimization=0'],
 )
-test('library', api_tests, env: test_environment, depends: plugin, suite: 'api', timeout: 300)
+test(
+  'library',
+  api_tests,
+  env: test_environment + {'CLVIDEO_SURFACE': meson.current_source_dir() / 'surface.txt'},
+  depends: plugin,
+  suite: 'api',
+  timeout: 300,
+)
 
 strict = ['-pedantic-errors']
 headers_test = executable(

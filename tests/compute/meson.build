@@ -3,7 +3,10 @@ test(
   executable(
     'clvideo-compute-tests',
     'device_choice_test.cpp',
+    'kernel_choice_test.cpp',
     'submission_line_test.cpp',
+    'table_packer_test.cpp',
+    'tiling_test.cpp',
     dependencies: [internals_dep, support_dep],
     override_options: ['optimization=0'],
   ),

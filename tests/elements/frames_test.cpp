@@ -5,6 +5,7 @@
 #include <random>
 
 #include "support/accuracy.hpp"
+#include "support/buffers.hpp"
 #include "support/harness.hpp"
 #include "support/reference.hpp"
 
@@ -12,12 +13,6 @@ namespace clvideo::test {
 namespace {
 
 constexpr uint8_t kGuardByte = 0xA5;
-
-std::vector<uint8_t> bytes_of(GstBuffer* buffer) {
-  std::vector<uint8_t> bytes(gst_buffer_get_size(buffer));
-  gst_buffer_extract(buffer, 0, bytes.data(), bytes.size());
-  return bytes;
-}
 
 // Planes at random offsets and strides among guard bytes, in one memory or one each.
 BufferPtr scattered(const Image& image, std::mt19937& random, bool aligned, bool apart) {
@@ -223,12 +218,7 @@ TEST_P(Frames, AnyElementCanMapDeviceMemoryAfterItsMakerHasGone) {
 TEST_P(Frames, APoolOfOneDoesNotStall) {
   const Image input = Image::noise(raw_caps("NV12", 64, 48));
   const Harness harness(on_path("clblur"), input.caps());
-  const ObjectPtr<GstBufferPool> pool(gst_video_buffer_pool_new());
-  GstStructure* config = gst_buffer_pool_get_config(pool.get());
-  gst_buffer_pool_config_set_params(config, CapsPtr(gst_video_info_to_caps(&input.info)).get(),
-                                    input.info.size, 1, 1);
-  gst_buffer_pool_set_config(pool.get(), config);
-  gst_buffer_pool_set_active(pool.get(), TRUE);
+  const ObjectPtr<GstBufferPool> pool = active_pool(input.info, 1);
   for (int frame = 0; frame < 8; ++frame) {
     GstBufferPoolAcquireParams at_once{.flags = GST_BUFFER_POOL_ACQUIRE_FLAG_DONTWAIT};
     GstBuffer* buffer = nullptr;

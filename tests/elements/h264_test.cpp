@@ -10,12 +10,13 @@ class H264 : public OnEveryPath {};
 INSTANTIATE_FOR_EVERY_PATH(H264);
 
 TEST_P(H264, TheDecoderTakesOurPoolAndEveryFrameIsRight) {
+  // At widths whose rows it has to pad, the decoder keeps to its own pool.
   const std::string clip = "videotestsrc num-buffers=12 pattern=ball ! " +
-                           raw_caps("I420", 200, 120) +
+                           raw_caps("I420", 256, 128) +
                            " ! x264enc bframes=2 threads=1 ! h264parse ! avdec_h264 ! ";
   const std::vector<Image> decoded = Pipeline(clip + "appsink name=out sync=false").frames("out");
   const Pipeline pipeline(clip + on_path("clscale name=scale") +
-                          " ! video/x-raw,width=120,height=72 ! " + on_path("clblur sigma=6") +
+                          " ! video/x-raw,width=120,height=60 ! " + on_path("clblur sigma=6") +
                           " ! appsink name=out sync=false");
   const std::vector<Image> results = pipeline.frames("out");
   ASSERT_EQ(results.size(), 12);
@@ -24,10 +25,13 @@ TEST_P(H264, TheDecoderTakesOurPoolAndEveryFrameIsRight) {
                           exact_blur(exact_scale(decoded.at(i), results[i].info), {.sigma = 6})));
   }
   expect_path(pipeline["scale"]);
-  // Uploads read the decoder's frames where they lie, even those that it keeps mapped.
-  if (count_of(pipeline["scale"], "uploads") > 0) {
-    EXPECT_EQ(count_of(pipeline["scale"], "host-copies"), 0);
-  }
+  // The decoder keeps its frames mapped. Uploads and a CPU's fine-grained SVM read them all the
+  // same, but memory that changes hands cannot.
+  const std::string path = GetParam();
+  const std::string device = text_of(pipeline["scale"], "device-type");
+  const bool changes_hands =
+      path == "svm" ? device != "cpu" : path == "buffer" && device != "discrete";
+  EXPECT_EQ(count_of(pipeline["scale"], "host-copies") > 0, changes_hands);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "support/accuracy.hpp"
+#include "support/buffers.hpp"
 #include "support/harness.hpp"
 #include "support/reference.hpp"
 
@@ -79,6 +80,45 @@ TEST_P(Interlace, TheLastLineHasChromaWhenItsRowsAreOdd) {
           << element << format;
     }
   }
+}
+
+TEST_P(Interlace, TheSpareChromaRowIsKeptOrCoveredWithItsLine) {
+  const Image input = Image::noise(woven("I420", 16, 14));
+  const GstVideoInfo& info = input.info;
+  const auto chroma_row = [&](const std::vector<uint8_t>& bytes, size_t row) {
+    const uint8_t* first = &bytes.at(info.offset[2] + row * info.stride[2]);
+    return std::vector<uint8_t>(first, first + 8);
+  };
+  const BufferPtr buffer = input.to_buffer();
+  gst_buffer_memset(buffer.get(), info.offset[2] + 7UL * info.stride[2], 7, 8);
+  const auto after = [&](const std::string& element) {
+    const Harness harness(on_path(element), input.caps());
+    const BufferPtr result = harness.push_and_pull(BufferPtr(gst_buffer_ref(buffer.get())));
+    expect_path(harness.element());
+    return bytes_of(result.get());
+  };
+  using testing::ElementsAre;
+  EXPECT_EQ(after("clupload"), bytes_of(buffer.get()));
+  EXPECT_THAT(chroma_row(after("clblur regions=0,0,2,2"), 7), testing::Each(7));
+  EXPECT_THAT(chroma_row(after("clblur method=fill regions=4,13,4,1"), 7),
+              ElementsAre(7, 7, 128, 128, 7, 7, 7, 7));
+  EXPECT_THAT(chroma_row(after("clblur method=fill regions=4,13,4,1 invert=true"), 7),
+              ElementsAre(128, 128, 7, 7, 128, 128, 128, 128));
+  const Samples blurred = exact_blur(input, {.sigma = 3}).components[2];
+  for (const std::string where : {"", "regions=0,13,16,1"}) {
+    const std::vector<uint8_t> spare = chroma_row(after("clblur sigma=3 " + where), 7);
+    for (int x = 0; x < 8; ++x) EXPECT_NEAR(spare[x], blurred.at(x, 5), 1) << where;
+  }
+}
+
+TEST_P(Interlace, ARepackedFormatWithNoSpareChromaRowStaysInItsFrame) {
+  const Image input = Image::noise(raw_caps("P010_10BE", 72, 54));
+  const Harness harness(on_path("clblur method=fill regions=0,0,4,4"), woven("P010_10BE", 72, 54));
+  const BufferPtr result = harness.push_and_pull(input.to_buffer());
+  ASSERT_TRUE(result) << harness.message(GST_MESSAGE_ERROR);
+  EXPECT_TRUE(is_within(Limit::exact, Image::from_buffer(result.get(), input.info),
+                        pasted(input, exact_fill(input.info, 0xff000000), {0, 0, 4, 4})));
+  expect_path(harness.element());
 }
 
 TEST_P(Interlace, MixedGoesByEachBuffersFlag) {

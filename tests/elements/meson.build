@@ -1,5 +1,6 @@
 element_tests = executable(
   'clvideo-element-tests',
+  'accuracy_test.cpp',
   'blur_test.cpp',
   'formats_test.cpp',
   'frames_test.cpp',
@@ -10,12 +11,24 @@ element_tests = executable(
   'negotiation_test.cpp',
   'regions_test.cpp',
   'scale_test.cpp',
+  'state_test.cpp',
   dependencies: [
     support_dep,
     dependency('gstreamer-base-1.0'),
     dependency('gstreamer-controller-1.0'),
   ],
   override_options: ['optimization=0'],
+)
+
+test(
+  'routing',
+  executable(
+    'clvideo-routing-tests',
+    'routing_test.cpp',
+    dependencies: [internals_dep, support_dep],
+    override_options: ['optimization=0'],
+  ),
+  protocol: 'gtest',
 )
 
 # In parts, so that several cores compile kernels at once.

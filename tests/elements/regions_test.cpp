@@ -5,6 +5,7 @@
 #include <random>
 
 #include "support/accuracy.hpp"
+#include "support/buffers.hpp"
 #include "support/harness.hpp"
 #include "support/reference.hpp"
 
@@ -12,16 +13,6 @@ namespace clvideo::test {
 namespace {
 
 using testing::HasSubstr;
-
-BufferPtr with_boxes(const Image& image, const std::vector<Area>& boxes,
-                     const char* type = "face") {
-  BufferPtr buffer = image.to_buffer();
-  for (const Area& box : boxes) {
-    gst_buffer_add_video_region_of_interest_meta(buffer.get(), type, box.x, box.y, box.width,
-                                                 box.height);
-  }
-  return buffer;
-}
 
 Area rounded_outward(const Area& box, const GstVideoInfo& info) {
   const auto down = [](int value, unsigned bits) { return value >> bits << bits; };

@@ -1,4 +1,5 @@
 // Counts the program's calls, and the references that it holds.
+#include <array>
 #include <mutex>
 
 #include "calls.hpp"
@@ -7,13 +8,15 @@
 namespace clvideo::layer {
 namespace {
 
+decltype(cl_icd_dispatch::clGetKernelInfo) kernel_info;
+
 struct Census {
   std::mutex mutex;
   Tally calls;
   Tally references;
 };
 
-void add_to(Tally Census::*tally, const char* name, int change) {
+void add_to(Tally Census::*tally, const std::string& name, int change) {
   auto& census = immortal<Census>();
   const std::lock_guard lock(census.mutex);
   (census.*tally)[name] += change;
@@ -87,6 +90,14 @@ void add_census(cl_icd_dispatch& table) {
 #undef CREATION
 #undef CALL
   using Table = cl_icd_dispatch;
+  kernel_info = table.clGetKernelInfo;
+  intercept<&Table::clEnqueueNDRangeKernel>(
+      table, [](auto next, cl_command_queue queue, cl_kernel kernel, auto... rest) {
+        std::array<char, 64> name{};
+        kernel_info(kernel, CL_KERNEL_FUNCTION_NAME, name.size() - 1, name.data(), nullptr);
+        add_to(&Census::calls, kLaunchPrefix + std::string(name.data()), 1);
+        return next(queue, kernel, rest...);
+      });
   count_owners<&Table::clRetainContext, &Table::clReleaseContext>(table);
   count_owners<&Table::clRetainCommandQueue, &Table::clReleaseCommandQueue>(table);
   count_owners<&Table::clRetainMemObject, &Table::clReleaseMemObject>(table);

@@ -26,12 +26,13 @@ struct Control {
   void (*inject)(const Faults& faults);
   // The name of the first call that the current faults hit, or "".
   std::string (*first_victim)();
-  // How often each function has been called.
+  // How often each function has been called and, after kLaunchPrefix, each kernel launched.
   Tally (*calls)();
   // The references that the program holds, by kind of object.
   Tally (*references)();
 };
 
+constexpr const char* kLaunchPrefix = "launch ";
 constexpr const char* kControlSymbol = "clvideo_layer_control";
 // In the log of a build that `broken_compiler` spoilt.
 constexpr const char* kCompilerComplaint = "the test layer broke this build";

@@ -2,7 +2,10 @@ test(
   'plan',
   executable(
     'clvideo-plan-tests',
+    'box_memory_test.cpp',
     'plans_test.cpp',
+    'printed_plans_test.cpp',
+    'weights_test.cpp',
     'zones_test.cpp',
     dependencies: [internals_dep, support_dep],
     override_options: ['optimization=0'],

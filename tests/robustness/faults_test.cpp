@@ -116,11 +116,7 @@ TEST_P(Faults, AFailedLastFrameIsReportedAtTheEndAndAFlushRecovers) {
     EXPECT_THROW(Image::from_buffer(failed.get(), input.info), std::runtime_error);
 
     test_layer().inject({});
-    GstSegment segment;
-    gst_segment_init(&segment, GST_FORMAT_TIME);
-    for (GstEvent* event : {gst_event_new_flush_start(), gst_event_new_flush_stop(TRUE),
-                            gst_event_new_segment(&segment)})
-      gst_harness_push_event(blur.get(), event);
+    blur.flush();
     EXPECT_TRUE(is_within(Limit::filtered, blur.process(input), exact_blur(input, {})));
   });
 }
@@ -139,14 +135,22 @@ TEST_P(Faults, AWriterWhoseMapFailsGetsScrapThatIsNeverFiltered) {
 INSTANTIATE_FOR_EVERY_DEVICE(Faults);
 
 // Its owner writes the next frame without a word, which a driver that copies would never see.
-TEST(BorrowedMemory, GoesBackToTheHostWhenItsFrameFails) {
+TEST(BorrowedMemory, IsNotStaleAfterItsFrameFailed) {
   in_own_process(posing_as("cpu"), [] {
     const Image input = Image::noise(raw_caps("GRAY8", 48, 32));
     const BufferPtr frame = input.to_buffer();
     const Harness blur("clblur", input.caps());
     test_layer().inject({.only = "clEnqueueNDRangeKernel", .failing_call = 1});
     EXPECT_EQ(blur.push_and_pull(BufferPtr(gst_buffer_ref(frame.get()))), nullptr);
-    EXPECT_EQ(calls_starting_with("clEnqueueMapBuffer") - calls_starting_with("clEnqueueUnmap"), 1);
+    blur.flush();
+    const Image next = Image::noise(input.caps(), 2);
+    next.write_to(frame.get());
+    test_layer().inject({});
+    const long writes = calls_starting_with("clEnqueueWriteBuffer");
+    EXPECT_TRUE(is_within(Limit::filtered, blur.process(BufferPtr(gst_buffer_ref(frame.get()))),
+                          exact_blur(next, {})));
+    EXPECT_EQ(calls_starting_with("clEnqueueWriteBuffer") - writes, 2)
+        << "the tables and the frame";
   });
 }
 

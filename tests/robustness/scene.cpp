@@ -33,6 +33,10 @@ Environment posing_as(const std::string& pose) {
           {"GST_CLVIDEO_DEVICE", ""}};
 }
 
+Environment on_a_discrete_gpu() {
+  return posing_as(std::filesystem::exists("/dev/nvidiactl") ? "" : "discrete");
+}
+
 void enter(const Environment& environment) {
   alarm(150);
   // A preloaded sanitizer would find fault with the linker that PoCL runs.

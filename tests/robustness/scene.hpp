@@ -17,6 +17,8 @@ using Environment = std::map<std::string, std::string>;  // an empty value unset
 
 // PoCL in this pose or, given "", the machine's own drivers as they are.
 Environment posing_as(const std::string& pose);
+// NVIDIA's own where the machine has one, and else PoCL posing.
+Environment on_a_discrete_gpu();
 // For the process that is to run a test's body. One that hangs is ended.
 void enter(const Environment& environment);
 // Fails the test if `body` fails, throws, crashes or hangs.

@@ -1,33 +1,15 @@
 // Seeded random abuse of running pipelines, with every command late.
 #include <latch>
-#include <random>
 #include <thread>
 
 #include "robustness/checked_stream.hpp"
+#include "robustness/dice.hpp"
 #include "robustness/scene.hpp"
 #include "support/accuracy.hpp"
 #include "support/reference.hpp"
 
 namespace clvideo::test {
 namespace {
-
-// --gtest_random_seed=N gives other sequences.
-unsigned sequence_seed() {
-  return GTEST_FLAG_GET(random_seed) + 1;
-}
-
-class Dice {
- public:
-  explicit Dice(unsigned stream) : random_(1000 * sequence_seed() + stream) {}
-
-  int below(int limit) { return static_cast<int>(random_() % limit); }
-  std::string one_of(const std::vector<std::string>& choices) {
-    return choices[random_() % choices.size()];
-  }
-
- private:
-  std::mt19937 random_;
-};
 
 class Streams : public OnEveryDevice {
  protected:

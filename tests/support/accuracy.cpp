@@ -20,6 +20,11 @@ double in_codes(Limit limit, double max_code) {
   return std::max(1.0, 1.5 * max_code / 255);
 }
 
+// The reference adds 1e-12 to every alpha.
+bool is_transparent(double alpha) {
+  return std::abs(alpha - 1e-12) < 1e-15;
+}
+
 }  // namespace
 
 testing::AssertionResult is_within(Limit limit, const Image& actual, const Image& exact) {
@@ -27,22 +32,23 @@ testing::AssertionResult is_within(Limit limit, const Image& actual, const Image
       actual.info.height != exact.info.height) {
     return testing::AssertionFailure() << actual.caps() << " is not " << exact.caps();
   }
-  const bool weighted =
-      limit != Limit::exact && actual.components.size() == 4 && actual.info.finfo->w_sub[1] == 0;
+  const bool weighted = limit != Limit::exact && exact.weighted && exact.components.size() == 4 &&
+                        exact.info.finfo->w_sub[1] == 0;
   for (int c = 0; c < static_cast<int>(exact.components.size()); ++c) {
     const auto clipped = [](const Image& image, int component, size_t i) {
       return std::clamp(image.components[component].values[i], 0.0, image.max_code(component));
     };
-    // Two bits of alpha round too coarsely to multiply by, so both sides take the exact alpha.
-    const Image& alpha_source = weighted && actual.max_code(3) < 255 ? exact : actual;
     const Samples& samples = exact.components[c];
     double bias = 0;
     for (size_t i = 0; i < samples.values.size(); ++i) {
       double got = clipped(actual, c, i);
       double wanted = clipped(exact, c, i);
-      if (weighted && c < 3) {
-        got *= clipped(alpha_source, 3, i) / actual.max_code(3);
-        wanted *= clipped(exact, 3, i) / actual.max_code(3);
+      // Faint colour counts for less, being a quotient of small sums. Where nothing at all shows,
+      // it is a plain sum again.
+      if (weighted && c < 3 && !is_transparent(exact.components[3].values[i])) {
+        const double opacity = clipped(exact, 3, i) / exact.max_code(3);
+        got *= opacity;
+        wanted *= opacity;
       }
       if (!(std::abs(got - wanted) <= in_codes(limit, exact.max_code(c)) + 1e-6)) {
         return testing::AssertionFailure()

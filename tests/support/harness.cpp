@@ -72,6 +72,14 @@ void Harness::set(const char* property, const std::string& value) const {
   gst_util_set_object_arg(G_OBJECT(element()), property, value.c_str());
 }
 
+void Harness::flush() const {
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  for (GstEvent* event : {gst_event_new_flush_start(), gst_event_new_flush_stop(TRUE),
+                          gst_event_new_segment(&segment)})
+    gst_harness_push_event(harness_, event);
+}
+
 BufferPtr Harness::push_and_pull(BufferPtr buffer) const {
   gst_harness_push(harness_, buffer.release());
   return BufferPtr(gst_harness_try_pull(harness_));
@@ -109,6 +117,17 @@ GstVideoInfo Harness::output_info() const {
   const CapsPtr caps = output_caps();
   if (!caps) throw std::runtime_error("not negotiated: " + message(GST_MESSAGE_ERROR));
   return info_for(caps.get());
+}
+
+OnAllocationQuery::OnAllocationQuery(GstElement* element, std::function<void()> action)
+    : action_(std::move(action)), pad_(gst_element_get_static_pad(element, "src")) {
+  const auto on_query = [](GstPad*, GstPadProbeInfo* probe, gpointer self) {
+    if (GST_QUERY_TYPE(GST_PAD_PROBE_INFO_QUERY(probe)) == GST_QUERY_ALLOCATION)
+      static_cast<OnAllocationQuery*>(self)->action_();
+    return GST_PAD_PROBE_OK;
+  };
+  probe_ =
+      gst_pad_add_probe(pad_.get(), GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, on_query, this, nullptr);
 }
 
 Pipeline::Pipeline(const std::string& description) : pipeline_(parse(description)) {}

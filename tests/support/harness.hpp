@@ -29,6 +29,9 @@ class Harness {
   GstElement* element() const { return harness_->element; }
   void set(const char* property, const std::string& value) const;
 
+  // As a flushing seek does.
+  void flush() const;
+
   // Null if no frame came out.
   BufferPtr push_and_pull(BufferPtr buffer) const;
   // These throw, with the element's error, if no frame comes out.
@@ -44,6 +47,20 @@ class Harness {
  private:
   ObjectPtr<GstBus> bus_;
   GstHarness* harness_;
+};
+
+// Runs `action` whenever the element sends an allocation query, for as long as this lives.
+class OnAllocationQuery {
+ public:
+  OnAllocationQuery(GstElement* element, std::function<void()> action);
+  ~OnAllocationQuery() { gst_pad_remove_probe(pad_.get(), probe_); }
+  OnAllocationQuery(const OnAllocationQuery&) = delete;
+  OnAllocationQuery& operator=(const OnAllocationQuery&) = delete;
+
+ private:
+  std::function<void()> action_;
+  ObjectPtr<GstPad> pad_;
+  gulong probe_;
 };
 
 class Pipeline {

@@ -49,6 +49,7 @@ struct Image {
 
   GstVideoInfo info;
   std::vector<Samples> components;  // Y, U, V or R, G, B, then alpha, in codes
+  bool weighted = false;  // a reference whose colour was filtered with alpha for its weight
 };
 
 }  // namespace clvideo::test

@@ -39,6 +39,10 @@ bool weighs_by_alpha(const GstVideoInfo& info) {
   return has_alpha(info) && info.finfo->w_sub[1] == 0;
 }
 
+bool is_weighted(const GstVideoInfo& input, const GstVideoInfo& output, const Scaling& scaling) {
+  return scaling.premultiply && weighs_by_alpha(input) && has_alpha(output);
+}
+
 void weigh(std::vector<Samples>& components, bool undo) {
   for (size_t i = 0; i < components[3].values.size(); ++i) {
     // Never quite 0, so that colour survives where everything is transparent.
@@ -183,7 +187,7 @@ std::vector<Samples> on_grid(Image input, const GstVideoInfo& output, int grid, 
   const auto [swap, flip_x, flip_y] = turns.at(s.direction);
   const Area crop = s.crop.value_or(Area{0, 0, input.info.width, input.info.height});
   const Area picture = s.picture.value_or(Area{0, 0, output.width, output.height});
-  const bool weighted = s.premultiply && weighs_by_alpha(input.info) && has_alpha(output);
+  const bool weighted = is_weighted(input.info, output, s);
   if (weighted) weigh(input.components, false);
   const Axis to_x(output, grid, false, picture, s.field);
   const Axis to_y(output, grid, true, picture, s.field);
@@ -287,12 +291,14 @@ Image exact_scale(const Image& input, const GstVideoInfo& output, const Scaling&
     const Image linear =
         through_curve(input.info, on_grid(input, input.info, 0, in_place), input.info,
                       [&](double v) { return gst_video_transfer_function_decode(curve, v); });
-    const Image coded =
+    Image coded =
         through_curve(linear.info, on_grid(linear, output, 0, plain), output,
                       [&](double v) { return gst_video_transfer_function_encode(curve, v); });
+    coded.weighted = is_weighted(input.info, output, scaling);
     return exact_scale(coded, output, in_place);
   }
   Image result(output);
+  result.weighted = input.weighted || is_weighted(input.info, output, scaling);
   GstVideoInfo coding = output;
   if (GST_VIDEO_INFO_IS_GRAY(&output) && GST_VIDEO_INFO_IS_YUV(&input.info))
     coding.colorimetry.matrix = input.info.colorimetry.matrix;
@@ -321,6 +327,7 @@ Image exact_blur(const Image& input, const Blurring& blurring) {
     }
   }
   if (weighted) weigh(result.components, true);
+  result.weighted |= weighted;
   return result;
 }
 
@@ -335,6 +342,7 @@ Image exact_fill(const GstVideoInfo& info, uint32_t argb) {
 }
 
 Image pasted(Image under, const Image& over, const Area& area) {
+  under.weighted |= over.weighted;
   const GstVideoFormatInfo& format = *under.info.finfo;
   const int rows = under.info.interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE ? 2 : 1;
   for (size_t c = 0; c < under.components.size(); ++c) {

@@ -1,20 +1,29 @@
 #include "compute/stores/store.hpp"
 
 namespace clvideo {
-namespace {
 
-bool writes(DeviceAccess access) {
-  return access == DeviceAccess::update || access == DeviceAccess::overwrite;
-}
-
-}  // namespace
+Store::Store(DevicePtr device, size_t size, std::unique_ptr<Backing> backing,
+             std::shared_ptr<Counters> counters)
+    : device_(std::move(device)),
+      size_(size),
+      counters_(std::move(counters)),
+      backing_(std::move(backing)) {}
 
 std::byte* Store::map(HostAccess access) {
   const auto lock = lock_for_use();
-  if (writer_) writer_->wait_for_success();
-  writer_.reset();
-  if (access == HostAccess::write) wait_for_readers();
-  std::byte* data = to_host(access);
+  ordering_.wait_for_content();
+  if (access == HostAccess::write || (backing_->is_exclusive() && !backing_->is_on_host()))
+    ordering_.wait_for_reads();
+  backing_->allocate_on_host();
+  if (!backing_->is_on_host()) {
+    const cl::CommandQueue& queue = device_->service_queue();
+    const auto download = std::make_shared<Fence>(device_);
+    const FinishOnFailure guard(queue);
+    backing_->enqueue_to_host(queue, *download, *counters_);
+    record_transfer(queue, download);
+    ordering_.wait_for_content();
+  }
+  std::byte* data = backing_->open_on_host(access);
   ++host_users_;
   return data;
 }
@@ -35,75 +44,65 @@ void Store::unmap() noexcept {
   --host_users_;
 }
 
-void Store::reclaim() {
-  const std::lock_guard lock(mutex_);
-  wait_until_idle();
-  writer_.reset();
-  to_host(HostAccess::write);
-}
-
 bool Store::is_on_device() {
   const std::lock_guard lock(mutex_);
-  return device_is_current() && !(excludes_device_while_mapped() && host_users_ > 0);
+  return backing_->is_on_device() && !(backing_->is_exclusive() && host_users_ > 0);
 }
 
 bool Store::is_idle() {
   const std::lock_guard lock(mutex_);
-  const auto busy = [](const FencePtr& fence) { return fence && fence->pending(); };
-  return !busy(writer_) && std::ranges::none_of(readers_, busy);
+  return ordering_.is_idle();
 }
 
-FencePtr Store::prefetch(const cl::CommandQueue& queue, std::shared_ptr<Counters> timings,
-                         Counters& counters) {
+void Store::allocate_on_host() {
+  const std::lock_guard lock(mutex_);
+  backing_->allocate_on_host();
+}
+
+void Store::prefetch(const cl::CommandQueue& queue, const FencePtr& download, Counters& counters) {
   const auto lock = lock_for_use();
-  order_after(queue, excludes_device_while_mapped());
-  const auto download = std::make_shared<Fence>(device_, std::move(timings));
-  start_download(queue, *download, counters);
-  enqueue_as_writer(queue, download);
-  return writer_;
+  ordering_.pass_failures_to(*download);
+  if (backing_->is_on_host()) return;
+  backing_->allocate_on_host();
+  ordering_.enqueue_barrier(queue, backing_->is_exclusive());
+  backing_->enqueue_to_host(queue, *download, counters);
+  record_transfer(queue, download);
 }
 
 std::optional<Store::Lease> Store::lease(const cl::CommandQueue& queue, DeviceAccess access,
                                          Fence& fence) {
-  Lease lease(*this, access, lock_for_use());
-  if (host_users_ > 0 && (excludes_device_while_mapped() || writes(access))) return std::nullopt;
-  order_after(queue, writes(access));
+  Lease lease(*this, access, lock_for_use(!writes(access)));
+  if (host_users_ > 0 && (backing_->is_exclusive() || writes(access))) return std::nullopt;
+  ordering_.enqueue_barrier(queue, writes(access));
   if (writes(access)) {
-    if (writer_ && access == DeviceAccess::update) fence.depend_on(writer_);
-    lease.location_ = to_device(queue, access, fence);
+    lease.location_ = backing_->enqueue_to_device(queue, access, fence);
   } else {
     // Readers on other queues have to wait for this unmap or upload too.
-    const auto preparation = std::make_shared<Fence>(device_);
-    lease.location_ = to_device(queue, access, *preparation);
-    enqueue_as_writer(queue, preparation);
-    if (writer_) fence.depend_on(writer_);
+    const auto transfer = std::make_shared<Fence>(device_);
+    lease.location_ = backing_->enqueue_to_device(queue, access, *transfer);
+    record_transfer(queue, transfer);
   }
   return lease;
 }
 
-void Store::Lease::commit(const FencePtr& fence) {
-  std::vector<FencePtr>& readers = store_->readers_;
-  if (writes(access_)) {
-    store_->writer_ = fence;
-    readers.clear();
-  } else {
-    std::erase_if(readers, [](const FencePtr& reader) { return !reader->pending(); });
-    readers.push_back(fence);
-  }
+void Store::Lease::prefetch(const cl::CommandQueue& queue, Fence& fence, Counters& counters) {
+  invariant(writes(access_), "only a writer hands a frame to the host under its lease");
+  store_->backing_->enqueue_to_host(queue, fence, counters);
 }
 
 void Store::end_loan(DeviceAccess access, const FencePtr& fence) {
-  Lease lease(*this, access, std::unique_lock(mutex_));
-  if (writer_) fence->depend_on(writer_);
-  lease.commit(fence);
-  --loans_;
+  const std::lock_guard lock(mutex_);
+  --loans(access);
   loan_ended_.notify_all();
+  if (!fence->is_empty()) record(access, fence);
 }
 
-std::unique_lock<std::mutex> Store::lock_for_use() {
+std::unique_lock<std::mutex> Store::lock_for_use(bool reads_on_device) {
+  check_not_forked();
   std::unique_lock lock(mutex_);
+  const auto may_go_on = [&] { return write_loans_ == 0 && (reads_on_device || read_loans_ == 0); };
   // The limit turns a thread that waits for itself into an error.
-  if (!loan_ended_.wait_for(lock, std::chrono::seconds(5), [&] { return loans_ == 0; })) {
+  if (!loan_ended_.wait_for(lock, std::chrono::seconds(5), may_go_on)) {
     throw Error(
         Failure::settings,
         "The frame is still lent to the application's kernels. Call gst_clvideo_access_end() "
@@ -113,55 +112,20 @@ std::unique_lock<std::mutex> Store::lock_for_use() {
   return lock;
 }
 
-void Store::enqueue_as_writer(const cl::CommandQueue& queue, const FencePtr& commands) {
-  if (commands->is_empty()) return;
-  if (writer_) commands->depend_on(writer_);
-  writer_ = commands;
-  flush(queue);
-}
-
-void Store::order_after(const cl::CommandQueue& queue, bool readers_too) {
-  std::vector<cl::Event> events;
-  const auto add = [&](const FencePtr& fence) {
-    if (auto event = fence->pending()) events.push_back(std::move(*event));
-  };
-  if (writer_) add(writer_);
-  if (readers_too) std::ranges::for_each(readers_, add);
-  if (!events.empty()) queue.enqueueBarrierWithWaitList(&events);
-}
-
-void Store::download_now(Counters& counters) {
-  const cl::CommandQueue& queue = device_->service_queue();
-  const auto download = std::make_shared<Fence>(device_);
-  const FinishOnFailure guard(queue);
-  start_download(queue, *download, counters);
-  enqueue_as_writer(queue, download);
-  download->wait_for_success();
-}
-
-void Store::wait_until_idle() noexcept {
-  if (writer_) writer_->wait();
-  wait_for_readers();
-}
-
-void Store::wait_for_readers() noexcept {
-  for (const FencePtr& reader : readers_) reader->wait();
-  readers_.clear();
-}
-
-void enqueue_clear(const cl::CommandQueue& queue, const Location& location, size_t size,
-                   Fence& fence) {
-  const cl_uint16 zeros{};
-  static_assert(sizeof zeros == kStoreGranule);
-  size = round_up(size, kStoreGranule);
-  if (const auto* svm = std::get_if<SvmMemory>(&location)) {
-    check(clEnqueueSVMMemFill(queue(), svm->data, &zeros, sizeof zeros, size, 0, nullptr,
-                              &(*fence.next_event())()),
-          "clEnqueueSVMMemFill");
+void Store::record(DeviceAccess access, const FencePtr& fence) {
+  if (access == DeviceAccess::overwrite) {
+    ordering_.add_overwrite(fence);
+  } else if (access == DeviceAccess::update) {
+    ordering_.add_update(fence);
   } else {
-    queue.enqueueFillBuffer(std::get<cl::Buffer>(location), zeros, 0, size, nullptr,
-                            fence.next_event());
+    ordering_.add_read(fence);
   }
+}
+
+void Store::record_transfer(const cl::CommandQueue& queue, const FencePtr& commands) {
+  if (commands->is_empty()) return;
+  ordering_.add_transfer(commands);
+  flush(queue);
 }
 
 }  // namespace clvideo

@@ -5,44 +5,32 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <span>
-#include <variant>
-#include <vector>
 
-#include "compute/device.hpp"
-#include "compute/fence.hpp"
-#include "plan/plane_layout.hpp"
+#include "compute/stores/backing.hpp"
+#include "compute/stores/ordering.hpp"
 
 namespace clvideo {
 
-enum class HostAccess { read, write };
-
-enum class DeviceAccess {
-  fetch,  // read, from host memory if that is where the pixels are
-  read,
-  update,
-  overwrite
-};
-
-struct HostMemory {
-  const std::byte* data;
-};
-struct SvmMemory {
-  void* data;
-};
-struct PlaneImage {
-  cl::Image2D image;
-  int texel = 1;       // samples in each
-  PlaneLayout layout;  // of its copy on the host
-};
-using PlaneImages = std::vector<PlaneImage>;
-using Location = std::variant<HostMemory, SvmMemory, cl::Buffer, PlaneImages>;
-
-// A subclass decides where the bytes live. Its destructor calls wait_until_idle() first.
+// Safe from any thread. Its states, apart from the commands in flight, which Ordering has:
+//
+//                 map()             lease()            begin_loan()
+//      Mapped <---------- Free ------------> Leased --------------> Lent
+//             ----------> |  ^ <------------                          |
+//               unmap()   |  |    commit()                            |
+//                         |  +----------------------------------------+
+//             map_scrap() v                   end_loan()
+//                      Scrapped
+//
+//   Mapped     admits more maps, and leases that read unless the backing is exclusive
+//   Leased     holds the lock, so everyone else waits
+//   Lent       admits leases that read, if its loans only read; everyone else waits
+//   Scrapped   is for good, and every use throws
 class Store {
  public:
-  Store(DevicePtr device, size_t size) : device_(std::move(device)), size_(size) {}
-  virtual ~Store() = default;
+  // `counters` are told of downloads that a map has to make.
+  Store(DevicePtr device, size_t size, std::unique_ptr<Backing> backing,
+        std::shared_ptr<Counters> counters = std::make_shared<Counters>());
+  ~Store() { ordering_.wait_until_idle(); }
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
 
@@ -52,33 +40,32 @@ class Store {
   // Waits for the device as needed. Throws if the commands that wrote the frame failed.
   std::byte* map(HostAccess access);
   // In place of a map that failed, for a writer who would not notice: memory that nobody reads.
-  // Every later use of the store throws.
   std::byte* map_scrap();
   bool is_scrapped();
   void unmap() noexcept;
-  // Ends all use by the device, for memory that its owner will touch without mapping it.
-  // If it throws, the device's view may go stale, so the store is to be discarded.
-  void reclaim();
   // Whether the newest pixels are where kernels can read them.
   bool is_on_device();
   bool is_idle();
-  // Starts to bring the pixels to the host, so that a later map() waits less.
-  FencePtr prefetch(const cl::CommandQueue& queue, std::shared_ptr<Counters> timings,
-                    Counters& counters);
 
-  // The right to enqueue commands on the memory. Everyone else waits while it is held.
+  // Does the slow part of a download beforehand, while no other lock is held.
+  void allocate_on_host();
+  // Starts to bring the pixels to the host, so that a later map() waits less.
+  void prefetch(const cl::CommandQueue& queue, const FencePtr& download, Counters& counters);
+
+  // The right to enqueue commands on the memory.
   // NOLINTNEXTLINE(bugprone-exception-escape): moving a cl::Buffer could, if its release failed
   class Lease {
    public:
     const Location& location() const { return location_; }
     Store& store() const { return *store_; }
-    void prefetch(const cl::CommandQueue& queue, Fence& fence, Counters& counters) {
-      store_->start_download(queue, fence, counters);
-    }
+    // For commands that pass the content on: they fail if those that wrote it did.
+    void pass_failures_to(Fence& fence) const { store_->ordering_.pass_failures_to(fence); }
+    // After allocate_on_host().
+    void prefetch(const cl::CommandQueue& queue, Fence& fence, Counters& counters);
     // `fence` holds the commands, and their queue has been flushed.
-    void commit(const FencePtr& fence);
-    // For commands that someone else will enqueue: keeps others off until end_loan().
-    void begin_loan() { ++store_->loans_; }
+    void commit(const FencePtr& fence) { store_->record(access_, fence); }
+    // For commands that someone else will enqueue.
+    void begin_loan() { ++store_->loans(access_); }
 
    private:
     friend class Store;
@@ -95,33 +82,22 @@ class Store {
   std::optional<Lease> lease(const cl::CommandQueue& queue, DeviceAccess access, Fence& fence);
   void end_loan(DeviceAccess access, const FencePtr& fence);
 
- protected:
-  void wait_until_idle() noexcept;
-  void wait_for_readers() noexcept;
-  // Runs start_download() and waits. If its commands fail, so does every map until an overwrite.
-  void download_now(Counters& counters);
-
-  virtual std::byte* to_host(HostAccess access) = 0;
-  // Commands that make the memory ready go to `queue`, with their events in `fence`.
-  virtual Location to_device(const cl::CommandQueue& queue, DeviceAccess access, Fence& fence) = 0;
-  virtual void start_download(const cl::CommandQueue& /*queue*/, Fence& /*fence*/,
-                              Counters& /*counters*/) {}
-  virtual bool device_is_current() const { return true; }
-  virtual bool excludes_device_while_mapped() const { return false; }
-
  private:
-  std::unique_lock<std::mutex> lock_for_use();
-  void enqueue_as_writer(const cl::CommandQueue& queue, const FencePtr& commands);
-  void order_after(const cl::CommandQueue& queue, bool readers_too);
+  std::unique_lock<std::mutex> lock_for_use(bool reads_on_device = false);
+  int& loans(DeviceAccess access) { return writes(access) ? write_loans_ : read_loans_; }
+  void record(DeviceAccess access, const FencePtr& fence);
+  void record_transfer(const cl::CommandQueue& queue, const FencePtr& commands);
 
   DevicePtr device_;
   size_t size_;
+  std::shared_ptr<Counters> counters_;
   std::mutex mutex_;
-  FencePtr writer_;
-  std::vector<FencePtr> readers_;
+  std::unique_ptr<Backing> backing_;
+  Ordering ordering_;
   std::vector<std::byte> scrap_;
   std::atomic<int> host_users_ = 0;
-  int loans_ = 0;
+  int read_loans_ = 0;
+  int write_loans_ = 0;
   std::condition_variable loan_ended_;
 };
 using StorePtr = std::shared_ptr<Store>;
@@ -140,11 +116,5 @@ class HostMapping {
   std::byte* data_;
   std::unique_ptr<Store, Unmap> store_;
 };
-
-// Row padding is never written, and must not show what the memory held before.
-void enqueue_clear(const cl::CommandQueue& queue, const Location& location, size_t size,
-                   Fence& fence);
-// Stores allocate whole lines, which clearing and Intel's zero-copy buffers both need.
-constexpr size_t kStoreGranule = 64;
 
 }  // namespace clvideo

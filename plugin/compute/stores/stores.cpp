@@ -2,8 +2,8 @@
 
 #include <limits>
 
-#include "compute/stores/mirrored_stores.hpp"
-#include "compute/stores/shared_stores.hpp"
+#include "compute/stores/mirrored_backings.hpp"
+#include "compute/stores/shared_backings.hpp"
 
 namespace clvideo {
 namespace {
@@ -16,38 +16,57 @@ bool kernels_read_host_memory(const Device& device, MemoryPath path) {
          (path == MemoryPath::buffer && device.info().shares_host_memory());
 }
 
+HostRanges::Claim claim_for_sharing(Device& device, std::span<std::byte> host) {
+  const DeviceInfo& info = device.info();
+  if (!info.shares_host_memory() || host.size() > info.largest_allocation) return nullptr;
+  return device.host_ranges().claim(host.data(), host.size(), std::numeric_limits<size_t>::max());
+}
+
 }  // namespace
 
 StorePtr make_store(const DevicePtr& device, MemoryPath path, size_t size,
-                    std::shared_ptr<Counters> counters) {
+                    std::shared_ptr<Counters> counters, std::shared_ptr<HostDemand> demand) {
   device->check_allocation(round_up(size, kStoreGranule), "A frame");
-  if (path == MemoryPath::svm) return std::make_shared<SvmStore>(device, size);
-  if (kernels_read_host_memory(*device, path)) return std::make_shared<MappedStore>(device, size);
-  return std::make_shared<MirroredStore>(device, size, std::move(counters));
+  std::unique_ptr<Backing> backing;
+  if (path == MemoryPath::svm) {
+    backing = std::make_unique<SvmBacking>(device, size);
+  } else if (kernels_read_host_memory(*device, path)) {
+    backing = std::make_unique<MappedBacking>(device, size);
+  } else {
+    backing = std::make_unique<MirroredBacking>(device, size, std::move(demand));
+  }
+  return std::make_shared<Store>(device, size, std::move(backing), std::move(counters));
 }
 
-StorePtr share_host_memory(const DevicePtr& device, std::span<std::byte> host, HostAccess access) {
-  const DeviceInfo& info = device->info();
-  if (!info.shares_host_memory() || host.size() > info.largest_allocation) return nullptr;
-  auto claim =
-      device->host_ranges().claim(host.data(), host.size(), std::numeric_limits<size_t>::max());
-  return claim ? std::make_shared<MappedStore>(device, host, access, std::move(claim)) : nullptr;
+StorePtr share_host_memory(const DevicePtr& device, std::span<std::byte> host) {
+  auto claim = claim_for_sharing(*device, host);
+  if (!claim) return nullptr;
+  return std::make_shared<Store>(device, host.size(),
+                                 std::make_unique<MappedBacking>(device, host, std::move(claim)));
+}
+
+StorePtr copy_to_device(const DevicePtr& device, const FrameLayout& layout,
+                        const std::byte* pixels) {
+  return std::make_shared<Store>(device, layout.size,
+                                 std::make_unique<MirroredBacking>(device, layout, pixels));
 }
 
 StorePtr borrow_host_memory(const DevicePtr& device, MemoryPath path, std::span<std::byte> host,
-                            HostAccess access, bool seen_before) {
+                            bool may_pin) {
+  std::unique_ptr<Backing> backing;
   if (kernels_read_host_memory(*device, path)) {
     // Intel's GPUs copy, silently, unless both hold. A CPU needs only what its vector loads need.
     const bool suits =
         device->info().kind == DeviceKind::cpu
             ? is_aligned(host.data(), 16)
             : is_aligned(host.data(), kSharingAlignment) && host.size() % kStoreGranule == 0;
-    return suits ? share_host_memory(device, host, access) : nullptr;
+    if (auto claim = suits ? claim_for_sharing(*device, host) : nullptr)
+      backing = std::make_unique<BorrowedBacking>(*device, host, std::move(claim));
+  } else if (may_pin) {
+    if (auto claim = device->host_ranges().claim(host.data(), host.size(), kMostPinnedInPlace))
+      backing = std::make_unique<PinnedInPlaceBacking>(device, host, std::move(claim));
   }
-  // A driver may write to the pages that it pins, and read-only ones would fault.
-  if (!seen_before || access == HostAccess::read) return nullptr;
-  auto claim = device->host_ranges().claim(host.data(), host.size(), kMostPinnedInPlace);
-  return claim ? std::make_shared<PinnedInPlaceStore>(device, host, std::move(claim)) : nullptr;
+  return backing ? std::make_shared<Store>(device, host.size(), std::move(backing)) : nullptr;
 }
 
 }  // namespace clvideo

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "compute/stores/host_demand.hpp"
 #include "compute/stores/store.hpp"
 
 namespace clvideo {
@@ -15,14 +16,18 @@ inline bool is_aligned(const std::byte* data, size_t alignment) {
 
 // Its memory is allocated on first use.
 StorePtr make_store(const DevicePtr& device, MemoryPath path, size_t size,
-                    std::shared_ptr<Counters> counters);
+                    std::shared_ptr<Counters> counters,
+                    std::shared_ptr<HostDemand> demand = nullptr);
 
 // A store over the caller's memory that kernels use in place, or null where that cannot be.
-StorePtr share_host_memory(const DevicePtr& device, std::span<std::byte> host, HostAccess access);
+StorePtr share_host_memory(const DevicePtr& device, std::span<std::byte> host);
+// A store that starts as a copy of `pixels` on the device.
+StorePtr copy_to_device(const DevicePtr& device, const FrameLayout& layout,
+                        const std::byte* pixels);
 
-// A store that spares frames in the caller's memory a staging copy, or null. Pinning costs several
-// copies, so it is only for memory that has been `seen_before`.
+// A store that spares frames in the caller's memory a staging copy, or null. Kernels only read it.
+// Pinning costs several copies and may write to the pages, so it is done only if `may_pin`.
 StorePtr borrow_host_memory(const DevicePtr& device, MemoryPath path, std::span<std::byte> host,
-                            HostAccess access, bool seen_before);
+                            bool may_pin);
 
 }  // namespace clvideo

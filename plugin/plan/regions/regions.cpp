@@ -24,9 +24,23 @@ Extent grown(double begin, double size, double margin, int frame, int alignment,
 
 }  // namespace
 
-double BlurSettings::sigma_for(const Box& box) const {
+double BlurSettings::sigma_for(double shorter_side) const {
   if (invert || region_strength == 0) return sigma;
-  return std::min(kMaxSigma, std::max(sigma, region_strength * std::min(box.width, box.height)));
+  return std::min(kMaxSigma, std::max(sigma, region_strength * shorter_side));
+}
+
+void Selection::add(const Box& box) {
+  if (overflow || boxes.size() == kMaxRegions) {
+    add_overflow(box.shorter_side());
+  } else {
+    boxes.push_back(box);
+  }
+}
+
+void Selection::add_overflow(double shorter_side) {
+  for (const Box& box : boxes) shorter_side = std::max(shorter_side, box.shorter_side());
+  boxes.clear();
+  overflow = std::max(overflow.value_or(0), shorter_side);
 }
 
 std::vector<Region> regions_for(std::span<const Box> boxes, const BlurSettings& settings,
@@ -35,7 +49,7 @@ std::vector<Region> regions_for(std::span<const Box> boxes, const BlurSettings& 
   const int feather = static_cast<int>(std::ceil(settings.feather));
   std::vector<Region> regions;
   for (const Box& box : boxes) {
-    const double sigma = settings.sigma_for(box);
+    const double sigma = settings.sigma_for(box.shorter_side());
     if (box.width <= 0 || box.height <= 0 || settings.changes_nothing_at(sigma)) continue;
     const auto [x, absurd_x] =
         grown(box.x, box.width, settings.margin, picture.size.width, alignment.width, feather);

@@ -1,6 +1,7 @@
 // From the boxes that were asked for to the regions that get covered.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -24,11 +25,22 @@ struct BlurSettings {
   double feather = 0;
   bool invert = false;
 
-  double sigma_for(const Box& box) const;
+  double sigma_for(double shorter_side) const;
   bool changes_nothing_at(double at_sigma) const {
     return at_sigma == 0 && method != BlurMethod::fill;
   }
   bool operator==(const BlurSettings&) const = default;
+};
+
+// The boxes that are asked for on one frame.
+struct Selection {
+  std::vector<Box> boxes;
+  // Set once they are too many to keep: the longest of their shorter sides.
+  std::optional<double> overflow;
+
+  void add(const Box& box);
+  void add_overflow(double shorter_side);
+  bool operator==(const Selection&) const = default;
 };
 
 struct Region {

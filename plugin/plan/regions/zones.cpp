@@ -43,12 +43,18 @@ Zone parse_zone(std::string_view typed) {
 
 Box Zone::in(Size frame) const {
   const auto pixels = [](Length length, int extent) {
-    // Keeps sums of these finite.
-    const double value = std::clamp(length.value, -1e15, 1e15);
-    return length.percent ? value * extent / 100 : value;
+    return length.percent ? 1.0L * length.value * extent / 100 : length.value;
   };
-  return {pixels(lengths[0], frame.width), pixels(lengths[1], frame.height),
-          pixels(lengths[2], frame.width), pixels(lengths[3], frame.height)};
+  // Edges are limited, and not sizes, or a zone that starts far away would fall short of the frame.
+  const auto begin_and_size = [&](Length begin, Length size, int extent) {
+    const auto finite = [](long double edge) { return std::clamp(edge, -1e300L, 1e300L); };
+    const long double first = finite(pixels(begin, extent));
+    const long double last = finite(pixels(begin, extent) + pixels(size, extent));
+    return std::pair<double, double>(first, last - first);
+  };
+  const auto [x, width] = begin_and_size(lengths[0], lengths[2], frame.width);
+  const auto [y, height] = begin_and_size(lengths[1], lengths[3], frame.height);
+  return {x, y, width, height};
 }
 
 std::vector<Zone> parse_zones(std::string_view typed) {

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
+#include "compute/launch/kernels.hpp"
+#include "compute/launch/pass_arguments.hpp"
 #include "compute/planes.hpp"
-#include "compute/kernels.hpp"
-#include "compute/table_buffer.hpp"
 
 namespace clvideo {
 
@@ -21,33 +21,39 @@ class Launcher {
  public:
   Launcher(DevicePtr device, Kernels& kernels) : device_(std::move(device)), kernels_(&kernels) {}
 
-  // Does nothing if it is ready for these already. `texels` has, for each input plane, the samples
-  // in a texel or 0. The queue must hold no earlier launch.
-  void prepare(const cl::CommandQueue& queue, const std::shared_ptr<const Plan>& plan,
-               const std::vector<int>& texels, Fence& fence);
+  struct Task {
+    std::shared_ptr<const Plan> plan;
+    std::vector<PlaneShape> input;
+    std::vector<PlaneShape> output;
+    std::vector<int> texels;  // as kernels_for() takes them
+
+    bool operator==(const Task&) const = default;
+  };
+  // False if a kernel has yet to be built. The queue must hold no earlier launch.
+  bool prepare(const cl::CommandQueue& queue, const Task& task, Fence& fence);
   void launch(const cl::CommandQueue& queue, std::span<const Binding> input,
               std::span<const Binding> output, Fence& fence, bool profile);
 
  private:
   struct Launch {
     const Pass* pass;
-    cl::Kernel kernel;
-    PassArguments arguments;
+    cl::Kernel* kernel;
+    PackedPass packed;
     size_t group_size;
     size_t local_bytes;
-    size_t most_tiles;
   };
 
-  Launch prepare_pass(const Pass& pass, int source_texel);
+  void reserve_tables();
   void reserve_scratch(size_t samples);
 
   DevicePtr device_;
   Kernels* kernels_;
-  TableBuffer tables_;
+  TablePacker packer_;
+  cl::Buffer tables_;
+  size_t table_bytes_ = 0;
   cl::Buffer scratch_;
   size_t scratch_bytes_ = 0;
-  std::shared_ptr<const Plan> plan_;
-  std::vector<int> texels_;
+  Task task_;
   std::vector<Launch> launches_;
 };
 

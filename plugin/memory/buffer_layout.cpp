@@ -1,9 +1,8 @@
-#include "memory/buffer_planes.hpp"
+#include "memory/buffer_layout.hpp"
 
-#include "compute/stores/stores.hpp"
-#include "plan/text.hpp"
-#include "memory/allocator.hpp"
 #include "memory/video_formats.hpp"
+#include "plan/error.hpp"
+#include "plan/text.hpp"
 
 namespace clvideo {
 namespace {
@@ -11,51 +10,6 @@ namespace {
 Error bad_frame(const std::string& cause) {
   return {Failure::bad_frame,
           text(cause, ". Fix the element or application that made the buffer.")};
-}
-
-// What a GstMemory remembers for as long as it lives, which is as long as its pages are certain to.
-struct Borrowing {
-  std::span<std::byte> bytes;
-  StorePtr store;
-};
-
-std::mutex borrowings_mutex;
-
-GQuark borrowing_key() {
-  static const GQuark key = g_quark_from_static_string("clvideo-borrowing");
-  return key;
-}
-
-StorePtr borrow_memory(GstMemory* memory, std::span<std::byte> bytes, const DevicePtr& device,
-                       MemoryPath path) {
-  // Other kinds of memory need not be at the same address, or there at all, once unmapped.
-  if (gst_memory_is_type(memory, GST_ALLOCATOR_SYSMEM) == FALSE) return nullptr;
-  const std::lock_guard lock(borrowings_mutex);
-  auto* known = static_cast<Borrowing*>(
-      gst_mini_object_get_qdata(GST_MINI_OBJECT_CAST(memory), borrowing_key()));
-  const bool seen_before = known != nullptr && known->bytes.data() == bytes.data() &&
-                           known->bytes.size() == bytes.size();
-  if (!seen_before) {
-    known = new Borrowing{bytes};
-    gst_mini_object_set_qdata(GST_MINI_OBJECT_CAST(memory), borrowing_key(), known,
-                              [](gpointer data) { delete static_cast<Borrowing*>(data); });
-  }
-  if (known->store && known->store->device() != device && known->store->device()->is_lost())
-    known->store.reset();
-  if (!known->store) {
-    const HostAccess access = GST_MEMORY_IS_READONLY(memory) ? HostAccess::read : HostAccess::write;
-    known->store = borrow_host_memory(device, path, bytes, access, seen_before);
-  }
-  return known->store;
-}
-
-void give_back(GstMemory* memory, Store& store) noexcept {
-  try {
-    store.reclaim();
-  } catch (...) {
-    const std::lock_guard lock(borrowings_mutex);
-    gst_mini_object_set_qdata(GST_MINI_OBJECT_CAST(memory), borrowing_key(), nullptr, nullptr);
-  }
 }
 
 void check_length(GstBuffer* buffer, const GstVideoInfo& info) {
@@ -73,8 +27,7 @@ PlaneLayout layout_in(GstBuffer* buffer, const GstVideoInfo& info, const PlaneSh
   return {shape, meta->offset[plane], meta->stride[plane]};
 }
 
-// The memories that hold a plane, and its first row's offset in them.
-std::tuple<guint, guint, size_t> place_of(GstBuffer* buffer, const PlaneLayout& layout) {
+PlanePlace place_of(GstBuffer* buffer, const PlaneLayout& layout) {
   const size_t size = gst_buffer_get_size(buffer);
   const size_t pitch = std::abs(layout.stride);
   const size_t before = layout.stride < 0 ? pitch * (layout.shape.rows - 1) : 0;
@@ -93,7 +46,7 @@ std::tuple<guint, guint, size_t> place_of(GstBuffer* buffer, const PlaneLayout& 
                          " bytes, and its video meta puts ", layout.shape.rows, " rows of stride ",
                          layout.stride, " at offset ", layout.offset));
   }
-  return {first, count, skip + before};
+  return {first, count, {layout.shape, skip + before, layout.stride}};
 }
 
 }  // namespace
@@ -140,64 +93,35 @@ bool has_default_layout(GstBuffer* buffer, const GstVideoInfo& info) {
                              std::equal(info.stride, info.stride + planes, meta->stride));
 }
 
-void check_planes(GstBuffer* buffer, const GstVideoInfo& info, std::span<const PlaneShape> shapes) {
-  check_length(buffer, info);
-  for (size_t plane = 0; is_native(info.finfo->format) && plane < shapes.size(); ++plane) {
-    place_of(buffer, layout_in(buffer, info, shapes[plane], plane));
+bool holds_spare_chroma_row(GstBuffer* buffer, const GstVideoInfo& info) {
+  GstVideoInfo actual = info;
+  if (const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer)) {
+    if (stored_size(buffer, info) != Size{info.width, info.height}) return false;
+    std::ranges::copy(meta->offset, actual.offset);
+    std::ranges::copy(meta->stride, actual.stride);
+    actual.size = gst_buffer_get_size(buffer);
   }
+  return has_room_for_spare_chroma_row(actual);
 }
 
-BufferPlanes::Mapping::Mapping(GstBuffer* buffer, guint first, guint count) : buffer_(buffer) {
-  if (gst_buffer_map_range(buffer, first, static_cast<gint>(count), &info_, GST_MAP_READ) ==
-      FALSE) {
-    throw bad_frame("The buffer's memory cannot be mapped for reading");
-  }
-}
-
-// The extra reference makes the buffer unwritable, so that mapping never swaps its memories.
-BufferPlanes::BufferPlanes(GstBuffer* buffer, const GstVideoInfo& info,
-                           std::span<const PlaneShape> shapes)
-    : buffer_(gst_buffer_ref(buffer)) {
+std::vector<PlanePlace> locate_planes(GstBuffer* buffer, const GstVideoInfo& info,
+                                      std::span<const PlaneShape> shapes) {
   check_length(buffer, info);
+  std::vector<PlanePlace> places;
   for (size_t plane = 0; plane < shapes.size(); ++plane)
-    frame_.push_back(locate(layout_in(buffer, info, shapes[plane], plane)));
+    places.push_back(place_of(buffer, layout_in(buffer, info, shapes[plane], plane)));
+  return places;
 }
 
-BufferPlanes::~BufferPlanes() {
-  for (const auto& [memory, store] : borrowed_) give_back(memory, *store);
+MiniObjectPtr<GstMemory> memory_at(GstBuffer* buffer, const PlanePlace& place) {
+  MiniObjectPtr<GstMemory> memory(
+      gst_buffer_get_memory_range(buffer, place.first_memory, static_cast<gint>(place.memories)));
+  if (!memory) throw bad_frame("A plane lies across memories that cannot be joined");
+  return memory;
 }
 
-Plane BufferPlanes::locate(const PlaneLayout& layout) {
-  const auto [first, count, offset] = place_of(buffer_.get(), layout);
-  Plane plane{{layout.shape, offset, layout.stride}};
-  GstMemory* memory = gst_buffer_peek_memory(buffer_.get(), first);
-  if (count == 1) plane.store = store_of(memory);
-  if (plane.store) {
-    plane.layout.offset += memory->offset;
-    return plane;
-  }
-  if (count > 1 || mappings_.empty() || mappings_.back().memory() != memory) {
-    mappings_.emplace_back(buffer_.get(), first, count);
-  }
-  plane.host = mappings_.back().bytes().data();
-  return plane;
-}
-
-void BufferPlanes::borrow(const DevicePtr& device, MemoryPath path) {
-  for (const Mapping& mapping : mappings_) {
-    const StorePtr store = borrow_memory(mapping.memory(), mapping.bytes(), device, path);
-    if (!store) continue;
-    borrowed_.emplace_back(mapping.memory(), store);
-    for (Plane& plane : frame_) {
-      if (plane.host == mapping.bytes().data()) plane.store = store;
-    }
-  }
-}
-
-const std::byte* BufferPlanes::host_pixels(size_t plane) {
-  const Plane& found = frame_.at(plane);
-  if (found.host != nullptr) return found.host + found.layout.offset;
-  return store_mappings_.emplace_back(*found.store, HostAccess::read).data() + found.layout.offset;
+void check_planes(GstBuffer* buffer, const GstVideoInfo& info, std::span<const PlaneShape> shapes) {
+  locate_planes(buffer, info, is_native(info.finfo->format) ? shapes : shapes.first(0));
 }
 
 }  // namespace clvideo

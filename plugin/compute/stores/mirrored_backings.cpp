@@ -1,4 +1,6 @@
-#include "compute/stores/mirrored_stores.hpp"
+#include "compute/stores/mirrored_backings.hpp"
+
+#include <utility>
 
 #include "compute/plane_images.hpp"
 
@@ -27,54 +29,52 @@ PinnedMemory::~PinnedMemory() {
   }
 }
 
-MirroredStore::MirroredStore(DevicePtr device, const FrameLayout& layout, const std::byte* pixels)
-    : Store(std::move(device), layout.size),
-      counters_(std::make_shared<Counters>()),
-      host_current_(false),
-      device_current_(true) {
+MirroredBacking::MirroredBacking(DevicePtr device, const FrameLayout& layout,
+                                 const std::byte* pixels)
+    : device_(std::move(device)), size_(layout.size), host_current_(false), device_current_(true) {
   std::vector<PlaneShape> shapes;
   for (const PlaneLayout& plane : layout.planes) shapes.push_back(plane.shape);
-  if (obstacle_to_images(*this->device(), shapes)) {
-    buffer_ = cl::Buffer(this->device()->context(), CL_MEM_READ_WRITE, size());
+  if (obstacle_to_images(*device_, shapes)) {
+    buffer_ = cl::Buffer(device_->context(), CL_MEM_READ_WRITE, size_);
   } else {
-    images_ = make_images(*this->device(), layout.planes);
+    images_ = make_images(*device_, layout.planes);
   }
-  run_now(this->device(), [&](auto& queue, Fence& fence) { enqueue_upload(queue, pixels, fence); });
+  run_now(device_, [&](auto& queue, Fence& fence) { enqueue_upload(queue, pixels, fence); });
 }
 
-std::byte* MirroredStore::host_copy() {
-  if (!pinned_) pinned_.emplace(device(), size());
+std::byte* MirroredBacking::host_copy() {
+  if (!pinned_) pinned_.emplace(device_, size_);
   return pinned_->data();
 }
 
-std::byte* MirroredStore::to_host(HostAccess access) {
-  if (!host_current_) {
-    counters_->host_wants_frames = true;
-    download_now(*counters_);
-  }
+std::byte* MirroredBacking::open_on_host(HostAccess access) {
+  if (std::exchange(unseen_by_host_, false) && demand_) demand_->note_map();
   if (access == HostAccess::write) device_current_ = false;
   return host_copy();
 }
 
-Location MirroredStore::to_device(const cl::CommandQueue& queue, DeviceAccess access,
-                                  Fence& fence) {
+Location MirroredBacking::enqueue_to_device(const cl::CommandQueue& queue, DeviceAccess access,
+                                            Fence& fence) {
   if (access == DeviceAccess::fetch && !device_current_) return HostMemory{host_copy()};
   if (images_.empty() && buffer_() == nullptr) {
-    cl::Buffer buffer(device()->context(), CL_MEM_READ_WRITE, round_up(size(), kStoreGranule));
-    if (access == DeviceAccess::overwrite) enqueue_clear(queue, buffer, size(), fence);
+    cl::Buffer buffer(device_->context(), CL_MEM_READ_WRITE, round_up(size_, kStoreGranule));
+    if (access == DeviceAccess::overwrite) enqueue_clear(queue, buffer, size_, fence);
     buffer_ = std::move(buffer);
   }
   if (!device_current_ && access != DeviceAccess::overwrite)
     enqueue_upload(queue, host_copy(), fence);
   device_current_ = true;
-  if (access == DeviceAccess::update || access == DeviceAccess::overwrite) host_current_ = false;
+  if (writes(access)) {
+    host_current_ = false;
+    unseen_by_host_ = true;
+  }
   return images_.empty() ? Location(buffer_) : Location(images_);
 }
 
-void MirroredStore::enqueue_upload(const cl::CommandQueue& queue, const std::byte* from,
-                                   Fence& fence) {
+void MirroredBacking::enqueue_upload(const cl::CommandQueue& queue, const std::byte* from,
+                                     Fence& fence) {
   if (images_.empty()) {
-    queue.enqueueWriteBuffer(buffer_, CL_FALSE, 0, size(), from, nullptr,
+    queue.enqueueWriteBuffer(buffer_, CL_FALSE, 0, size_, from, nullptr,
                              fence.next_event(Phase::upload));
   }
   for (const PlaneImage& image : images_) {
@@ -82,12 +82,12 @@ void MirroredStore::enqueue_upload(const cl::CommandQueue& queue, const std::byt
   }
 }
 
-void MirroredStore::start_download(const cl::CommandQueue& queue, Fence& fence,
-                                   Counters& counters) {
-  if (host_current_) return;
-  std::byte* to = host_copy();
+void MirroredBacking::enqueue_to_host(const cl::CommandQueue& queue, Fence& fence,
+                                      Counters& counters) {
+  invariant(pinned_.has_value(), "memory is pinned before its download is enqueued");
+  std::byte* to = pinned_->data();
   if (images_.empty()) {
-    queue.enqueueReadBuffer(buffer_, CL_FALSE, 0, size(), to, nullptr,
+    queue.enqueueReadBuffer(buffer_, CL_FALSE, 0, size_, to, nullptr,
                             fence.next_event(Phase::download));
   }
   for (const PlaneImage& image : images_) {

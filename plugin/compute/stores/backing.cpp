@@ -1,0 +1,20 @@
+#include "compute/stores/backing.hpp"
+
+namespace clvideo {
+
+void enqueue_clear(const cl::CommandQueue& queue, const Location& location, size_t size,
+                   Fence& fence) {
+  const cl_uint16 zeros{};
+  static_assert(sizeof zeros == kStoreGranule);
+  size = round_up(size, kStoreGranule);
+  if (const auto* svm = std::get_if<SvmMemory>(&location)) {
+    check(clEnqueueSVMMemFill(queue(), svm->data, &zeros, sizeof zeros, size, 0, nullptr,
+                              &(*fence.next_event())()),
+          "clEnqueueSVMMemFill");
+  } else {
+    queue.enqueueFillBuffer(std::get<cl::Buffer>(location), zeros, 0, size, nullptr,
+                            fence.next_event());
+  }
+}
+
+}  // namespace clvideo

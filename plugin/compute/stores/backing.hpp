@@ -1,0 +1,72 @@
+// Where a store's bytes live.
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "compute/fence.hpp"
+#include "plan/plane_layout.hpp"
+
+namespace clvideo {
+
+enum class HostAccess { read, write };
+
+enum class DeviceAccess {
+  fetch,  // read, from host memory if that is where the pixels are
+  read,
+  update,
+  overwrite
+};
+
+inline bool writes(DeviceAccess access) {
+  return access == DeviceAccess::update || access == DeviceAccess::overwrite;
+}
+
+struct HostMemory {
+  const std::byte* data;
+};
+struct SvmMemory {
+  void* data;
+};
+struct PlaneImage {
+  cl::Image2D image;
+  int texel = 1;       // samples in each
+  PlaneLayout layout;  // of its copy on the host
+};
+using PlaneImages = std::vector<PlaneImage>;
+using Location = std::variant<HostMemory, SvmMemory, cl::Buffer, PlaneImages>;
+
+// Knows which side has the newest pixels, and the commands that take them to the other. It never
+// waits and is not thread-safe: its Store calls it under a lock, when the call's turn has come, and
+// destroys it when the device is done.
+class Backing {
+ public:
+  Backing() = default;
+  virtual ~Backing() = default;
+  Backing(const Backing&) = delete;
+  Backing& operator=(const Backing&) = delete;
+
+  virtual bool is_on_host() const = 0;
+  virtual bool is_on_device() const = 0;
+  // Whether kernels may not even read it while the host has it mapped.
+  virtual bool is_exclusive() const { return false; }
+
+  // Comes before the two below. It may pin memory, which takes milliseconds.
+  virtual void allocate_on_host() {}
+  // For pixels that are not on the host.
+  virtual void enqueue_to_host(const cl::CommandQueue& /*queue*/, Fence& /*fence*/,
+                               Counters& /*counters*/) {}
+  // For pixels that are.
+  virtual std::byte* open_on_host(HostAccess access) = 0;
+
+  virtual Location enqueue_to_device(const cl::CommandQueue& queue, DeviceAccess access,
+                                     Fence& fence) = 0;
+};
+
+// Row padding is never written, and must not show what the memory held before.
+void enqueue_clear(const cl::CommandQueue& queue, const Location& location, size_t size,
+                   Fence& fence);
+// Backings allocate whole lines, which clearing and Intel's zero-copy buffers both need.
+constexpr size_t kStoreGranule = 64;
+
+}  // namespace clvideo

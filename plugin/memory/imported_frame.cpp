@@ -1,0 +1,31 @@
+#include "memory/imported_frame.hpp"
+
+#include "memory/buffer_layout.hpp"
+
+namespace clvideo {
+
+ImportedFrame::ImportedFrame(GstBuffer* buffer, const GstVideoInfo& info,
+                             std::span<const PlaneShape> shapes, const Importer& importer)
+    : buffer_(gst_buffer_ref(buffer)) {
+  MiniObjectPtr<GstMemory> memory;
+  ImportedMemory imported;
+  for (PlanePlace& place : locate_planes(buffer, info, shapes)) {
+    if (MiniObjectPtr<GstMemory> next = memory_at(buffer, place); next != memory) {
+      memory = std::move(next);
+      imported = import_memory(memory.get(), importer);
+      if (imported.loan) loans_.push_back(imported.loan);
+    }
+    place.layout.offset += imported.offset;
+    planes_.push_back({place.layout, imported.store, imported.host});
+  }
+}
+
+bool ImportedFrame::is_from_endless_pool() const {
+  if (buffer_->pool == nullptr) return false;
+  guint most = 0;
+  const StructurePtr config(gst_buffer_pool_get_config(buffer_->pool));
+  gst_buffer_pool_config_get_params(config.get(), nullptr, nullptr, nullptr, &most);
+  return most == 0;
+}
+
+}  // namespace clvideo

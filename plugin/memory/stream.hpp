@@ -1,0 +1,23 @@
+#pragma once
+
+#include "memory/memory_kinds.hpp"
+#include "memory/video_formats.hpp"
+
+namespace clvideo {
+
+// One side of an element, as negotiated.
+struct Stream {
+  // Of raw video in one of memory_kinds().
+  explicit Stream(GstCaps* fixed_caps)
+      : caps(gst_caps_ref(fixed_caps), UnrefMiniObject{}),
+        info(video_info_of(fixed_caps)),
+        picture(picture_of(info)),
+        memory(memory_kind_of(gst_caps_get_features(fixed_caps, 0))) {}
+
+  std::shared_ptr<GstCaps> caps;
+  GstVideoInfo info;
+  Picture picture;
+  const MemoryKind* memory;
+};
+
+}  // namespace clvideo

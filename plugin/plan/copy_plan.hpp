@@ -1,0 +1,15 @@
+// Passes that move samples as they are.
+#pragma once
+
+#include "plan/plan.hpp"
+
+namespace clvideo {
+
+// The pictures differ at most in whether they have a spare chroma row.
+void add_copy(PlanBuilder& builder, const Picture& input, const Picture& output);
+Plan plan_copy(const Picture& input, const Picture& output);
+
+// After the rest of the output is written: a spare row repeats the last of its field.
+void add_spare_rows(PlanBuilder& builder, const Picture& output);
+
+}  // namespace clvideo

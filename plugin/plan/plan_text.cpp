@@ -1,0 +1,137 @@
+// Prints plans. Whatever a kernel is told appears, unless it is at its default.
+#include <ostream>
+
+#include "plan/plan.hpp"
+
+namespace clvideo {
+namespace {
+
+template <typename Values>
+void print_list(std::ostream& out, const char* before, const Values& values) {
+  for (const auto value : values) {
+    out << before << value;
+    before = ",";
+  }
+}
+
+std::ostream& operator<<(std::ostream& out, const View& view) {
+  if (view.surface == Surface::scratch) {
+    out << "scratch(";
+  } else {
+    out << (view.surface == Surface::input ? "input" : "output") << view.plane << '(' << view.depth;
+    if (view.depth != 8 * view.sample_bytes)
+      out << " of " << 8 * view.sample_bytes << " from " << view.shift;
+    out << " bits, ";
+  }
+  print_list(out, "", std::span(view.offsets).first(view.channels));
+  return out << " of " << view.step << ')';
+}
+
+std::ostream& operator<<(std::ostream& out, const Window& window) {
+  out << window.x << ',' << window.y;
+  if (window.row_step != 1) out << " every " << window.row_step << " rows";
+  if (window.pitch != 0) out << " in " << window.offset << '/' << window.pitch;
+  return out;
+}
+
+std::ostream& operator<<(std::ostream& out, const Box& box) {
+  return out << box.width << 'x' << box.height << " at " << box.x << ',' << box.y;
+}
+
+// The middle output stands for the rest.
+std::ostream& operator<<(std::ostream& out, const BlockTable& table) {
+  constexpr size_t most_taps = 6;
+  const Weights& weights = table.weights();
+  const int middle = weights.size() / 2;
+  const std::span<const float> taps = weights.taps(middle);
+  out << weights.window().begin << ".." << weights.window().end << " > " << weights.size()
+      << " span " << table.span() << ", " << middle << " from " << weights.sources(middle).begin;
+  if (taps.size() > most_taps) return out << " by " << taps.size() << " taps";
+  print_list(out, " by ", taps);
+  return out;
+}
+
+void print_channels(std::ostream& out, const char* name, const std::array<float, 4>& values,
+                    float usual, const Pass& pass) {
+  const auto used = std::span(values).first(pass.target.channels);
+  if (std::ranges::count(used, usual) != std::ssize(used)) print_list(out, name, used);
+}
+
+void print_levels(std::ostream& out, const Levels& levels, const Pass& pass) {
+  print_channels(out, " gain ", levels.gain, 1, pass);
+  print_channels(out, " bias ", levels.bias, 0, pass);
+}
+
+void print_fields(std::ostream& out, const Resample& resampling, const Pass& pass) {
+  if (resampling.premultiply >= 0) out << " premultiply " << resampling.premultiply;
+  if (resampling.unpremultiply >= 0) out << " unpremultiply " << resampling.unpremultiply;
+  if (resampling.transposed) out << " transposed";
+  if (resampling.dither) out << " dithered";
+  print_levels(out, resampling.levels, pass);
+}
+
+void print_fields(std::ostream& /*out*/, const Copy& /*copy*/, const Pass& /*pass*/) {}
+
+void print_fields(std::ostream& out, const Fill& fill, const Pass& pass) {
+  print_list(out, " with ", std::span(fill.codes).first(pass.target.channels));
+}
+
+void print_fields(std::ostream& out, const Mix& mix, const Pass& pass) {
+  for (size_t column = 0; column < static_cast<size_t>(pass.sources[0].channels); ++column) {
+    print_list(out, column == 0 ? " by " : ";",
+               std::span(mix.matrix).subspan(4 * column, pass.target.channels));
+  }
+  print_channels(out, " bias ", mix.bias, 0, pass);
+  if (mix.decode) out << " decoded, midway " << mix.decode->values()[kCurveSteps / 2];
+  if (mix.encode) out << " encoded, midway " << mix.encode->values()[kCurveSteps / 2];
+  if (mix.dither) out << " dithered";
+}
+
+void print_fields(std::ostream& out, const Composite& composite, const Pass& pass) {
+  if (composite.unpremultiply >= 0) out << " unpremultiply " << composite.unpremultiply;
+  print_levels(out, composite.levels, pass);
+  out << " cell " << composite.cell;
+  if (composite.feather != 0) out << " feather " << composite.feather;
+}
+
+void print_fields(std::ostream& /*out*/, const Job& /*job*/) {}
+
+void print_fields(std::ostream& out, const Resample::Job& job) {
+  out << " x(" << *job.x << ") y(" << *job.y << ')';
+  if (job.x_fetches) out << (job.x_fetches->is_wide() ? " wide" : " narrow") << " blend";
+}
+
+void print_fields(std::ostream& out, const Composite::Job& job) {
+  out << (job.ellipse ? " ellipse " : " rectangle ") << job.shape << " overlaps 0x" << std::hex
+      << job.overlaps << std::dec;
+}
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& out, const Plan& plan) {
+  if (plan.passes.empty()) return out << "pass through\n";
+  const std::streamsize precision = out.precision(5);
+  for (const Pass& pass : plan.passes) {
+    const auto print = [&](const auto& operation) {
+      out << operation.kName;
+      for (const View& source : pass.sources) out << ' ' << source;
+      out << " > " << pass.target;
+      print_fields(out, operation, pass);
+      for (const auto& job : operation.jobs) {
+        const Rect& area = job.area;
+        out << "\n  " << area.x.size() << 'x' << area.y.size() << " at " << area.x.begin << ','
+            << area.y.begin;
+        if (!pass.sources.empty()) out << " from " << job.source;
+        out << " to " << job.target;
+        print_fields(out, job);
+      }
+      out << '\n';
+    };
+    std::visit(print, pass.operation);
+  }
+  if (plan.scratch_samples > 0) out << plan.scratch_samples << " samples of scratch\n";
+  out.precision(precision);
+  return out;
+}
+
+}  // namespace clvideo
