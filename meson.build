@@ -26,6 +26,21 @@ dependencies = public_dependencies + [
   dependency('dl'),
 ]
 
+# libgstcuda opens NVIDIA's driver at run time, but its headers include the toolkit's.
+toolkit_headers = declare_dependency(
+  compile_args: get_option('toolkit_include_dir') == '' ? [] : ['-isystem', get_option('toolkit_include_dir')],
+)
+cuda_option = get_option('cuda').require(
+  meson.get_compiler('cpp').has_header('cuda.h', dependencies: toolkit_headers),
+  error_message: 'cuda.h is missing. Set toolkit_include_dir to the folder that holds it.',
+)
+cuda = dependency('gstreamer-cuda-1.0', version: '>= 1.24', required: cuda_option)
+if cuda.found()
+  dependencies += [cuda, toolkit_headers]
+  add_project_arguments('-DCLVIDEO_HAS_CUDA', language: 'cpp')
+endif
+summary('CUDA memory', cuda.found(), bool_yn: true)
+
 public_includes = include_directories('include')
 private_includes = [public_includes, include_directories('.', 'plugin')]
 install_headers(

@@ -42,6 +42,8 @@ struct PassArguments {
   int decode_table, encode_table;  // negative when there is none
 
   float cell_width, cell_height, cell_top, feather;
+
+  int odd_fields;
 };
 
 enum { kCurveSteps = 4096, kLongestPlainSum = 128, kSourceParameters = 1 };

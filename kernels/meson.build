@@ -8,6 +8,7 @@ foreach file : [
   'copy.cl',
   'fill.cl',
   'mix.cl',
+  'pack.cl',
   'patch.cl',
   'read.cl',
   'resample_cpu.cl',

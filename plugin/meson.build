@@ -7,6 +7,7 @@ library_sources = [kernel_sources] + files(
   'plan/crop_window.cpp',
   'plan/framing.cpp',
   'plan/layer.cpp',
+  'plan/packed_plan.cpp',
   'plan/picture.cpp',
   'plan/plan.cpp',
   'plan/plan_text.cpp',
@@ -25,8 +26,10 @@ library_sources = [kernel_sources] + files(
   'compute/device_choice.cpp',
   'compute/drivers.cpp',
   'compute/executor.cpp',
+  'compute/extensions.cpp',
   'compute/fence.cpp',
   'compute/forking.cpp',
+  'compute/host_copy.cpp',
   'compute/launch/kernel_choice.cpp',
   'compute/launch/kernels.cpp',
   'compute/launch/launcher.cpp',
@@ -38,6 +41,7 @@ library_sources = [kernel_sources] + files(
   'compute/planes.cpp',
   'compute/pocl_cache.cpp',
   'compute/stores/backing.cpp',
+  'compute/stores/external_backing.cpp',
   'compute/stores/host_ranges.cpp',
   'compute/stores/mirrored_backings.cpp',
   'compute/stores/ordering.cpp',
@@ -46,13 +50,16 @@ library_sources = [kernel_sources] + files(
   'compute/stores/stores.cpp',
   'compute/submission_line.cpp',
   'compute/uploader.cpp',
+  'compute/workers.cpp',
   'memory/allocator.cpp',
   'memory/buffer_layout.cpp',
   'memory/context.cpp',
+  'memory/decoder_frames.cpp',
   'memory/engine.cpp',
   'memory/host_memory.cpp',
   'memory/imported_frame.cpp',
   'memory/memory_kinds.cpp',
+  'memory/output_pool.cpp',
   'memory/pool.cpp',
   'memory/repack.cpp',
   'memory/reporter.cpp',
@@ -69,6 +76,7 @@ library_sources = [kernel_sources] + files(
   'elements/light.cpp',
   'elements/metas.cpp',
   'elements/properties.cpp',
+  'elements/refused_caps.cpp',
   'elements/register.cpp',
   'elements/routing.cpp',
   'elements/scale.cpp',
@@ -76,6 +84,10 @@ library_sources = [kernel_sources] + files(
   'elements/size_fixation.cpp',
   'elements/transform.cpp',
 )
+
+if cuda.found()
+  library_sources += files('memory/cuda/cuda_context.cpp', 'memory/cuda/cuda_memory.cpp')
+endif
 
 # The tests and the tool link this, to reach what the library does not export.
 internals = static_library(

@@ -26,6 +26,7 @@ if gtest.found() and gmock.found() and harness.found()
     'support',
     'support/accuracy.cpp',
     'support/buffers.cpp',
+    'support/clips.cpp',
     'support/harness.cpp',
     'support/image.cpp',
     'support/main.cpp',
@@ -46,6 +47,9 @@ if gtest.found() and gmock.found() and harness.found()
   subdir('api')
   subdir('elements')
   subdir('robustness')
+  if cuda.found()
+    subdir('cuda')
+  endif
 endif
 
 if get_option('tests').allowed()

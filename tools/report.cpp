@@ -10,6 +10,13 @@
 namespace clvideo::info {
 namespace {
 
+// The meson options that this build has.
+const std::vector<std::string> kFeatures{
+#ifdef CLVIDEO_HAS_CUDA
+    "cuda",
+#endif
+};
+
 const char* word_for(Verdict verdict) {
   return std::array{"works", "fails", "unsupported"}.at(static_cast<size_t>(verdict));
 }
@@ -101,6 +108,9 @@ std::string device_as_json(const DeviceFinding& device) {
 std::string as_text(const Survey& survey) {
   std::string lines;
   for (const DeviceFinding& device : survey.devices) lines += device_as_text(device) + "\n";
+  lines += "Optional features in this build:";
+  for (const std::string& feature : kFeatures) lines += " " + feature;
+  lines += kFeatures.empty() ? " none\n\n" : "\n\n";
   for (const std::string& advice : survey.advice) lines += advice + "\n\n";
   if (!survey.works || !survey.chosen) return lines + "clvideo does not work here as it is set.\n";
   return text(lines, "clvideo works here, on device ", *survey.chosen, ".\n");
@@ -110,6 +120,7 @@ std::string as_json(const Survey& survey) {
   return json_object({{"works", text(std::boolalpha, survey.works)},
                       {"chosen-device", survey.chosen ? text(*survey.chosen) : "null"},
                       {"devices", json_list("[]", survey.devices, device_as_json)},
+                      {"features", json_list("[]", kFeatures, json_string)},
                       {"advice", json_list("[]", survey.advice, json_string)}}) +
          "\n";
 }

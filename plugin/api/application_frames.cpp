@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "compute/host_copy.hpp"
 #include "compute/stores/stores.hpp"
 #include "memory/allocator.hpp"
 #include "memory/context.hpp"
@@ -27,8 +28,10 @@ struct ApplicationFrame {
   void copy_back() const {
     const HostMapping newest(*store, HostAccess::read);
     if (request.mode == GST_CLVIDEO_FRAME_SHARED) return;
+    std::vector<PlaneCopy> copies;
     for (const PlaneLayout& plane : request.layout.planes)
-      copy_plane(newest.data(), plane, request.pixels, plane);
+      copies.push_back({newest.data(), plane, request.pixels, plane});
+    copy_planes(copies);
   }
 };
 

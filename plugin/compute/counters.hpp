@@ -14,6 +14,8 @@ struct Counters {
   std::atomic<uint64_t> uploads = 0;
   std::atomic<uint64_t> downloads = 0;
   std::atomic<uint64_t> host_copies = 0;
+  std::atomic<uint64_t> imports = 0;
+  std::atomic<uint64_t> exports = 0;
   std::atomic<uint64_t> programs_built = 0;
   std::array<std::atomic<uint64_t>, 3> nanoseconds{};  // by Phase
 };

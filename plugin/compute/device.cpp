@@ -24,6 +24,8 @@ Device::Device(cl::Context context, cl::Device handle)
     : context_(std::move(context)),
       handle_(std::move(handle)),
       info_(describe(handle_)),
+      host_usm_(handle_),
+      external_memory_(handle_),
       service_queue_(context_, handle_) {
   if (info_.images) {
     context_.getSupportedImageFormats(CL_MEM_READ_ONLY, CL_MEM_OBJECT_IMAGE2D, &image_formats_);

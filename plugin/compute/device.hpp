@@ -11,6 +11,7 @@
 
 #include "compute/counters.hpp"
 #include "compute/device_choice.hpp"
+#include "compute/extensions.hpp"
 #include "compute/opencl.hpp"
 #include "compute/stores/host_ranges.hpp"
 #include "compute/submission_line.hpp"
@@ -34,7 +35,13 @@ class Device {
   const cl::CommandQueue& service_queue() const { return service_queue_; }
   SubmissionLine& submissions() { return submissions_; }
   HostRanges& host_ranges() { return host_ranges_; }
+  const HostUsm& host_usm() const { return host_usm_; }
+  const ExternalMemory& external_memory() const { return external_memory_; }
 
+  bool imports_memory() const { return external_memory_.acquire != nullptr; }
+  bool imports_from(const std::optional<PciAddress>& gpu) const {
+    return imports_memory() && gpu && gpu == info_.pci_address;
+  }
   bool reads_images_of(const cl::ImageFormat& format) const;
   // Throws an Error that names the limit if the device cannot hold this much in one piece.
   void check_allocation(size_t bytes, std::string_view purpose) const;
@@ -56,6 +63,8 @@ class Device {
   cl::Context context_;
   cl::Device handle_;
   DeviceInfo info_;
+  HostUsm host_usm_;
+  ExternalMemory external_memory_;
   cl::CommandQueue service_queue_;
   std::vector<cl::ImageFormat> image_formats_;
   SubmissionLine submissions_;

@@ -39,6 +39,10 @@ bool is_preferred(const DeviceInfo& a, const DeviceInfo& b) {
          std::tie(b.kind, b_lacks_svm, b.name, b.platform);
 }
 
+bool is_auto(std::string_view wanted) {
+  return lower_case(trimmed(wanted)) == "auto";
+}
+
 size_t choose_device(std::span<const DeviceInfo> devices, std::string_view wanted) {
   const std::string word = lower_case(trimmed(wanted));
   size_t index = 0;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,14 @@ const char* name_of(DeviceKind kind);
 const char* name_of(Svm svm);
 const char* name_of(MemoryPath path);
 
+struct PciAddress {
+  int domain = 0;
+  int bus = 0;
+  int device = 0;
+
+  bool operator==(const PciAddress&) const = default;
+};
+
 struct DeviceInfo {
   std::string name;
   std::string platform;
@@ -32,6 +41,7 @@ struct DeviceInfo {
   uint64_t largest_allocation = 0;
   uint64_t local_memory = 0;
   size_t largest_group = 1;
+  std::optional<PciAddress> pci_address;
 
   bool shares_host_memory() const { return kind != DeviceKind::discrete; }
 };
@@ -39,6 +49,7 @@ struct DeviceInfo {
 // A strict order that does not depend on how the drivers loaded.
 bool is_preferred(const DeviceInfo& a, const DeviceInfo& b);
 
+bool is_auto(std::string_view wanted);
 // `devices` is in order of preference. Throws an Error that lists them if none matches.
 size_t choose_device(std::span<const DeviceInfo> devices, std::string_view wanted);
 

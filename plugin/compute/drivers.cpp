@@ -4,6 +4,7 @@
 
 #include <mutex>
 
+#include "compute/extensions.hpp"
 #include "compute/forking.hpp"
 #include "compute/pocl_cache.hpp"
 #include "plan/text.hpp"
@@ -26,6 +27,14 @@ DeviceKind kind_of(const cl::Device& device) {
   cl_bool unified = CL_FALSE;
   device.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
   return unified == CL_TRUE ? DeviceKind::integrated : DeviceKind::discrete;
+}
+
+std::optional<PciAddress> pci_address_of(const cl::Device& device) {
+  if (!has_extension(device, "cl_khr_pci_bus_info")) return std::nullopt;
+  cl_device_pci_bus_info_khr bus{};
+  device.getInfo(CL_DEVICE_PCI_BUS_INFO_KHR, &bus);
+  return PciAddress{static_cast<int>(bus.pci_domain), static_cast<int>(bus.pci_bus),
+                    static_cast<int>(bus.pci_device)};
 }
 
 bool is_usable(const cl::Device& device) {
@@ -56,6 +65,7 @@ DeviceInfo describe(const cl::Device& device) {
   info.largest_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
   info.local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
   info.largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
+  info.pci_address = pci_address_of(device);
   return info;
 }
 

@@ -74,7 +74,11 @@ Executor::Fences Executor::run(const std::shared_ptr<const Plan>& plan, const Pl
     bindings.push_back(bind_in_place(target->location(), plane.layout, 0));
   device_->submissions().run([&] {
     lane.uploader.enqueue_uploads(lane.queue, source, *upload);
+    for (Store::Lease& lease : source.leases) lease.before_kernels(lane.queue, *frame);
+    target->before_kernels(lane.queue, *frame);
     lane.launcher.launch(lane.queue, source.bindings, bindings, *frame, settings_.profile);
+    for (Store::Lease& lease : source.leases) lease.after_kernels(lane.queue, *frame);
+    target->after_kernels(lane.queue, *frame);
     if (download) target->prefetch(lane.queue, *frame, *counters_);
     flush(lane.queue);
   });

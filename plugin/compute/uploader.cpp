@@ -1,7 +1,9 @@
 #include "compute/uploader.hpp"
 
+#include <deque>
 #include <limits>
 
+#include "compute/host_copy.hpp"
 #include "compute/plane_images.hpp"
 #include "compute/stores/stores.hpp"
 
@@ -73,11 +75,14 @@ Planes Uploader::stage(const Planes& frame, MemoryPath path) {
     staging_path_ = path;
   }
   const HostMapping to(*staging_, HostAccess::write);
+  std::deque<HostMapping> mapped;
+  std::vector<PlaneCopy> copies;
   for (size_t i = 0; i < frame.size(); ++i) {
-    std::optional<HostMapping> from;
-    if (frame[i].host == nullptr) from.emplace(*frame[i].store, HostAccess::read);
-    copy_plane(from ? from->data() : frame[i].host, frame[i].layout, to.data(), layout.planes[i]);
+    const std::byte* from = frame[i].host;
+    if (from == nullptr) from = mapped.emplace_back(*frame[i].store, HostAccess::read).data();
+    copies.push_back({from, frame[i].layout, to.data(), layout.planes[i]});
   }
+  copy_planes(copies);
   ++counters_->host_copies;
   return planes_in(staging_, layout);
 }

@@ -3,6 +3,7 @@
 #include <gst/video/video.h>
 
 #include "memory/video_formats.hpp"
+#include "plan/text.hpp"
 
 namespace clvideo {
 namespace {
@@ -30,9 +31,14 @@ void add_in_memory(CapsPtr& caps, const GstStructure* fields, const MemoryKind& 
   add(memory.feature);
 }
 
-StructurePtr any_video(bool native_only) {
+StructurePtr any_video(const MemoryKind& memory) {
   std::vector<GstVideoFormat> formats = supported_formats();
-  if (native_only) std::erase_if(formats, std::not_fn(is_native));
+  if (memory.is_on_device) std::erase_if(formats, std::not_fn(is_native));
+  const std::vector<std::string_view> names = split(memory.formats, ' ');
+  std::erase_if(formats, [&](GstVideoFormat format) {
+    return !memory.formats.empty() &&
+           std::ranges::count(names, gst_video_format_to_string(format)) == 0;
+  });
   const CapsPtr caps(gst_video_make_raw_caps(formats.data(), formats.size()));
   StructurePtr fields(gst_structure_copy(gst_caps_get_structure(caps.get(), 0)));
   for (const char* side : {"width", "height"}) {
@@ -45,16 +51,21 @@ StructurePtr any_video(bool native_only) {
 
 CapsPtr template_caps(Memories memories) {
   CapsPtr caps(gst_caps_new_empty());
-  for (const MemoryKind& memory : memory_kinds()) {
-    if (memories == (memory.is_on_device ? Memories::host : Memories::device)) continue;
-    const StructurePtr fields = any_video(memory.is_on_device);
+  const auto add = [&](const MemoryKind& memory) {
+    const StructurePtr fields =
+        any_video(memories == Memories::uploaded ? opencl_memory() : memory);
     for (const auto& [alternate, overlays] :
          {std::pair(false, false), {true, false}, {false, true}}) {
       add_in_memory(caps, fields.get(), memory, alternate, overlays);
     }
+  };
+  if (memories == Memories::uploaded) add(opencl_memory());
+  for (const MemoryKind& memory : memory_kinds()) {
+    if (memories == Memories::host && memory.is_on_device) continue;
+    if (!memory.is_external || memories >= Memories::all) add(memory);
   }
-  if (memories == Memories::both_and_others) {
-    StructurePtr fields = any_video(false);
+  if (memories == Memories::all_and_others) {
+    StructurePtr fields = any_video(system_memory());
     gst_structure_remove_field(fields.get(), "format");
     gst_caps_append_structure_full(caps.get(), fields.release(), gst_caps_features_new_any());
   }
@@ -65,10 +76,6 @@ GstCaps* caps_in(GstEvent* caps_event) {
   GstCaps* caps = nullptr;
   gst_event_parse_caps(caps_event, &caps);
   return caps;
-}
-
-bool is_device_memory(const GstCapsFeatures* features) {
-  return memory_kind_of(features) == &opencl_memory();
 }
 
 bool is_handled(const GstCapsFeatures* features) {
@@ -109,10 +116,9 @@ CapsPtr preferring(CapsPtr caps,
   return gst_caps_is_empty(passing.get()) != FALSE ? std::move(caps) : std::move(passing);
 }
 
-bool peer_asks_for_device_memory(GstPad* pad) {
-  const CapsPtr wanted(gst_pad_peer_query_caps(pad, nullptr));
-  for (guint i = 0; i < gst_caps_get_size(wanted.get()); ++i) {
-    if (is_device_memory(gst_caps_get_features(wanted.get(), i))) return true;
+bool names_memory(const GstCaps* caps, const MemoryKind& memory) {
+  for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+    if (memory_kind_of(gst_caps_get_features(caps, i)) == &memory) return true;
   }
   return false;
 }

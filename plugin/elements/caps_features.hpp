@@ -9,13 +9,18 @@
 
 namespace clvideo {
 
-enum class Memories { host, device, both, both_and_others };
+enum class Memories {
+  host,
+  own,       // the host's and OpenCL's
+  uploaded,  // the same, OpenCL's first, in the formats that it holds
+  all,       // every one of memory_kinds()
+  all_and_others
+};
 
 CapsPtr template_caps(Memories memories);
 
 GstCaps* caps_in(GstEvent* caps_event);
 
-bool is_device_memory(const GstCapsFeatures* features);
 // One of memory_kinds(), with or without features that have nothing to do with memory.
 bool is_handled(const GstCapsFeatures* features);
 
@@ -28,8 +33,7 @@ CapsPtr in_every_memory(GstCaps* caps, bool keep_others,
 CapsPtr preferring(CapsPtr caps,
                    const std::function<bool(const GstStructure*, const GstCapsFeatures*)>& test);
 
-// Whether the peer names device memory. One that takes anything, as filesink does, reads on the
-// host.
-bool peer_asks_for_device_memory(GstPad* pad);
+// Whether the caps name it. A peer that takes anything, as filesink does, reads on the host.
+bool names_memory(const GstCaps* caps, const MemoryKind& memory);
 
 }  // namespace clvideo

@@ -1,34 +1,60 @@
 #include "elements/device_link.hpp"
 
+#include "compute/drivers.hpp"
+#include "memory/cuda/cuda_memory.hpp"
 #include "plan/text.hpp"
 
 namespace clvideo {
 
-std::shared_ptr<Engine> DeviceLink::engine(const DeviceSettings& settings) {
+std::shared_ptr<Engine> DeviceLink::engine(DeviceSettings settings) {
+  if (cuda_device_ && is_auto(settings.name)) settings = {*cuda_device_, false, settings.executor};
+  // It waits for the device as it goes, so it has to go after the lock.
+  std::shared_ptr<Engine> outgoing;
   std::unique_lock lock(mutex_);
   if (engine_ && settings == settings_) return engine_;
   const std::shared_ptr<Counters> counters = counters_;
   // Finding a context posts messages and asks neighbours, and either may call back.
   lock.unlock();
   drain();
-  const std::shared_ptr<Engine> outgoing = current();
   ContextPtr context = find_or_make_context(element_, settings.name, settings.is_default);
-  auto engine =
-      std::make_shared<Engine>(device_of(context.get()), settings.executor, counters, reporter_);
+  auto engine = std::make_shared<Engine>(element_, device_of(context.get()), settings.executor,
+                                         counters, reporter_);
   announce(*engine, settings);
 
   lock.lock();
   settings_ = settings;
   context_ = std::move(context);
   last_device_ = engine->device()->info();
-  return engine_ = engine;
+  outgoing = std::exchange(engine_, engine);
+  return engine;
+}
+
+void DeviceLink::follow_cuda() {
+  const std::optional<PciAddress> gpu = pipeline_gpu(element_);
+  const std::shared_ptr<Engine> engine = current();
+  if (!gpu || has_applications_context(element_) ||
+      (engine && engine->device()->info().pci_address == gpu))
+    return;
+  const std::vector<DeviceInfo> devices = list_devices().infos;
+  const auto found = std::ranges::find(devices, gpu, &DeviceInfo::pci_address);
+  if (found != devices.end()) cuda_device_ = text(found - devices.begin());
+}
+
+bool DeviceLink::shares_with_cuda(const DeviceSettings& settings) {
+  follow_cuda();
+  return engine(settings)->device()->imports_from(pipeline_gpu(element_));
+}
+
+bool DeviceLink::may_import() const {
+  const std::shared_ptr<Engine> engine = current();
+  return !engine || engine->device()->imports_memory();
 }
 
 void DeviceLink::announce(const Engine& engine, const DeviceSettings& settings) const {
   const DeviceInfo& device = engine.device()->info();
   GST_INFO_OBJECT(element_, "device %s (%s), memory path %s", device.name.c_str(),
                   name_of(device.kind), name_of(engine.path()));
-  if (device.kind == DeviceKind::cpu && lower_case(trimmed(settings.name)) == "auto") {
+  if (device.kind == DeviceKind::cpu && is_auto(settings.name)) {
     GST_ELEMENT_INFO(element_, RESOURCE, SETTINGS,
                      ("Running on the CPU device %s.", device.name.c_str()),
                      ("gst-clvideo-info lists the devices; device=cpu silences this."));
@@ -57,7 +83,8 @@ void DeviceLink::close() {
   context_.reset();
 }
 
-void DeviceLink::reset_counters() {
+void DeviceLink::reset() {
+  cuda_device_.reset();
   const std::lock_guard lock(mutex_);
   counters_ = std::make_shared<Counters>();
 }
@@ -84,6 +111,8 @@ StructurePtr DeviceLink::stats(bool profile) const {
   add("uploads", counters_->uploads);
   add("downloads", counters_->downloads);
   add("host-copies", counters_->host_copies);
+  add("imports", counters_->imports);
+  add("exports", counters_->exports);
   add("programs-built", counters_->programs_built);
   const std::array phases{"upload-ns", "kernel-ns", "download-ns"};
   for (size_t phase = 0; profile && phase < phases.size(); ++phase) {

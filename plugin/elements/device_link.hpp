@@ -11,7 +11,7 @@
 namespace clvideo {
 
 // An element's hold on its device: the engine that its settings ask for, and its statistics.
-// stats() and answer() are for any thread, and the rest for the streaming one.
+// stats(), answer() and may_import() are for any thread, and the rest for the streaming one.
 class DeviceLink {
  public:
   DeviceLink(GstElement* element, std::shared_ptr<Reporter> reporter)
@@ -19,11 +19,18 @@ class DeviceLink {
 
   // Opens the device if need be, and again if the settings have changed. It throws then if a frame
   // failed on the old one.
-  std::shared_ptr<Engine> engine(const DeviceSettings& settings);
+  std::shared_ptr<Engine> engine(DeviceSettings settings);
+  // Makes `auto` take the GPU of the pipeline's CUDA elements, if it has any.
+  void follow_cuda();
+  // Whether the device is that GPU, and can share its memory.
+  bool shares_with_cuda(const DeviceSettings& settings);
+  // False only once the device is known to take no external memory.
+  bool may_import() const;
   // Waits for every frame. If one failed, closes the engine and throws.
   void drain();
   void close();
-  void reset_counters();
+  // For a new run.
+  void reset();
 
   void count_frame();
   StructurePtr stats(bool profile) const;
@@ -36,6 +43,8 @@ class DeviceLink {
 
   GstElement* element_;
   std::shared_ptr<Reporter> reporter_;
+
+  std::optional<std::string> cuda_device_;  // as the `device` property would name it
 
   mutable std::mutex mutex_;
   DeviceSettings settings_;

@@ -1,5 +1,6 @@
 #include "elements/element_type.hpp"
 
+#include "elements/refused_caps.hpp"
 #include "memory/video_formats.hpp"
 
 namespace clvideo {
@@ -19,10 +20,14 @@ GstBaseTransformClass* base_class() {
   return GST_BASE_TRANSFORM_CLASS(gst_clvideo_transform_parent_class);
 }
 
+Transform& state_of(gpointer element) {
+  return *static_cast<GstClvideoTransform*>(element)->state;
+}
+
 // Runs `body` on the element's state, turning an exception into an element error.
 template <typename Result, typename Body>
 Result with_state(gpointer element, Result on_failure, const Body& body) {
-  Transform& state = *static_cast<GstClvideoTransform*>(element)->state;
+  Transform& state = state_of(element);
   return state.reporter().guard(on_failure, [&]() -> Result { return body(state); });
 }
 
@@ -60,7 +65,8 @@ GstCaps* transform_caps(GstBaseTransform* element, GstPadDirection direction, Gs
   result.reset(gst_caps_intersect_full(result.get(), possible.get(), GST_CAPS_INTERSECT_FIRST));
   if (filter != nullptr)
     result.reset(gst_caps_intersect_full(filter, result.get(), GST_CAPS_INTERSECT_FIRST));
-  return result.release();
+  if (direction == GST_PAD_SINK) return result.release();
+  return state_of(element).preferred_input(std::move(result)).release();
 }
 
 GstCaps* fixate_caps(GstBaseTransform* element, GstPadDirection direction, GstCaps* caps,
@@ -88,11 +94,32 @@ gboolean query(GstBaseTransform* element, GstPadDirection direction, GstQuery* q
   return answered ? TRUE : base_class()->query(element, direction, query);
 }
 
+// Upstream would say no more than "Internal data stream error".
+void explain_refusal(GstBaseTransform* element, const GstCaps* caps) {
+  succeeds(element, [&](Transform& /*state*/) {
+    if (const std::optional<Error> advice = advice_on_refused(caps)) throw Error(*advice);
+  });
+}
+
+// Caps that the pad does not accept never reach sink_event().
+GstPadProbeReturn explain_unacceptable_caps(GstPad* pad, GstPadProbeInfo* probe, gpointer element) {
+  GstEvent* event = GST_PAD_PROBE_INFO_EVENT(probe);
+  if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS &&
+      gst_pad_query_accept_caps(pad, caps_in(event)) == FALSE)
+    explain_refusal(GST_BASE_TRANSFORM(element), caps_in(event));
+  return GST_PAD_PROBE_OK;
+}
+
 gboolean sink_event(GstBaseTransform* element, GstEvent* event) {
   MiniObjectPtr<GstEvent> owned(event);
   if (succeeds(element, [&](Transform& state) { state.on_sink_event(owned); }) == FALSE)
     return FALSE;
-  return base_class()->sink_event(element, owned.release());
+  const CapsPtr caps(
+      GST_EVENT_TYPE(owned.get()) == GST_EVENT_CAPS ? gst_caps_ref(caps_in(owned.get())) : nullptr);
+  const gboolean taken = base_class()->sink_event(element, owned.release());
+  if (taken == FALSE && caps && !GST_PAD_IS_FLUSHING(element->srcpad))
+    explain_refusal(element, caps.get());
+  return taken;
 }
 
 gboolean source_event(GstBaseTransform* element, GstEvent* event) {
@@ -173,6 +200,8 @@ void gst_clvideo_transform_class_init(GstClvideoTransformClass* klass) {
 
 void gst_clvideo_transform_init(GstClvideoTransform* self) {
   gst_base_transform_set_qos_enabled(&self->parent, TRUE);
+  gst_pad_add_probe(self->parent.sinkpad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+                    explain_unacceptable_caps, self, nullptr);
 }
 
 void init_element_class(gpointer klass, gpointer data) {

@@ -14,8 +14,8 @@ struct ElementDescription {
   const char* long_name;
   const char* classification;
   const char* description;
-  Memories input = Memories::both;
-  Memories output = Memories::both;
+  Memories input = Memories::all;
+  Memories output = Memories::all;
   std::vector<GParamSpec*> (*properties)() = nullptr;
   std::unique_ptr<Transform> (*make)(GstBaseTransform*, GObjectClass*) = nullptr;
   GType (*implements)() = nullptr;  // an interface that has only properties

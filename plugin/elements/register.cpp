@@ -1,8 +1,16 @@
-// The elements by name. clupload and cldownload are the base class with narrower caps.
+// The elements by name. clupload and cldownload are the base class, all but their caps.
 #include "elements/element_type.hpp"
 
 namespace clvideo {
 namespace {
+
+class Upload final : public Transform {
+ public:
+  using Transform::Transform;
+
+ private:
+  bool always_uploads() const override { return true; }
+};
 
 GType upload_type() {
   static const ElementDescription description{
@@ -10,8 +18,9 @@ GType upload_type() {
       .long_name = "OpenCL uploader",
       .classification = "Filter/Video/Uploader",
       .description = "Puts frames on an OpenCL device, once, for any number of elements",
-      .output = Memories::device,
-      .make = make_state<Transform>};
+      .input = Memories::own,
+      .output = Memories::uploaded,
+      .make = make_state<Upload>};
   static const GType type = register_element_type(description);
   return type;
 }

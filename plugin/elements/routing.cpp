@@ -7,10 +7,13 @@ namespace {
 
 Route route_of(const Negotiation& link, const FrameFacts& frame) {
   if (frame.has_passes) return Route::filter;
-  const bool must_upload = !link.same_caps && link.output_on_device && !frame.on_device;
+  if (link.crosses_apis) return Route::copy;
+  const bool must_upload =
+      !frame.on_device &&
+      (link.uploads_anyway || (!link.same_caps && link.output_on_device && !link.output_external));
   const bool must_tidy = !link.transparent && !link.downstream_reads_video_meta &&
                          !link.output_on_device && !frame.default_layout;
-  const bool must_crop = frame.has_work && frame.shows_unplanned_pixels;
+  const bool must_crop = frame.has_work && frame.cropped_elsewhere;
   return must_upload || must_tidy || must_crop ? Route::copy : Route::forward;
 }
 

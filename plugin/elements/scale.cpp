@@ -266,8 +266,8 @@ GType scale_type() {
       .long_name = "OpenCL video scaler",
       .classification = "Filter/Video/Scaler/Hardware",
       .description = "Scales, crops, turns and converts video with OpenCL",
-      .input = Memories::both_and_others,
-      .output = Memories::both_and_others,
+      .input = Memories::all_and_others,
+      .output = Memories::all_and_others,
       .properties = ScaleProperties::specs,
       .make = make_state<Scale>,
       .implements = gst_video_direction_get_type};

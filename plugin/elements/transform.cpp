@@ -56,7 +56,8 @@ void Transform::get_property(std::string_view name, GValue* value) {
 }
 
 void Transform::start() {
-  link_.reset_counters();
+  link_.reset();
+  link_.follow_cuda();
   link_.engine(latest_settings()->device);
   started_ = true;
 }
@@ -64,6 +65,7 @@ void Transform::start() {
 void Transform::stop() {
   started_ = false;
   streams_.reset();
+  negotiation_ = {.foreign_memory = true};
   logged_plan_.reset();
   // No later frame will come to find out that one of the last failed.
   link_.drain();
@@ -74,27 +76,57 @@ CapsPtr Transform::transform_caps(GstPadDirection /*direction*/, GstCaps* caps) 
   return in_every_memory(caps, false, [](GstStructure*) {});
 }
 
+// NVIDIA's decoders take CUDA memory if it is there at all, so last place is not enough.
+CapsPtr Transform::preferred_input(CapsPtr possible) const {
+  if (link_.may_import()) return possible;
+  return preferring(std::move(possible), [](auto*, const GstCapsFeatures* features) {
+    const MemoryKind* memory = memory_kind_of(features);
+    return memory == nullptr || !memory->is_external;
+  });
+}
+
+// On the device, and best first.
+std::vector<const MemoryKind*> Transform::wanted_memories(const Settings& settings) {
+  const CapsPtr peer(gst_pad_peer_query_caps(element_->srcpad, nullptr));
+  std::vector<const MemoryKind*> wanted;
+  for (const MemoryKind& memory : memory_kinds()) {
+    const bool named = names_memory(peer.get(), memory);
+    if (memory.is_external ? named && link_.shares_with_cuda(settings.device)
+                           : memory.is_on_device && (named || always_uploads()))
+      wanted.push_back(&memory);
+  }
+  return wanted;
+}
+
 CapsPtr Transform::fixate_caps(GstPadDirection direction, GstCaps* caps, CapsPtr candidates) {
   if (!is_handled(gst_caps_get_features(caps, 0)))
     return CapsPtr(gst_caps_fixate(candidates.release()));
   const SettingsPtr settings = stream_settings();
-  const auto in_memory = [&](bool device) {
-    const auto test = [&](auto*, auto* features) { return is_device_memory(features) == device; };
-    return fixate_picture(direction, caps,
-                          preferring(CapsPtr(gst_caps_ref(candidates.get())), test), *settings);
+  const auto in_memory = [&](const MemoryKind& memory) {
+    const auto test = [&](auto*, auto* features) { return memory_kind_of(features) == &memory; };
+    const auto is_own = [](auto*, auto* features) {
+      return memory_kind_of(features) == &opencl_memory();
+    };
+    CapsPtr chosen = preferring(CapsPtr(gst_caps_ref(candidates.get())), test);
+    return fixate_picture(direction, caps, preferring(std::move(chosen), is_own), *settings);
   };
-  if (direction == GST_PAD_SRC || !peer_asks_for_device_memory(element_->srcpad))
-    return in_memory(false);
-  // A frame that needs nothing is not uploaded on the chance that the next element wants it.
-  CapsPtr on_host = in_memory(false);
-  if (!has_work(*settings) && gst_caps_is_equal(on_host.get(), caps) != FALSE) return on_host;
-  // Device memory takes fewer formats, and is not worth a conversion.
-  CapsPtr on_device = in_memory(true);
+  if (direction == GST_PAD_SRC) return in_memory(system_memory());
+  // A frame that needs nothing is not moved on the chance that the next element wants it elsewhere.
+  const MemoryKind& present = *memory_kind_of(gst_caps_get_features(caps, 0));
+  if (&present != &opencl_memory() && !has_work(*settings) && !always_uploads()) {
+    CapsPtr unmoved = in_memory(present);
+    if (gst_caps_is_equal(unmoved.get(), caps) != FALSE) return unmoved;
+  }
   const auto format = [](const CapsPtr& fixed) {
-    return gst_structure_get_string(gst_caps_get_structure(fixed.get(), 0), "format");
+    return std::string(gst_structure_get_string(gst_caps_get_structure(fixed.get(), 0), "format"));
   };
-  return g_strcmp0(format(on_host), format(on_device)) == 0 ? std::move(on_device)
-                                                            : std::move(on_host);
+  for (const MemoryKind* memory : wanted_memories(*settings)) {
+    // Device memory takes fewer formats, and is not worth a conversion.
+    const std::string host_format = format(in_memory(system_memory()));
+    CapsPtr on_device = in_memory(*memory);
+    if (format(on_device) == host_format) return on_device;
+  }
+  return in_memory(system_memory());
 }
 
 CapsPtr Transform::fixate_picture(GstPadDirection /*direction*/, GstCaps* /*caps*/,
@@ -105,16 +137,22 @@ CapsPtr Transform::fixate_picture(GstPadDirection /*direction*/, GstCaps* /*caps
 void Transform::set_caps(GstCaps* input, GstCaps* output) {
   const SettingsPtr settings = stream_settings();
   streams_.reset();
+  link_.drain();
   negotiation_ = {.same_caps = gst_caps_is_equal(input, output) != FALSE, .foreign_memory = true};
   if (is_handled(gst_caps_get_features(input, 0))) {
     std::pair<Stream, Stream> streams(input, output);
+    link_.follow_cuda();
     link_.engine(settings->device)->check_streams(streams.first, streams.second);
     const GstVideoInfo& info = streams.first.info;
     negotiation_.foreign_memory = false;
     negotiation_.separate_views =
         GST_VIDEO_INFO_MULTIVIEW_MODE(&info) == GST_VIDEO_MULTIVIEW_MODE_SEPARATED &&
         info.views > 1;
-    negotiation_.output_on_device = streams.second.memory->is_on_device;
+    const MemoryKind& to = *streams.second.memory;
+    negotiation_.output_on_device = to.is_on_device;
+    negotiation_.output_external = to.is_external;
+    negotiation_.crosses_apis = streams.first.memory->is_external != to.is_external;
+    negotiation_.uploads_anyway = always_uploads() && !to.is_on_device;
     streams_ = std::move(streams);
     on_new_caps(*settings);
   }
@@ -128,12 +166,16 @@ void Transform::decide_allocation(GstQuery* query) {
   };
   negotiation_.downstream_reads_video_meta = announces(GST_VIDEO_META_API_TYPE);
   negotiation_.downstream_reads_on_device = announces(device_reader_api());
+  if (streams_ && output()->memory->is_external)
+    streams_->second.allocation.reset(gst_query_copy(query), UnrefMiniObject{});
   // The engine has its own pool, and GstBaseTransform would start this one for nothing.
   while (gst_query_get_n_allocation_pools(query) > 0)
     gst_query_remove_nth_allocation_pool(query, 0);
 }
 
 bool Transform::propose_allocation(GstQuery* downstream, GstQuery* query) {
+  // Upstream may want its buffers back, to configure their pool again.
+  link_.drain();
   if (downstream == nullptr) {
     negotiation_.transparent = true;
     return gst_pad_peer_query(element_->srcpad, query) != FALSE;
@@ -147,7 +189,7 @@ bool Transform::propose_allocation(GstQuery* downstream, GstQuery* query) {
   gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
   if (takes_crop_meta())
     gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, nullptr);
-  if (is_native(offered.info.finfo->format))
+  if (packing_of(offered.info.finfo->format) != Packing::on_host)
     gst_query_add_allocation_meta(query, device_reader_api(), nullptr);
   for (guint i = 0; i < gst_query_get_n_allocation_metas(downstream); ++i) {
     const GstStructure* params = nullptr;
@@ -204,8 +246,7 @@ BufferPtr Transform::process(BufferPtr buffer) {
       throw;
     }
   } else {
-    const Routing routing = route_frame(negotiation_, {.has_work = has_work(*settings)});
-    invariant(routing == Routing{}, "foreign memory is only forwarded");
+    route_frame(negotiation_, {.has_work = has_work(*settings)});
   }
   link_.count_frame();
   return buffer;
@@ -216,7 +257,8 @@ Transform::PlannedFrame Transform::unchanged_frame(GstBuffer* buffer) const {
   frame.input.scan = frame.output.scan = scan_of(buffer, *input());
   if (frame.input.scan == Scan::interleaved) {
     frame.input.has_spare_chroma_row = holds_spare_chroma_row(buffer, input()->info);
-    frame.output.has_spare_chroma_row = has_room_for_spare_chroma_row(output()->info);
+    frame.output.has_spare_chroma_row =
+        !output()->memory->is_external && has_room_for_spare_chroma_row(output()->info);
   }
   const Rect visible = visible_area(buffer, input()->info);
   const auto [area, shown] = CropWindow::around(visible, stored_size(buffer, input()->info),
@@ -236,12 +278,11 @@ BufferPtr Transform::send(Engine& engine, BufferPtr buffer, PlannedFrame frame, 
   if (!facts.has_passes) {
     facts.on_device = engine.is_on_device(buffer.get());
     facts.default_layout = has_default_layout(buffer.get(), info);
-    facts.shows_unplanned_pixels =
-        !Rect::at(frame.origin, frame.input.size).contains(visible_area(buffer.get(), info));
+    facts.cropped_elsewhere = frame.moved.has_value();
   }
   const auto [route, download] = route_frame(negotiation_, facts);
   if (route == Route::forward) {
-    check_planes(buffer.get(), info, plane_shapes(input()->picture));
+    check_planes(buffer.get(), info, input()->picture);
     engine.check();
     if (download) engine.start_download(buffer.get());
     return buffer;

@@ -5,10 +5,10 @@
 #include <optional>
 
 #include "elements/device_link.hpp"
-#include "elements/plan_cache.hpp"
 #include "elements/properties.hpp"
 #include "elements/routing.hpp"
 #include "plan/framing.hpp"
+#include "plan/plan_cache.hpp"
 
 namespace clvideo {
 
@@ -30,6 +30,8 @@ class Transform {
   virtual void start();
   void stop();
   virtual CapsPtr transform_caps(GstPadDirection direction, GstCaps* caps);
+  // What to offer upstream, of all that would do.
+  CapsPtr preferred_input(CapsPtr possible) const;
   CapsPtr fixate_caps(GstPadDirection direction, GstCaps* caps, CapsPtr candidates);
   void set_caps(GstCaps* input, GstCaps* output);
   void decide_allocation(GstQuery* query);
@@ -56,6 +58,8 @@ class Transform {
   virtual void on_new_caps(const Settings& /*settings*/) {}
   // Before renegotiation and QoS.
   virtual void on_arrival(GstBuffer* /*buffer*/, const Settings& /*settings*/) {}
+  // Whatever the caps say, as for a tee that also feeds an element which takes only plain ones.
+  virtual bool always_uploads() const { return false; }
   virtual bool takes_overlay_meta() const { return true; }
   virtual bool takes_crop_meta() const { return false; }
   // `frame` comes with no plan. Left so, or given an empty one, the buffer goes through as it is.
@@ -75,6 +79,7 @@ class Transform {
   SettingsPtr stream_settings() const {
     return frame_settings_ ? frame_settings_ : latest_settings();
   }
+  std::vector<const MemoryKind*> wanted_memories(const Settings& settings);
   PlannedFrame unchanged_frame(GstBuffer* buffer) const;
   BufferPtr send(Engine& engine, BufferPtr buffer, PlannedFrame frame, bool has_work);
   BufferPtr run(Engine& engine, GstBuffer* buffer, const PlannedFrame& frame, bool download);
@@ -88,7 +93,7 @@ class Transform {
 
   // The rest belongs to the streaming thread.
   std::optional<std::pair<Stream, Stream>> streams_;
-  Negotiation negotiation_;
+  Negotiation negotiation_{.foreign_memory = true};
   SettingsPtr frame_settings_;
   PlanCache<std::pair<Picture, Picture>> copy_plans_;
   std::shared_ptr<const Plan> logged_plan_;

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "compute/stores/stores.hpp"
+#include "memory/decoder_frames.hpp"
 
 namespace clvideo {
 namespace {
@@ -12,6 +13,7 @@ constexpr size_t kLargestAlignment = 128;
 
 struct StoreMemory : GstMemory {
   StorePtr store;
+  std::atomic<int> write_maps = 0;
 };
 
 struct GstClvideoAllocator {
@@ -27,7 +29,7 @@ const AllocatorSettings& settings_of(GstAllocator* allocator) {
   return *reinterpret_cast<GstClvideoAllocator*>(allocator)->settings;
 }
 
-gpointer map_memory(GstMemory* memory, gsize /*size*/, GstMapFlags flags) {
+gpointer map_store(GstMemory* memory, GstMapFlags flags) {
   const HostAccess access = (flags & GST_MAP_WRITE) != 0 ? HostAccess::write : HostAccess::read;
   Store& store = *static_cast<StoreMemory*>(memory)->store;
   Reporter& reporter = *settings_of(memory->allocator).reporter;
@@ -44,8 +46,17 @@ gpointer map_memory(GstMemory* memory, gsize /*size*/, GstMapFlags flags) {
   });
 }
 
-void unmap_memory(GstMemory* memory) {
-  static_cast<StoreMemory*>(memory)->store->unmap();
+gpointer map_memory(GstMemory* memory, GstMapInfo* info, gsize /*size*/) {
+  gpointer data = map_store(memory, info->flags);
+  if (data != nullptr && (info->flags & GST_MAP_WRITE) != 0)
+    ++static_cast<StoreMemory*>(memory)->write_maps;
+  return data;
+}
+
+void unmap_memory(GstMemory* memory, GstMapInfo* info) {
+  auto& own = *static_cast<StoreMemory*>(memory);
+  if ((info->flags & GST_MAP_WRITE) != 0) --own.write_maps;
+  own.store->unmap();
 }
 
 GstMemory* share_memory(GstMemory* memory, gssize offset, gssize size) {
@@ -60,18 +71,24 @@ GstMemory* share_memory(GstMemory* memory, gssize offset, gssize size) {
 }
 
 // To ordinary memory: whoever copies a frame is about to write it on the host, frame after frame.
-GstMemory* copy_memory(GstMemory* memory, gssize offset, gssize size) {
-  GstMapInfo from;
-  if (gst_memory_map(memory, &from, GST_MAP_READ) == FALSE) return nullptr;
-  const gsize bytes = size < 0 ? from.size - std::min<gsize>(offset, from.size) : size;
+GstMemory* plain_copy(GstMemory* memory, gssize offset, gssize size) {
+  // Not by a map of the memory, which fails while someone has it for writing alone.
+  const HostMapping from(*store_of(memory), HostAccess::read);
+  const gsize bytes = size < 0 ? memory->size - std::min<gsize>(offset, memory->size) : size;
   GstAllocationParams params{.align = memory->align};
   GstMemory* copy = gst_allocator_alloc(nullptr, bytes, &params);
   if (GstMapInfo to; copy != nullptr && gst_memory_map(copy, &to, GST_MAP_WRITE) != FALSE) {
-    std::memcpy(to.data, from.data + offset, bytes);
+    std::memcpy(to.data, from.data() + memory->offset + offset, bytes);
     gst_memory_unmap(copy, &to);
   }
-  gst_memory_unmap(memory, &from);
   return copy;
+}
+
+GstMemory* copy_memory(GstMemory* memory, gssize offset, gssize size) {
+  return settings_of(memory->allocator).reporter->guard<GstMemory*>(nullptr, [&] {
+    GstMemory* decoded = offset == 0 && size < 0 ? copy_of_decoded_frame(memory) : nullptr;
+    return decoded != nullptr ? decoded : plain_copy(memory, offset, size);
+  });
 }
 
 GstMemory* allocate(GstAllocator* allocator, gsize size, GstAllocationParams* params) {
@@ -80,8 +97,11 @@ GstMemory* allocate(GstAllocator* allocator, gsize size, GstAllocationParams* pa
     return gst_allocator_alloc(nullptr, size, params);
   const AllocatorSettings& settings = settings_of(allocator);
   return settings.reporter->guard<GstMemory*>(nullptr, [&] {
-    StorePtr store =
-        make_store(settings.device, settings.path, total, settings.counters, settings.demand);
+    StorePtr store;
+    if ((params->flags & kDecoderMemory) != 0)
+      store = make_store_to_keep_mapped(settings.device, settings.path, total);
+    if (!store)
+      store = make_store(settings.device, settings.path, total, settings.counters, settings.demand);
     if ((params->flags & (GST_MEMORY_FLAG_ZERO_PREFIXED | GST_MEMORY_FLAG_ZERO_PADDED)) != 0) {
       std::memset(HostMapping(*store, HostAccess::write).data(), 0, total);
     }
@@ -105,8 +125,8 @@ void gst_clvideo_allocator_class_init(GstClvideoAllocatorClass* klass) {
 
 void gst_clvideo_allocator_init(GstClvideoAllocator* self) {
   self->parent.mem_type = "CLMemory";
-  self->parent.mem_map = map_memory;
-  self->parent.mem_unmap = unmap_memory;
+  self->parent.mem_map_full = map_memory;
+  self->parent.mem_unmap_full = unmap_memory;
   self->parent.mem_share = share_memory;
   self->parent.mem_copy = copy_memory;
 }
@@ -132,6 +152,10 @@ StorePtr store_of(GstMemory* memory) {
   const bool ours =
       G_TYPE_CHECK_INSTANCE_TYPE(memory->allocator, gst_clvideo_allocator_get_type()) != FALSE;
   return ours ? static_cast<StoreMemory*>(memory)->store : nullptr;
+}
+
+bool is_mapped_for_writing(GstMemory* memory) {
+  return static_cast<StoreMemory*>(memory)->write_maps > 0;
 }
 
 GType device_reader_api() {

@@ -22,6 +22,8 @@ ObjectPtr<GstAllocator> make_allocator(AllocatorSettings settings);
 GstMemory* wrap_store(GstAllocator* allocator, StorePtr store);
 // Null unless the memory is ours. It starts memory->offset bytes into the store.
 StorePtr store_of(GstMemory* memory);
+// For our own memory.
+bool is_mapped_for_writing(GstMemory* memory);
 
 // In an allocation query, says that the consumer reads frames on the device. It is tagged as a
 // memory meta, so only elements that forward buffers untouched let it through.

@@ -120,8 +120,10 @@ MiniObjectPtr<GstMemory> memory_at(GstBuffer* buffer, const PlanePlace& place) {
   return memory;
 }
 
-void check_planes(GstBuffer* buffer, const GstVideoInfo& info, std::span<const PlaneShape> shapes) {
-  locate_planes(buffer, info, is_native(info.finfo->format) ? shapes : shapes.first(0));
+void check_planes(GstBuffer* buffer, const GstVideoInfo& info, const Picture& picture) {
+  check_length(buffer, info);
+  if (packing_of(info.finfo->format) != Packing::on_host)
+    locate_planes(buffer, info, stored_shapes(info, picture));
 }
 
 }  // namespace clvideo

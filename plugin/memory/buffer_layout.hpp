@@ -26,8 +26,8 @@ std::vector<PlanePlace> locate_planes(GstBuffer* buffer, const GstVideoInfo& inf
                                       std::span<const PlaneShape> shapes);
 // The memories that hold a plane, as one.
 MiniObjectPtr<GstMemory> memory_at(GstBuffer* buffer, const PlanePlace& place);
-// As locate_planes() checks them. For a format that is not native, only a buffer with no
-// video meta is checked.
-void check_planes(GstBuffer* buffer, const GstVideoInfo& info, std::span<const PlaneShape> shapes);
+// As locate_planes() checks them. For a format that the host packs, only a buffer with no video
+// meta is checked.
+void check_planes(GstBuffer* buffer, const GstVideoInfo& info, const Picture& picture);
 
 }  // namespace clvideo

@@ -1,7 +1,6 @@
 #include "memory/context.hpp"
 
 #include "compute/drivers.hpp"
-#include "plan/text.hpp"
 
 struct _GstClvideoContext {
   GstObject parent;
@@ -37,22 +36,10 @@ ContextPtr context_set_on(GstElement* element) {
       MiniObjectPtr<GstContext>(gst_element_get_context(element, GST_CLVIDEO_CONTEXT_TYPE)).get());
 }
 
-ContextPtr context_of_neighbours(GstElement* element) {
-  for (const char* name : {"src", "sink"}) {
-    const ObjectPtr<GstPad> pad(gst_element_get_static_pad(element, name));
-    const MiniObjectPtr<GstQuery> query(gst_query_new_context(GST_CLVIDEO_CONTEXT_TYPE));
-    GstContext* shared = nullptr;
-    if (gst_pad_peer_query(pad.get(), query.get()) != FALSE)
-      gst_query_parse_context(query.get(), &shared);
-    if (ContextPtr context = context_in(shared)) return context;
-  }
-  return nullptr;
-}
-
 bool suits(const GstClvideoContext& context, const std::string& wanted, bool is_default) {
   const Device& device = **context.device;
   if (device.is_lost() && context.wrapped == FALSE) return false;
-  if (is_default || lower_case(trimmed(wanted)) == "auto") return true;
+  if (is_default || is_auto(wanted)) return true;
   const DeviceList list = list_devices();
   return !list.infos.empty() && list.handles[choose_device(list.infos, wanted)] == device.handle();
 }
@@ -97,12 +84,32 @@ std::string default_device() {
   return chosen != nullptr && *chosen != '\0' ? chosen : "auto";
 }
 
+MiniObjectPtr<GstContext> ask_neighbours(GstElement* element, const char* type) {
+  for (const char* name : {"src", "sink"}) {
+    const ObjectPtr<GstPad> pad(gst_element_get_static_pad(element, name));
+    const MiniObjectPtr<GstQuery> query(gst_query_new_context(type));
+    GstContext* shared = nullptr;
+    if (gst_pad_peer_query(pad.get(), query.get()) != FALSE)
+      gst_query_parse_context(query.get(), &shared);
+    if (shared != nullptr) return MiniObjectPtr<GstContext>(gst_context_ref(shared));
+  }
+  return nullptr;
+}
+
+// Those that elements announce are not persistent.
+bool has_applications_context(GstElement* element) {
+  const MiniObjectPtr<GstContext> given(gst_element_get_context(element, GST_CLVIDEO_CONTEXT_TYPE));
+  return given && gst_context_is_persistent(given.get()) != FALSE;
+}
+
 ContextPtr find_or_make_context(GstElement* element, const std::string& wanted, bool is_default) {
   const auto usable = [&](const ContextPtr& context) {
     return context && context->device != nullptr && suits(*context, wanted, is_default);
   };
   if (ContextPtr context = context_set_on(element); usable(context)) return context;
-  if (ContextPtr context = context_of_neighbours(element); usable(context)) return context;
+  if (ContextPtr context = context_in(ask_neighbours(element, GST_CLVIDEO_CONTEXT_TYPE).get());
+      usable(context))
+    return context;
   gst_element_post_message(
       element, gst_message_new_need_context(GST_OBJECT(element), GST_CLVIDEO_CONTEXT_TYPE));
   if (ContextPtr context = context_set_on(element); usable(context)) return context;

@@ -20,6 +20,9 @@ const DevicePtr& device_of(GstClvideoContext* context);
 // GST_CLVIDEO_DEVICE, or "auto".
 std::string default_device();
 
+// The first answer to a context query, from downstream and then from upstream.
+MiniObjectPtr<GstContext> ask_neighbours(GstElement* element, const char* type);
+bool has_applications_context(GstElement* element);
 // The context that the application or the pipeline gave `element` if it suits `wanted`; otherwise
 // a new one, which is announced. Any context suits a default.
 ContextPtr find_or_make_context(GstElement* element, const std::string& wanted, bool is_default);

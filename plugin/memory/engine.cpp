@@ -4,6 +4,7 @@
 #include "memory/allocator.hpp"
 #include "memory/buffer_layout.hpp"
 #include "memory/repack.hpp"
+#include "plan/packed_plan.hpp"
 
 namespace clvideo {
 namespace {
@@ -23,69 +24,138 @@ Planes narrowed(Planes frame, const Picture& stored, const Picture& part, Positi
   return frame;
 }
 
+void copy_frame(GstBuffer* from, GstBuffer* to, GstVideoInfo info) {
+  GstVideoFrame source;
+  GstVideoFrame target;
+  bool copied = false;
+  if (gst_video_frame_map(&source, &info, from, GST_MAP_READ) != FALSE) {
+    if (gst_video_frame_map(&target, &info, to, GST_MAP_WRITE) != FALSE) {
+      copied = gst_video_frame_copy(&target, &source) != FALSE;
+      gst_video_frame_unmap(&target);
+    }
+    gst_video_frame_unmap(&source);
+  }
+  if (!copied) throw opencl_error(CL_MAP_FAILURE, "copying a frame through the host");
+}
+
 }  // namespace
 
-Engine::Engine(DevicePtr device, Executor::Settings settings, std::shared_ptr<Counters> counters,
-               std::shared_ptr<Reporter> reporter)
+Engine::Engine(GstElement* element, DevicePtr device, Executor::Settings settings,
+               std::shared_ptr<Counters> counters, std::shared_ptr<Reporter> reporter)
     : executor_(device, settings, counters),
       counters_(std::move(counters)),
       allocator_(
           make_allocator({device, executor_.path(), counters_, std::move(reporter), host_demand_})),
-      importer_{std::move(device), executor_.path(), allocator_.get()},
+      importer_{std::move(device), executor_.path(), allocator_.get(), element},
       path_(executor_.path()) {}
-
-void Engine::Deactivate::operator()(GstBufferPool* pool) const {
-  gst_buffer_pool_set_active(pool, FALSE);
-  gst_object_unref(pool);
-}
 
 void Engine::check_streams(const Stream& input, const Stream& output) {
   for (const Stream* stream : {&input, &output}) {
     const size_t working_size = FrameLayout::compact(plane_shapes(stream->picture)).size;
     device()->check_allocation(std::max(stream->info.size, working_size), "A frame");
   }
-  path_ = executor_.path_for(plane_shapes(input.picture));
+  path_ = executor_.path_for(stored_shapes(input.info, input.picture));
 }
 
-void Engine::offer_memory(GstQuery* query, const Stream& input, bool with_pool) const {
+void Engine::offer_memory(GstQuery* query, const Stream& input, bool with_pool) {
   const GstVideoInfo& info = input.info;
-  if (!is_native(info.finfo->format)) return;
+  if (packing_of(info.finfo->format) == Packing::on_host) return;
   // With a buffer for each lane, upstream fills one while the others travel.
   const auto buffers = static_cast<unsigned>(executor_.lane_count());
   const auto pool = with_pool
-                        ? input.memory->make_pool(importer_, input.caps.get(), info.size, buffers)
+                        ? input.memory->make_pool(importer_, {input.caps.get(), info.size, buffers})
                         : nullptr;
   gst_query_add_allocation_pool(query, pool.get(), info.size, buffers, 0);
-  gst_query_add_allocation_param(query, allocator_.get(), nullptr);
+  if (!input.memory->is_external) gst_query_add_allocation_param(query, allocator_.get(), nullptr);
 }
 
 BufferPtr Engine::run(GstBuffer* buffer, const Stream& input, const Stream& output,
                       const FramePlan& frame, bool download) {
-  const bool unpacks = !is_native(input.info.finfo->format);
-  const bool packs = !is_native(output.info.finfo->format);
+  // The count is of frames, and one frame may be copied on its way in and again on its way out.
+  const uint64_t copies_before = counters_->host_copies;
+  BufferPtr result = output.memory->is_external
+                         ? run_to_external(buffer, input, output, frame)
+                         : run_to_own(buffer, input, output, frame, download);
+  counters_->host_copies = std::min<uint64_t>(counters_->host_copies, copies_before + 1);
+  return result;
+}
+
+BufferPtr Engine::run_to_own(GstBuffer* buffer, const Stream& input, const Stream& output,
+                             const FramePlan& frame, bool download) {
+  BufferPtr result = own_pool_.acquire(opencl_memory(), output, importer_, executor_.lane_count());
+  const StorePtr store = store_of(gst_buffer_peek_memory(result.get(), 0));
+  if (packing_of(output.info.finfo->format) != Packing::on_host) {
+    submit(buffer, input, output, frame, planes_in(store, layout_of(output.info, frame.output)),
+           download);
+    return result;
+  }
+  const Planes target = working_planes(unpacked_output_, frame.output);
+  submit(buffer, input, output, frame, target, true);
+  pack_frame(target, frame.output, output.info, HostMapping(*store, HostAccess::write).data());
+  ++counters_->host_copies;
+  return result;
+}
+
+BufferPtr Engine::run_to_external(GstBuffer* buffer, const Stream& input, const Stream& output,
+                                  const FramePlan& frame) {
+  BufferPtr result =
+      external_pool_.acquire(*output.memory, output, importer_, executor_.lane_count());
+  if (is_native(output.info.finfo->format)) {
+    const ImportedFrame target(result.get(), output.info, plane_shapes(frame.output), importer_,
+                               HostAccess::write);
+    if (target.is_external()) {
+      submit(buffer, input, output, frame, target.planes(), false)->wait_for_success();
+      drain();
+      ++counters_->exports;
+      return result;
+    }
+  }
+  copy_frame(run_to_own(buffer, input, output, frame, true).get(), result.get(), output.info);
+  ++counters_->host_copies;
+  return result;
+}
+
+FencePtr Engine::submit(GstBuffer* buffer, const Stream& input, const Stream& output,
+                        const FramePlan& frame, const Planes& target, bool download) {
+  const Packing packing = packing_of(input.info.finfo->format);
   Picture stored = frame.input;
   stored.size = stored_size(buffer, input.info);
-  path_ = executor_.path_for(plane_shapes(frame.input));
-
   std::optional<ImportedFrame> imported;
-  if (!unpacks) imported.emplace(buffer, input.info, plane_shapes(stored), importer_);
-  const Planes source = imported ? imported->planes() : working_planes(unpacked_input_, stored);
-  if (unpacks) unpack_frame(buffer, input.info, stored, source);
+  Planes source;
+  if (packing == Packing::on_host) {
+    source = working_planes(unpacked_input_, stored);
+    unpack_frame(buffer, input.info, stored, source);
+    ++counters_->host_copies;
+  } else {
+    source = imported
+                 .emplace(buffer, input.info, stored_shapes(input.info, stored), importer_,
+                          HostAccess::read)
+                 .planes();
+    if (imported->is_external()) ++counters_->imports;
+  }
 
-  BufferPtr result = acquire(output);
-  const StorePtr store = store_of(gst_buffer_peek_memory(result.get(), 0));
-  const Planes target = packs ? working_planes(unpacked_output_, frame.output)
-                              : planes_in(store, layout_of(output.info, frame.output));
-  const Executor::Fences fences =
-      executor_.run(frame.plan, narrowed(source, stored, frame.input, frame.origin), target, path_,
-                    download || packs);
-  if (imported && imported->is_borrowed() && fences.input_read)
-    hold_until_read(*std::move(imported), fences.input_read);
+  PackedRequest request{.plan = frame.plan, .origin = frame.origin};
+  if (packing_of(output.info.finfo->format) == Packing::on_device) request.output = frame.output;
+  if (packing == Packing::on_device) {
+    request.stored = stored;
+  } else {
+    source = narrowed(std::move(source), stored, frame.input, frame.origin);
+  }
+  path_ = executor_.path_for(shapes_of(source));
+  const auto [input_read, done] =
+      executor_.run(with_packing(request), source, target, path_, download);
+  if (imported && imported->is_borrowed() && input_read)
+    hold_until_read(*std::move(imported), input_read);
+  return done;
+}
 
-  if (packs)
-    pack_frame(target, frame.output, output.info, HostMapping(*store, HostAccess::write).data());
-  if (unpacks || (packs && fences.input_read)) ++counters_->host_copies;
-  return result;
+std::shared_ptr<const Plan> Engine::with_packing(const PackedRequest& request) {
+  if (!request.stored && !request.output) return request.plan;
+  return packed_plans_.get(request, [&] {
+    Plan plan = *request.plan;
+    if (request.stored) plan = with_packed_input(std::move(plan), *request.stored, request.origin);
+    return request.output ? with_packed_output(std::move(plan), *request.output) : plan;
+  });
 }
 
 void Engine::hold_until_read(ImportedFrame input, const FencePtr& read) {
@@ -116,23 +186,6 @@ Planes Engine::working_planes(StorePtr& store, const Picture& picture) {
     store = make_store(device(), executor_.path(), layout.size, counters_);
   }
   return planes_in(store, layout);
-}
-
-BufferPtr Engine::acquire(const Stream& output) {
-  if (pool_caps_ != output.caps) {
-    pool_.reset();
-    pool_.reset(
-        output.memory
-            ->make_pool(importer_, output.caps.get(), output.info.size, executor_.lane_count())
-            .release());
-    pool_caps_ = output.caps;
-    gst_buffer_pool_set_active(pool_.get(), TRUE);
-  }
-  GstBuffer* buffer = nullptr;
-  if (gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, nullptr) != GST_FLOW_OK) {
-    throw opencl_error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the output pool");
-  }
-  return BufferPtr(buffer);
 }
 
 bool Engine::is_on_device(GstBuffer* buffer) const {

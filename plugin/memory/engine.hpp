@@ -5,8 +5,10 @@
 #include "compute/executor.hpp"
 #include "compute/stores/host_demand.hpp"
 #include "memory/imported_frame.hpp"
+#include "memory/output_pool.hpp"
 #include "memory/reporter.hpp"
 #include "memory/stream.hpp"
+#include "plan/plan_cache.hpp"
 
 namespace clvideo {
 
@@ -23,8 +25,8 @@ struct FramePlan {
 // path() and wait(). After any exception it is to be discarded.
 class Engine {
  public:
-  Engine(DevicePtr device, Executor::Settings settings, std::shared_ptr<Counters> counters,
-         std::shared_ptr<Reporter> reporter);
+  Engine(GstElement* element, DevicePtr device, Executor::Settings settings,
+         std::shared_ptr<Counters> counters, std::shared_ptr<Reporter> reporter);
   ~Engine() { wait(); }
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
@@ -36,9 +38,10 @@ class Engine {
 
   // Throws if the device cannot take such frames.
   void check_streams(const Stream& input, const Stream& output);
-  void offer_memory(GstQuery* query, const Stream& input, bool with_pool) const;
+  void offer_memory(GstQuery* query, const Stream& input, bool with_pool);
 
-  // The buffer comes back at once, with no metas but its layout. Mapping it waits for the device.
+  // The buffer has no metas but its layout. It comes back at once, and mapping it waits for the
+  // device; only one in external memory is finished first.
   BufferPtr run(GstBuffer* buffer, const Stream& input, const Stream& output,
                 const FramePlan& frame, bool download);
   bool is_on_device(GstBuffer* buffer) const;
@@ -50,15 +53,28 @@ class Engine {
   void wait() noexcept { executor_.wait(); }
 
  private:
-  struct Deactivate {
-    void operator()(GstBufferPool* pool) const;
-  };
   struct HeldInput {
     ImportedFrame frame;
     FencePtr read;
   };
 
-  BufferPtr acquire(const Stream& output);
+  // What a plan depends on, once the device has to unpack or pack as well.
+  struct PackedRequest {
+    std::shared_ptr<const Plan> plan;
+    std::optional<Picture> stored;
+    Position origin;
+    std::optional<Picture> output;
+
+    bool operator==(const PackedRequest&) const = default;
+  };
+
+  BufferPtr run_to_own(GstBuffer* buffer, const Stream& input, const Stream& output,
+                       const FramePlan& frame, bool download);
+  BufferPtr run_to_external(GstBuffer* buffer, const Stream& input, const Stream& output,
+                            const FramePlan& frame);
+  FencePtr submit(GstBuffer* buffer, const Stream& input, const Stream& output,
+                  const FramePlan& frame, const Planes& target, bool download);
+  std::shared_ptr<const Plan> with_packing(const PackedRequest& request);
   Planes working_planes(StorePtr& store, const Picture& picture);
   void hold_until_read(ImportedFrame input, const FencePtr& read);
 
@@ -68,8 +84,9 @@ class Engine {
   ObjectPtr<GstAllocator> allocator_;
   Importer importer_;
   std::atomic<MemoryPath> path_;
-  std::unique_ptr<GstBufferPool, Deactivate> pool_;
-  std::shared_ptr<GstCaps> pool_caps_;
+  OutputPool own_pool_;
+  OutputPool external_pool_;
+  PlanCache<PackedRequest> packed_plans_;
   StorePtr unpacked_input_;
   StorePtr unpacked_output_;
   std::deque<HeldInput> held_inputs_;

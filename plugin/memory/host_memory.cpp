@@ -17,6 +17,16 @@ struct Borrowing {
   int loans = 0;  // between loans, the owner may refill the memory
 };
 
+// False if an earlier refresh failed, which leaves the store beyond use.
+bool note_refill(Store& store) noexcept {
+  try {
+    const HostMapping refilled(store, HostAccess::write);
+    return true;
+  } catch (...) {
+    return false;
+  }
+}
+
 class HostLoan {
  public:
   HostLoan(GstMemory* memory, const Importer& importer) : mapped_(memory) {
@@ -51,11 +61,10 @@ class HostLoan {
     known.bytes = bytes;
     // A tee shows every memory to several importers, which is no sign that it is recycled.
     const bool recycled = !known.seen_by.insert(importer.allocator).second;
+    if (known.store && known.loans == 0 && !note_refill(*known.store)) known.store.reset();
     if (!known.store) {
       known.store =
           borrow_host_memory(importer.device, importer.path, bytes, recycled && !is_read_only());
-    } else if (known.loans == 0) {
-      const HostMapping refilled(*known.store, HostAccess::write);
     }
     store_ = known.store;
     borrowing_ = &known;
@@ -82,7 +91,9 @@ MappedMemory::~MappedMemory() {
   gst_memory_unref(info_.memory);
 }
 
-std::optional<ImportedMemory> import_host_memory(GstMemory* memory, const Importer& importer) {
+std::optional<ImportedMemory> import_host_memory(GstMemory* memory, Importer& importer,
+                                                 HostAccess access) {
+  if (access == HostAccess::write) return std::nullopt;
   const auto loan = std::make_shared<HostLoan>(memory, importer);
   return ImportedMemory{.store = loan->store(), .host = loan->host(), .loan = loan};
 }

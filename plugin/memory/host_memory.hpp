@@ -22,7 +22,8 @@ class MappedMemory {
   GstMapInfo info_{};
 };
 
-// Never empty. It has a store where the device can do without a staging copy.
-std::optional<ImportedMemory> import_host_memory(GstMemory* memory, const Importer& importer);
+// Empty only for writing. It has a store where the device can do without a staging copy.
+std::optional<ImportedMemory> import_host_memory(GstMemory* memory, Importer& importer,
+                                                 HostAccess access);
 
 }  // namespace clvideo

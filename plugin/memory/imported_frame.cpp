@@ -5,14 +5,16 @@
 namespace clvideo {
 
 ImportedFrame::ImportedFrame(GstBuffer* buffer, const GstVideoInfo& info,
-                             std::span<const PlaneShape> shapes, const Importer& importer)
+                             std::span<const PlaneShape> shapes, Importer& importer,
+                             HostAccess access)
     : buffer_(gst_buffer_ref(buffer)) {
   MiniObjectPtr<GstMemory> memory;
   ImportedMemory imported;
   for (PlanePlace& place : locate_planes(buffer, info, shapes)) {
     if (MiniObjectPtr<GstMemory> next = memory_at(buffer, place); next != memory) {
       memory = std::move(next);
-      imported = import_memory(memory.get(), importer);
+      imported = import_memory(memory.get(), importer, access);
+      is_external_ = is_external_ && imported.is_external;
       if (imported.loan) loans_.push_back(imported.loan);
     }
     place.layout.offset += imported.offset;

@@ -10,11 +10,13 @@ class ImportedFrame {
  public:
   // Throws if a plane of these shapes would reach outside the buffer.
   ImportedFrame(GstBuffer* buffer, const GstVideoInfo& info, std::span<const PlaneShape> shapes,
-                const Importer& importer);
+                Importer& importer, HostAccess access);
 
   const Planes& planes() const { return planes_; }
   // Whether this has to last until the device is done. Our own memory keeps a fence instead.
   bool is_borrowed() const { return !loans_.empty(); }
+  // Whether it is in external memory, and gets to the device without the host.
+  bool is_external() const { return is_external_; }
   // Whether the buffer's pool makes another when it runs out, so that nobody waits for this one.
   bool is_from_endless_pool() const;
 
@@ -22,6 +24,7 @@ class ImportedFrame {
   BufferPtr buffer_;
   std::vector<std::shared_ptr<void>> loans_;
   Planes planes_;
+  bool is_external_ = true;
 };
 
 }  // namespace clvideo

@@ -16,6 +16,11 @@ struct Importer {
   DevicePtr device;
   MemoryPath path = MemoryPath::buffer;
   GstAllocator* allocator = nullptr;  // its own, which also tells it from other importers
+  GstElement* element = nullptr;
+
+  // The state of external memory.
+  std::shared_ptr<void> external_staging;
+  bool readers_use_unknown_streams = false;
 };
 
 struct ImportedMemory {
@@ -24,15 +29,24 @@ struct ImportedMemory {
   const std::byte* host = nullptr;  // for a staging copy, if there is no store or it will not serve
   // Set if the memory's owner knows nothing of fences. It has to last until the device is done.
   std::shared_ptr<void> loan;
+  bool is_external = false;
+};
+
+struct PoolRequest {
+  GstCaps* caps = nullptr;
+  size_t size = 0;
+  unsigned buffers = 0;
+  GstQuery* allocation = nullptr;  // downstream's answer, if the pool is for the output
 };
 
 struct MemoryKind {
   const char* feature;
-  bool is_on_device;  // and so holds only formats that kernels read
-  // Empty for memory of another kind.
-  std::optional<ImportedMemory> (*import)(GstMemory* memory, const Importer& importer);
-  ObjectPtr<GstBufferPool> (*make_pool)(const Importer& user, GstCaps* caps, size_t size,
-                                        unsigned buffers);
+  bool is_on_device;         // and so holds only formats that kernels read
+  bool is_external;          // another API's, whose users wait for no fence of ours
+  std::string_view formats;  // if it holds fewer still
+  // Empty for memory of another kind, or that the device cannot share.
+  std::optional<ImportedMemory> (*import)(GstMemory* memory, Importer& importer, HostAccess access);
+  ObjectPtr<GstBufferPool> (*make_pool)(Importer& user, const PoolRequest& request);
 };
 
 // In the order of caps, which begins with system memory.
@@ -42,7 +56,8 @@ const MemoryKind& opencl_memory();
 // Null if the features name a memory that is not in the table.
 const MemoryKind* memory_kind_of(const GstCapsFeatures* features);
 
-// By what the memory is, whatever the caps say. Any that can be mapped counts as system memory.
-ImportedMemory import_memory(GstMemory* memory, const Importer& importer);
+// By what the memory is, whatever the caps say. For reading, any that can be mapped counts as
+// system memory. For writing, the result may have no store.
+ImportedMemory import_memory(GstMemory* memory, Importer& importer, HostAccess access);
 
 }  // namespace clvideo

@@ -1,8 +1,10 @@
 #include "memory/pool.hpp"
 
 #include <mutex>
+#include <utility>
 
 #include "memory/allocator.hpp"
+#include "memory/decoder_frames.hpp"
 #include "memory/video_formats.hpp"
 
 namespace clvideo {
@@ -17,41 +19,50 @@ class IdleBudget {
     allowed_ = std::max<size_t>({kIdleBuffers, affordable, least_buffers});
   }
 
-  // Allocating what was freed shows a consumer that works in batches.
   void note_allocated() {
     const std::lock_guard lock(mutex_);
     ++allocated_;
-    if (trimmed_ == 0) return;
-    --trimmed_;
-    if (allowed_ < kLargestBatch) ++allowed_;
+    has_regrown_ = has_trimmed_;
   }
 
-  void note_freed() { count(allocated_, -1); }
-  void note_acquired() { count(in_use_, 1); }
-  void note_returned() { count(in_use_, -1); }
+  void note_acquired() {
+    const std::lock_guard lock(mutex_);
+    if (++acquisitions_ % kMemory == 0) earlier_peak_ = std::exchange(peak_, 0);
+    peak_ = std::max(peak_, ++in_use_);
+  }
+
+  void note_freed() { count_down(allocated_); }
+  void note_returned() { count_down(in_use_); }
 
   bool trims_one() {
     const std::lock_guard lock(mutex_);
-    if (allocated_ <= in_use_ + allowed_) return false;
-    ++trimmed_;
-    return true;
+    // Allocating again what was freed shows a consumer that works in batches.
+    const size_t batch = std::max(peak_, earlier_peak_);
+    const bool keeps_batch = has_regrown_ && batch <= kLargestBatch && allocated_ <= batch;
+    if (keeps_batch || allocated_ <= in_use_ + allowed_) return false;
+    return has_trimmed_ = true;
   }
 
  private:
   static constexpr size_t kIdleBuffers = 8;
   static constexpr size_t kIdleBytes = size_t{8} << 20;
   static constexpr size_t kLargestBatch = 64;
+  static constexpr size_t kMemory = 256;  // acquisitions, for which a peak counts
 
-  void count(size_t& tally, int change) {
+  void count_down(size_t& tally) {
     const std::lock_guard lock(mutex_);
-    tally += change;
+    --tally;
   }
 
   std::mutex mutex_;
   size_t allowed_ = 0;
   size_t allocated_ = 0;
   size_t in_use_ = 0;
-  size_t trimmed_ = 0;
+  size_t acquisitions_ = 0;
+  size_t peak_ = 0;
+  size_t earlier_peak_ = 0;
+  bool has_trimmed_ = false;
+  bool has_regrown_ = false;
 };
 
 struct GstClvideoBufferPool {
@@ -76,6 +87,11 @@ gboolean configure_pool(GstBufferPool* pool, GstStructure* config) {
   GstAllocationParams params;
   gst_allocation_params_init(&params);
   gst_buffer_pool_config_get_allocator(config, nullptr, &params);
+  GstVideoAlignment padding{};
+  const bool for_decoder = gst_buffer_pool_config_get_video_alignment(config, &padding) != FALSE &&
+                           padding.padding_bottom > 0;
+  params.flags = static_cast<GstMemoryFlags>(for_decoder ? params.flags | kDecoderMemory
+                                                         : params.flags & ~kDecoderMemory);
   gst_buffer_pool_config_set_allocator(config, own(pool).allocator, &params);
   guint size = 0;
   guint least = 0;
@@ -99,7 +115,11 @@ void gst_clvideo_buffer_pool_class_init(GstClvideoBufferPoolClass* klass) {
   base.release_buffer = release_to_pool;
   base.alloc_buffer = [](GstBufferPool* pool, GstBuffer** buffer, GstBufferPoolAcquireParams* how) {
     const GstFlowReturn flow = video_pool_class().alloc_buffer(pool, buffer, how);
-    if (flow == GST_FLOW_OK) own(pool).budget->note_allocated();
+    if (flow != GST_FLOW_OK) return flow;
+    own(pool).budget->note_allocated();
+    GstMemory* memory = gst_buffer_peek_memory(*buffer, 0);
+    if (store_of(memory) && GST_MEMORY_FLAG_IS_SET(memory, kDecoderMemory))
+      make_home_of_its_memory(*buffer);
     return flow;
   };
   base.free_buffer = [](GstBufferPool* pool, GstBuffer* buffer) {
@@ -138,7 +158,7 @@ ObjectPtr<GstBufferPool> make_pool(GstAllocator* allocator, GstCaps* caps, size_
   gst_buffer_pool_config_set_params(config, caps, size, buffers, 0);
   gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
   // The device clears what it is first to write, but the host packs these, and skips the padding.
-  if (!is_native(video_info_of(caps).finfo->format)) {
+  if (packing_of(video_info_of(caps).finfo->format) == Packing::on_host) {
     const GstAllocationParams zeroed{.flags = GST_MEMORY_FLAG_ZERO_PADDED};
     gst_buffer_pool_config_set_allocator(config, allocator, &zeroed);
   }

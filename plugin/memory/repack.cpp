@@ -1,8 +1,10 @@
 #include "memory/repack.hpp"
 
+#include <bit>
 #include <cstring>
 #include <deque>
 
+#include "compute/workers.hpp"
 #include "memory/buffer_layout.hpp"
 #include "memory/host_memory.hpp"
 
@@ -36,18 +38,22 @@ class Line {
   void split_into(std::byte* store, int y) const {
     for_each_component(y, [&](const Component& component, int slot, size_t offset) {
       auto* row = reinterpret_cast<Sample*>(store + offset);
-      for (int x = 0; x < picture_.size.width; x += component.sub_x) {
-        *row++ = samples_[size_t{4} * x + slot] >> (kBits - component.depth);
-      }
+      const size_t step = size_t{4} * component.sub_x;
+      const int spare_bits = kBits - component.depth;
+      const Sample* line = samples_.data() + slot;
+      for (size_t x = 0, count = divide_up(picture_.size.width, component.sub_x); x < count; ++x)
+        row[x] = line[step * x] >> spare_bits;
     });
   }
 
   void join_from(const std::byte* store, int y) {
     for_each_component(y, [&](const Component& component, int slot, size_t offset) {
       const auto* row = reinterpret_cast<const Sample*>(store + offset);
-      for (int x = 0; x < picture_.size.width; ++x) {
-        samples_[size_t{4} * x + slot] = row[x / component.sub_x] << (kBits - component.depth);
-      }
+      const int halvings = std::countr_zero(static_cast<unsigned>(component.sub_x));
+      const int spare_bits = kBits - component.depth;
+      Sample* line = samples_.data() + slot;
+      for (size_t x = 0, width = picture_.size.width; x < width; ++x)
+        line[4 * x] = row[x >> halvings] << spare_bits;
     });
   }
 
@@ -75,14 +81,22 @@ class Line {
 
 template <typename Visit>
 void for_each_line(const Picture& picture, const Planes& planes, const Visit& visit) {
-  const auto run = [&](auto line) {
-    for (int y = 0; y < planes[0].layout.shape.rows; ++y) visit(line, y);
-  };
-  if (picture.format.sample_bytes == 1) {
-    run(Line<uint8_t>(picture, planes));
-  } else {
-    run(Line<uint16_t>(picture, planes));
-  }
+  // Whole blocks of chroma, in either pairing.
+  constexpr int band_rows = 32;
+  constexpr int64_t pixels_per_thread = 1 << 16;
+  const int rows = planes[0].layout.shape.rows;
+  const auto threads = static_cast<int>(1 + Rect::of(picture.size).area() / pixels_per_thread);
+  in_parallel(divide_up(rows, band_rows), threads, [&](int band) {
+    const auto run = [&](auto line) {
+      for (int y = band * band_rows; y < std::min(rows, (band + 1) * band_rows); ++y)
+        visit(line, y);
+    };
+    if (picture.format.sample_bytes == 1) {
+      run(Line<uint8_t>(picture, planes));
+    } else {
+      run(Line<uint16_t>(picture, planes));
+    }
+  });
 }
 
 GstVideoPackFlags flags_for(const Picture& picture) {

@@ -18,6 +18,7 @@ struct Stream {
   GstVideoInfo info;
   Picture picture;
   const MemoryKind* memory;
+  std::shared_ptr<GstQuery> allocation;  // downstream's answer, for an output
 };
 
 }  // namespace clvideo

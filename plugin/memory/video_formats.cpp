@@ -6,6 +6,7 @@
 
 #include "memory/holders.hpp"
 #include "plan/error.hpp"
+#include "plan/packed_plan.hpp"
 #include "plan/text.hpp"
 
 namespace clvideo {
@@ -79,6 +80,11 @@ PixelFormat pixel_format_of(const GstVideoFormatInfo& stored) {
         component.shift = 16 - component.depth;
       }
     }
+    if (packing_of(stored.format) == Packing::on_device && index > 0) {
+      component.plane = 1;
+      component.offset = index - 1;
+      component.step = 2;
+    }
     unused_offset -= component.offset;
     format.components.at(index) = component;
   }
@@ -94,6 +100,11 @@ PixelFormat pixel_format_of(const GstVideoFormatInfo& stored) {
 
 bool is_native(GstVideoFormat format) {
   return native_row(format) != nullptr;
+}
+
+Packing packing_of(GstVideoFormat format) {
+  if (is_native(format)) return Packing::none;
+  return format == GST_VIDEO_FORMAT_v210 ? Packing::on_device : Packing::on_host;
 }
 
 std::vector<GstVideoFormat> supported_formats() {
@@ -138,9 +149,14 @@ bool has_room_for_spare_chroma_row(const GstVideoInfo& info) {
   return rows % 2 == 1 && has_room(format.plane[1]) && has_room(format.plane[2]);
 }
 
+std::vector<PlaneShape> stored_shapes(const GstVideoInfo& info, const Picture& picture) {
+  if (packing_of(info.finfo->format) == Packing::on_device) return {packed_shape(picture)};
+  return plane_shapes(picture);
+}
+
 FrameLayout layout_of(const GstVideoInfo& info, const Picture& picture) {
   FrameLayout layout{.size = info.size};
-  for (const PlaneShape& shape : plane_shapes(picture)) {
+  for (const PlaneShape& shape : stored_shapes(info, picture)) {
     const size_t plane = layout.planes.size();
     layout.planes.push_back({shape, info.offset[plane], info.stride[plane]});
   }

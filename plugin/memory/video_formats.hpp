@@ -9,8 +9,11 @@
 
 namespace clvideo {
 
-// Whether kernels read and write it as it is. The rest are repacked on the host.
+// Whether filters read and write it as it is.
 bool is_native(GstVideoFormat format);
+// Where the rest are turned into plain planes and back.
+enum class Packing { none, on_device, on_host };
+Packing packing_of(GstVideoFormat format);
 // In GStreamer's order of preference.
 std::vector<GstVideoFormat> supported_formats();
 
@@ -19,7 +22,8 @@ std::vector<GstVideoFormat> supported_formats();
 Picture picture_of(const GstVideoInfo& info);
 // Whether interlaced frames in this layout need Picture's spare chroma row, and have it.
 bool has_room_for_spare_chroma_row(const GstVideoInfo& info);
-// The planes of `picture` in the layout of `info`. For native formats only.
+// The planes that the device is given. These two are not for formats that the host packs.
+std::vector<PlaneShape> stored_shapes(const GstVideoInfo& info, const Picture& picture);
 FrameLayout layout_of(const GstVideoInfo& info, const Picture& picture);
 // Of fixed caps; 1 for a side that they lack.
 Size size_in(const GstCaps* caps);

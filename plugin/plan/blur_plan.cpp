@@ -36,12 +36,13 @@ Rect area_under(const Region& region, const Layer& source, const Layer& target) 
 
 class BlurPlanner {
  public:
-  BlurPlanner(const BlurRequest& request, BlurFilters& filters, PlanBuilder& builder, int field)
-      : picture_(request.output),
-        settings_(request.settings),
+  BlurPlanner(const Picture& picture, const BlurSettings& settings, BlurFilters& filters,
+              PlanBuilder& builder, int field)
+      : picture_(picture),
+        settings_(settings),
         filters_(filters),
         builder_(builder),
-        inputs_(layers_of(request.input, Surface::input, field)),
+        inputs_(layers_of(picture_, Surface::input, field)),
         outputs_(layers_of(picture_, Surface::output, field)),
         premultiply_(settings_.premultiply && picture_.format.can_premultiply()) {}
 
@@ -189,18 +190,21 @@ Plan plan_blur(const BlurRequest& request, BlurFilters& filters) {
   }
   if (whole_frame ? settings.changes_nothing_at(frame_sigma) : regions.empty()) return {};
 
+  // A spare row that the input lacks is made last, so that it repeats nothing which is covered.
+  const Picture& picture = request.input.has_spare_chroma_row ? request.output : request.input;
   PlanBuilder builder;
   std::vector<BlurPlanner> fields;
   for (const int field : fields_of(request.output))
-    fields.emplace_back(request, filters, builder, field);
+    fields.emplace_back(picture, settings, filters, builder, field);
   if (whole_frame) {
     for (BlurPlanner& field : fields) field.cover_frame(frame_sigma);
-    add_spare_rows(builder, request.output);
+    add_spare_rows(builder, picture);
     for (BlurPlanner& field : fields) field.uncover(regions);
   } else {
-    add_copy(builder, request.input, request.output);
+    add_copy(builder, picture);
     for (BlurPlanner& field : fields) field.cover(regions);
   }
+  if (!picture.has_spare_chroma_row) add_spare_rows(builder, request.output);
   return builder.finish();
 }
 

@@ -16,16 +16,16 @@ void copy_rows(PlanBuilder& builder, Surface from, size_t plane, const PlaneShap
 
 }  // namespace
 
-void add_copy(PlanBuilder& builder, const Picture& input, const Picture& output) {
-  const std::vector<PlaneShape> shapes = plane_shapes(input.has_spare_chroma_row ? output : input);
+void add_copy(PlanBuilder& builder, const Picture& picture) {
+  const std::vector<PlaneShape> shapes = plane_shapes(picture);
   for (size_t plane = 0; plane < shapes.size(); ++plane)
     copy_rows(builder, Surface::input, plane, shapes[plane], {0, shapes[plane].rows}, 0);
-  if (!input.has_spare_chroma_row) add_spare_rows(builder, output);
 }
 
 Plan plan_copy(const Picture& input, const Picture& output) {
   PlanBuilder builder;
-  add_copy(builder, input, output);
+  add_copy(builder, input.has_spare_chroma_row ? output : input);
+  if (!input.has_spare_chroma_row) add_spare_rows(builder, output);
   return builder.finish();
 }
 

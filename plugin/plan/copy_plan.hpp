@@ -5,8 +5,8 @@
 
 namespace clvideo {
 
+void add_copy(PlanBuilder& builder, const Picture& picture);
 // The pictures differ at most in whether they have a spare chroma row.
-void add_copy(PlanBuilder& builder, const Picture& input, const Picture& output);
 Plan plan_copy(const Picture& input, const Picture& output);
 
 // After the rest of the output is written: a spare row repeats the last of its field.

@@ -45,8 +45,9 @@ void check_bounds(const Plan& plan, std::span<const PlaneShape> input,
     const int64_t last_row = window.y + int64_t{area.y.end - 1} * window.row_step;
     if (window.x + area.x.begin < 0 || window.y + area.y.begin * window.row_step < 0) return false;
     if (view.surface == Surface::scratch) {
-      return row_end <= window.pitch && window.offset + last_row * window.pitch + row_end <=
-                                            static_cast<int64_t>(plan.scratch_samples);
+      return row_end <= window.pitch &&
+             window.offset + last_row * window.pitch + row_end <=
+                 static_cast<int64_t>(plan.scratch_samples * sizeof(float) / view.sample_bytes);
     }
     const std::span<const PlaneShape> planes = view.surface == Surface::input ? input : output;
     return view.plane < std::ssize(planes) && row_end <= planes[view.plane].row_samples &&
@@ -66,6 +67,14 @@ void check_bounds(const Plan& plan, std::span<const PlaneShape> input,
   }
 }
 
+void check_scratch(size_t samples) {
+  if (samples > std::numeric_limits<unsigned>::max()) {
+    throw Error(Failure::no_memory,
+                "Filtering this frame needs more working memory than kernels can address. Use a "
+                "smaller size.");
+  }
+}
+
 void PlanBuilder::add(Pass pass) {
   const auto has_no_area = [](const Job& job) { return job.area.empty(); };
   std::visit([&](auto& operation) { std::erase_if(operation.jobs, has_no_area); }, pass.operation);
@@ -82,10 +91,7 @@ Window PlanBuilder::allocate(const Rect& area, int channels) {
                       .y = -area.y.begin,
                       .row_step = 1};
   if (!area.empty()) scratch_in_use_ += static_cast<size_t>(pitch) * area.y.size();
-  if (scratch_in_use_ > std::numeric_limits<unsigned>::max()) {
-    throw Error(Failure::no_memory,
-                "Filtering this frame needs over 16 GiB of working memory. Use a smaller size.");
-  }
+  check_scratch(scratch_in_use_);
   plan_.scratch_samples = std::max(plan_.scratch_samples, scratch_in_use_);
   return window;
 }

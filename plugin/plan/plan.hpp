@@ -17,7 +17,7 @@ namespace clvideo {
 
 enum class Surface { input, output, scratch };
 
-// Up to four channels of one plane. Scratch samples are floats.
+// Up to four channels of one plane. Scratch samples are floats, or those of an unpacked frame.
 struct View {
   Surface surface = Surface::scratch;
   int plane = 0;
@@ -109,10 +109,24 @@ struct Composite {
   std::vector<Job> jobs;
 };
 
+// These two count in the groups that kernels/pack.cl describes.
+struct Unpack {
+  static constexpr const char* kName = "unpack";
+
+  std::vector<Job> jobs;
+};
+
+struct Pack {
+  static constexpr const char* kName = "pack";
+
+  int odd_fields = 0;  // in a row; the rest of its last group is zeros
+  std::vector<Job> jobs;
+};
+
 struct Pass {
   std::vector<View> sources;
   View target;
-  std::variant<Resample, Copy, Fill, Mix, Composite> operation;
+  std::variant<Resample, Copy, Fill, Mix, Composite, Unpack, Pack> operation;
 
   size_t job_count() const;
 };
@@ -120,7 +134,7 @@ struct Pass {
 // With no passes, the frame is to go through untouched.
 struct Plan {
   std::vector<Pass> passes;
-  size_t scratch_samples = 0;
+  size_t scratch_samples = 0;  // floats
 };
 
 // A line for each pass and one for each of its jobs.
@@ -129,6 +143,9 @@ std::ostream& operator<<(std::ostream& out, const Plan& plan);
 // Asserts that no job reaches outside these planes, or the scratch.
 void check_bounds(const Plan& plan, std::span<const PlaneShape> input,
                   std::span<const PlaneShape> output);
+
+// Throws if kernels could not count so many samples.
+void check_scratch(size_t samples);
 
 class PlanBuilder {
  public:

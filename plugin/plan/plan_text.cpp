@@ -17,6 +17,7 @@ void print_list(std::ostream& out, const char* before, const Values& values) {
 std::ostream& operator<<(std::ostream& out, const View& view) {
   if (view.surface == Surface::scratch) {
     out << "scratch(";
+    if (view.sample_bytes != 4) out << view.depth << " bits, ";
   } else {
     out << (view.surface == Surface::input ? "input" : "output") << view.plane << '(' << view.depth;
     if (view.depth != 8 * view.sample_bytes)
@@ -71,6 +72,12 @@ void print_fields(std::ostream& out, const Resample& resampling, const Pass& pas
 }
 
 void print_fields(std::ostream& /*out*/, const Copy& /*copy*/, const Pass& /*pass*/) {}
+
+void print_fields(std::ostream& /*out*/, const Unpack& /*unpack*/, const Pass& /*pass*/) {}
+
+void print_fields(std::ostream& out, const Pack& pack, const Pass& /*pass*/) {
+  out << " with " << pack.odd_fields << " odd fields";
+}
 
 void print_fields(std::ostream& out, const Fill& fill, const Pass& pass) {
   print_list(out, " with ", std::span(fill.codes).first(pass.target.channels));

@@ -27,8 +27,4 @@ struct FrameLayout {
   static FrameLayout compact(std::span<const PlaneShape> shapes);
 };
 
-// Copies a plane on the host, on several cores if it is large.
-void copy_plane(const std::byte* from, const PlaneLayout& from_layout, std::byte* to,
-                const PlaneLayout& to_layout);
-
 }  // namespace clvideo

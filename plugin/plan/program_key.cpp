@@ -52,6 +52,10 @@ void define_fields(ProgramKey& /*key*/, const Copy& /*copy*/) {}
 
 void define_fields(ProgramKey& /*key*/, const Fill& /*fill*/) {}
 
+void define_fields(ProgramKey& /*key*/, const Unpack& /*unpack*/) {}
+
+void define_fields(ProgramKey& /*key*/, const Pack& /*pack*/) {}
+
 void define_fields(ProgramKey& key, const Mix& mix) {
   key.define("DITHER", mix.dither ? 1 : 0);
 }

@@ -29,6 +29,8 @@ Case scale(const std::string& name, const Video& input, const Video& output, boo
   made.peers = {{"videoscale-1", cpu + " n-threads=1"}, {"videoscale-all", cpu + " n-threads=0"}};
   if (!lanczos) {
     made.peers.push_back({"videoscale-2tap-all", cpu + " method=bilinear n-threads=0"});
+  }
+  if (!lanczos && input.format != "v210" && input.format != "RGB16") {
     made.peers.push_back({"cuda", "cudaupload ! " + cuda + " ! cudadownload"});
     made.peers.push_back({"gl", through_gl(input, "glcolorscale")});
   }
@@ -43,6 +45,32 @@ Case blur(const std::string& name, const Video& video, int sigma) {
   if (video.format == "AYUV" && sigma == 2)
     made.peers.push_back({"gaussianblur", "gaussianblur" + setting});
   return made;
+}
+
+void add_decoded(std::vector<Case>& cases, int streams, const std::string& sizes,
+                 const Video& input, const Video& output) {
+  const std::string name = "nvdec-" + std::to_string(streams) + "x" + sizes;
+  const std::string through_cuda =
+      "clscale ! video/x-raw(memory:CUDAMemory)," + output.fields() + " ! clblur sigma=6";
+  cases.push_back({name,
+                   input,
+                   output,
+                   "clscale @",
+                   {{"auto-blurred", "clscale ! clblur sigma=6"},
+                    {"auto-blurred-via-cuda", through_cuda},
+                    {"cuda", "cudascale"}},
+                   Source::decoder_to_cuda,
+                   Motion::none,
+                   streams});
+  if (streams == 1) return;
+  cases.push_back({name + "-host",
+                   input,
+                   output,
+                   "clscale @",
+                   {{"cuda", "cudascale ! cudadownload"}},
+                   Source::decoder_to_host,
+                   Motion::none,
+                   streams});
 }
 
 }  // namespace
@@ -60,7 +88,8 @@ size_t Video::bytes() const {
 
 std::vector<Contender> Case::contenders() const {
   std::vector<Contender> all;
-  for (const std::string path : {"svm", "image", "buffer"}) {
+  using Paths = std::vector<std::string>;
+  for (const std::string& path : is_decoded() ? Paths{"auto"} : Paths{"svm", "image", "buffer"}) {
     all.push_back({path, std::regex_replace(pipeline, std::regex("@"), "memory-path=" + path)});
   }
   all.insert(all.end(), peers.begin(), peers.end());
@@ -76,6 +105,8 @@ std::vector<Case> all_cases() {
       scale("scale-rgbx-4k-720", uhd("RGBx"), {"RGBx", 1280, 720}),
       scale("lanczos-rgbx-4k-1080", uhd("RGBx"), hd("RGBx"), true),
       scale("letterbox-nv12-rgb", hd("NV12"), {"RGB", 640, 640}),
+      scale("scale-v210-1080-720", hd("v210"), {"v210", 1280, 720}),
+      scale("scale-rgb16-1080-720", hd("RGB16"), {"RGB16", 1280, 720}),
   };
   for (const auto& [name, source] :
        {std::pair("recycled", Source::recycled), {"wrapped", Source::wrapped}}) {
@@ -105,6 +136,9 @@ std::vector<Case> all_cases() {
       "clscale @ ! video/x-raw,width=2560,height=1440 ! clblur @ sigma=6");
   add("chain-8k", {"NV12", 7680, 4320}, {"NV12", 5120, 2880},
       "clscale @ ! video/x-raw,width=5120,height=2880 ! clblur @ sigma=6");
+  add_decoded(cases, 1, "4k-1080", uhd("NV12"), hd("NV12"));
+  add_decoded(cases, 8, "4k-1080", uhd("NV12"), hd("NV12"));
+  add_decoded(cases, 16, "1080-720", hd("NV12"), {"NV12", 1280, 720});
   return cases;
 }
 

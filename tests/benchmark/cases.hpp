@@ -18,7 +18,9 @@ struct Video {
 enum class Source {
   pool,      // the one that the pipeline offers
   recycled,  // ordinary memory from a pool of our own
-  wrapped    // ordinary memory in a new GstMemory for each frame, as appsrc users have it
+  wrapped,   // ordinary memory in a new GstMemory for each frame, as appsrc users have it
+  decoder_to_cuda,
+  decoder_to_host
 };
 enum class Motion { none, moving_boxes, resizing_boxes, sigma, zoom };
 
@@ -38,7 +40,8 @@ struct Case {
   int pipelines = 1;
   bool live = false;
 
-  // Ours on each path, then the peers.
+  bool is_decoded() const { return source >= Source::decoder_to_cuda; }
+  // Ours on each path, which a decoded frame has no need of, then the peers.
   std::vector<Contender> contenders() const;
 };
 

@@ -45,7 +45,7 @@ Options parse_options(int argc, char** argv) {
 template <typename Visit>
 void for_each_run(const Visit& visit) {
   for (const Case& what : all_cases()) {
-    visit(what, Contender{kCopyLimit}, what.name + "/" + kCopyLimit);
+    if (!what.is_decoded()) visit(what, Contender{kCopyLimit}, what.name + "/" + kCopyLimit);
     for (const Contender& who : what.contenders()) visit(what, who, what.name + "/" + who.name);
   }
 }

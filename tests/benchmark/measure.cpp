@@ -18,12 +18,6 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-double cpu_seconds() {
-  timespec time{};
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
-}
-
 // OpenCL has no query for this. It is 0 without NVIDIA's management library.
 double device_megabytes_in_use() {
   static void* const library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
@@ -100,7 +94,14 @@ double median_kernel_microseconds(Feeder& feeder, double seconds) {
 
 }  // namespace
 
+double cpu_seconds() {
+  timespec time{};
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+}
+
 Figures measure(const Case& what, const Contender& who, double seconds) {
+  if (what.is_decoded()) return measure_decoding(what, who, seconds);
   const bool ours = who.pipeline.starts_with("cl");
   const double device_before = device_megabytes_in_use();
   std::optional<gst::clvideo::Context> context;

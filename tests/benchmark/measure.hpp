@@ -12,6 +12,9 @@ using Figures = std::map<std::string, double>;
 
 // Memory is the whole process's, so each call wants a process of its own.
 Figures measure(const Case& what, const Contender& who, double seconds);
+Figures measure_decoding(const Case& what, const Contender& who, double seconds);
+// Of the whole process.
+double cpu_seconds();
 
 // The frames' bytes moved with nothing done to them: over the bus from and to pinned memory or, on
 // a device that shares the host's memory, by memcpy on every core.

@@ -30,7 +30,8 @@ std::string rounded(double value) {
 }
 
 bool is_ours(const Result& result) {
-  return std::set<std::string>{"svm", "image", "buffer"}.contains(result.contender);
+  return std::set<std::string>{"svm", "image", "buffer"}.contains(result.contender) ||
+         result.contender.starts_with("auto");
 }
 
 }  // namespace
@@ -77,7 +78,7 @@ void write_chart(std::ostream& out, const std::string& device, std::span<const R
     body << "<text x='" << x << "' y='" << y << "' " << style << '>'
          << StringPtr(g_markup_escape_text(words.c_str(), -1)).get() << "</text>\n";
   };
-  label(8, "Frames a second, host to host, on " + device, "font-size='14'");
+  label(8, "Frames a second on " + device, "font-size='14'");
   std::string heading;
   for (const Result& result : results) {
     if (!contested.contains(result.case_name)) continue;

@@ -7,6 +7,7 @@ test(
     'submission_line_test.cpp',
     'table_packer_test.cpp',
     'tiling_test.cpp',
+    'workers_test.cpp',
     dependencies: [internals_dep, support_dep],
     override_options: ['optimization=0'],
   ),

@@ -203,6 +203,58 @@ TEST_P(Frames, OneUploadFeedsALadder) {
   EXPECT_EQ(count_of(pipeline["s64"], "uploads") + count_of(pipeline["s24"], "uploads"), 0);
 }
 
+TEST_P(Frames, OneUploadAlsoFeedsAnElementThatTakesOnlyPlainCaps) {
+  const std::vector<Image> inputs = Pipeline(source(6) + "appsink name=out").frames("out");
+  const Pipeline pipeline(
+      source(6) + on_path("clupload name=up") + " ! tee name=t ! queue ! " +
+      on_path("clblur name=blur") +
+      " ! appsink sync=false name=blurred t. ! queue ! compositor ! appsink sync=false name=plain");
+  const std::vector<Image> blurred = pipeline.frames("blurred");
+  const std::vector<Image> plain = pipeline.frames("plain");
+  ASSERT_EQ(blurred.size(), 6);
+  ASSERT_EQ(plain.size(), 6);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    EXPECT_TRUE(is_within(Limit::filtered, blurred[i], exact_blur(inputs[i], {})));
+    EXPECT_TRUE(is_within(Limit::exact, plain[i], inputs[i]));
+  }
+  expect_path(pipeline["up"]);
+  EXPECT_EQ(count_of(pipeline["blur"], "uploads") + count_of(pipeline["blur"], "host-copies"), 0);
+}
+
+TEST_P(Frames, V210IsUnpackedAndPackedOnTheDevice) {
+  for (const int width : {1, 2, 5, 6, 7, 10, 48, 101}) {
+    const Image input = Image::noise(
+        raw_caps("v210", width, 6, width % 2 == 0 ? "interlace-mode=interleaved" : ""));
+    const Harness blur(on_path("clblur method=fill regions=0,4,2,2"), input.caps());
+    const BufferPtr result = blur.push_and_pull(blur.pooled(input));
+    EXPECT_TRUE(is_within(Limit::exact, Image::from_buffer(result.get(), input.info),
+                          pasted(input, exact_fill(input.info, 0xff000000), {0, 4, 2, 2})))
+        << width;
+    // A pixel takes two fields, and a word holds three.
+    const std::vector<uint8_t> bytes = bytes_of(result.get());
+    const ptrdiff_t used = ((width + 1) / 2 * 4 + 2) / 3 * ptrdiff_t{4};
+    EXPECT_THAT(std::vector(bytes.begin() + used, bytes.begin() + input.info.stride[0]),
+                testing::Each(0))
+        << width;
+    EXPECT_EQ(count_of(blur.element(), "host-copies"), 0);
+    expect_path(blur.element());
+  }
+  const Image stored = Image::noise(raw_caps("v210", 60, 20));
+  const Harness blur(on_path("clblur roi=face"), raw_caps("v210", 26, 8));
+  const Area crop{14, 5, 26, 8};
+  const Image result = blur.process(cropped(stored.to_buffer(), stored.info, crop));
+  EXPECT_TRUE(is_within(Limit::exact, result, exact_scale(stored, result.info, {.crop = crop})));
+}
+
+TEST_P(Frames, AFormatThatTheHostPacksIsSharedOutInBands) {
+  const Image input = Image::noise(raw_caps("P010_10BE", 402, 342));
+  const Harness blur(on_path("clblur method=fill regions=0,30,8,4"), input.caps());
+  EXPECT_TRUE(is_within(Limit::exact, blur.process(input),
+                        pasted(input, exact_fill(input.info, 0xff000000), {0, 30, 8, 4})));
+  EXPECT_EQ(count_of(blur.element(), "host-copies"), 1);
+  expect_path(blur.element());
+}
+
 TEST_P(Frames, AnyElementCanMapDeviceMemoryAfterItsMakerHasGone) {
   const Image input = Image::noise(raw_caps("NV12", 64, 48));
   const BufferPtr result = Harness(on_path("clblur"), input.caps(), "video/x-raw(memory:CLMemory)")
@@ -246,6 +298,26 @@ TEST(Passthrough, NothingToDoMeansTheSameBuffer) {
     const BufferPtr buffer = input.to_buffer();
     EXPECT_EQ(harness.push_and_pull(BufferPtr(gst_buffer_ref(buffer.get()))), buffer) << element;
     EXPECT_TRUE(gst_base_transform_is_passthrough(GST_BASE_TRANSFORM(harness.element())));
+  }
+}
+
+TEST(ForeignFrames, GetAnErrorThatNamesWhatToPutInFront) {
+  for (const auto& [caps, cure] :
+       {std::pair<std::string, std::string>{"video/x-raw(memory:GLMemory),format=RGBA",
+                                            "Put gldownload in front"},
+        {"video/x-bayer,format=bggr", "Put bayer2rgb in front"},
+        {"image/jpeg", "decodebin"}}) {
+    for (const std::string element : {"clblur", "clscale", "clscale crop-top=2"}) {
+      const Pipeline pipeline("appsrc name=source caps=\"" + caps +
+                              ",width=16,height=16,framerate=1/1\" ! " + element +
+                              " ! video/x-raw,width=[8,16] ! fakesink");
+      gst_element_set_state(pipeline.get(), GST_STATE_PAUSED);
+      GstFlowReturn flow = GST_FLOW_OK;
+      g_signal_emit_by_name(pipeline["source"], "push-buffer",
+                            BufferPtr(gst_buffer_new_allocate(nullptr, 1024, nullptr)).get(),
+                            &flow);
+      EXPECT_THAT(pipeline.run(), testing::HasSubstr(cure)) << element;
+    }
   }
 }
 

@@ -10,7 +10,7 @@ class H264 : public OnEveryPath {};
 INSTANTIATE_FOR_EVERY_PATH(H264);
 
 TEST_P(H264, TheDecoderTakesOurPoolAndEveryFrameIsRight) {
-  // At widths whose rows it has to pad, the decoder keeps to its own pool.
+  // At this size the decoder renders in our frames. At some it renders in its own, and copies.
   const std::string clip = "videotestsrc num-buffers=12 pattern=ball ! " +
                            raw_caps("I420", 256, 128) +
                            " ! x264enc bframes=2 threads=1 ! h264parse ! avdec_h264 ! ";
@@ -25,13 +25,7 @@ TEST_P(H264, TheDecoderTakesOurPoolAndEveryFrameIsRight) {
                           exact_blur(exact_scale(decoded.at(i), results[i].info), {.sigma = 6})));
   }
   expect_path(pipeline["scale"]);
-  // The decoder keeps its frames mapped. Uploads and a CPU's fine-grained SVM read them all the
-  // same, but memory that changes hands cannot.
-  const std::string path = GetParam();
-  const std::string device = text_of(pipeline["scale"], "device-type");
-  const bool changes_hands =
-      path == "svm" ? device != "cpu" : path == "buffer" && device != "discrete";
-  EXPECT_EQ(count_of(pipeline["scale"], "host-copies") > 0, changes_hands);
+  EXPECT_EQ(count_of(pipeline["scale"], "host-copies"), 0);
 }
 
 }  // namespace

@@ -111,6 +111,22 @@ TEST_P(Interlace, TheSpareChromaRowIsKeptOrCoveredWithItsLine) {
   }
 }
 
+TEST_P(Interlace, ASpareChromaRowThatTheInputLacksRepeatsNothingCovered) {
+  const std::string caps = woven("NV12", 16, 14);
+  const Image tight(raw_caps("NV12", 16, 14), [](int, int, int) { return 9; });
+  for (const std::string where : {"regions=0,8,16,4", "regions=0,12,16,2 invert=true"}) {
+    BufferPtr buffer = tight.to_buffer();
+    GstVideoInfo layout = tight.info;
+    gst_buffer_add_video_meta_full(buffer.get(), GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_FORMAT_NV12,
+                                   16, 14, 2, layout.offset, layout.stride);
+    const Harness harness(on_path("clblur method=fill " + where), caps);
+    const std::vector<uint8_t> bytes = bytes_of(harness.push_and_pull(std::move(buffer)).get());
+    ASSERT_EQ(bytes.size(), 16 * (14 + 8));
+    EXPECT_THAT(std::vector(bytes.end() - 16, bytes.end()), testing::Each(128)) << where;
+    expect_path(harness.element());
+  }
+}
+
 TEST_P(Interlace, ARepackedFormatWithNoSpareChromaRowStaysInItsFrame) {
   const Image input = Image::noise(raw_caps("P010_10BE", 72, 54));
   const Harness harness(on_path("clblur method=fill regions=0,0,4,4"), woven("P010_10BE", 72, 54));

@@ -24,7 +24,8 @@ INSTANTIATE_FOR_EVERY_PATH(State);
 
 TEST_P(State, AFrameKeepsTheSettingsThatItArrivedWith) {
   const Harness harness(on_path("clblur method=fill"), input_.caps());
-  const OnAllocationQuery switcher(harness.element(), [&] { harness.set("roi", "face"); });
+  const OnAllocationQuery switcher(harness.element(),
+                                   [&](GstQuery*) { harness.set("roi", "face"); });
   gst_harness_push_upstream_event(harness.get(), gst_event_new_reconfigure());
   EXPECT_TRUE(covers(harness.process(with_boxes(input_, {face_})), everything_));
   EXPECT_TRUE(covers(harness.process(with_boxes(input_, {face_})), face_));
@@ -101,14 +102,19 @@ TEST_P(State, ACropOutsideTheCapsIsCoveredWhereItIsShown) {
   }
 }
 
-TEST_P(State, ABoxThatOnlyAnOddCropShowsIsNotForwarded) {
+// Forwarded, its box would show to a consumer that ignores the crop, or that reads an odd one
+// exactly.
+TEST_P(State, AFrameThatIsCroppedElsewhereIsNeverForwarded) {
   const Image stored = Image::noise(raw_caps("NV12", 128, 96));
   const Harness blur(on_path("clblur method=fill roi=face"), raw_caps("NV12", 64, 48));
   gst_harness_add_propose_allocation_meta(blur.get(), GST_VIDEO_META_API_TYPE, nullptr);
-  const BufferPtr result = blur.push_and_pull(
-      cropped(with_boxes(stored, {{64, 0, 9, 48}}), stored.info, {1, 0, 64, 48}));
-  EXPECT_EQ(gst_buffer_get_video_crop_meta(result.get()), nullptr);
-  EXPECT_EQ(gst_buffer_get_video_meta(result.get())->width, 64);
+  for (const auto& [box, crop] :
+       {std::pair<Area, Area>{{64, 0, 9, 48}, {1, 0, 64, 48}}, {face_, {64, 48, 62, 46}}}) {
+    const Image result = blur.process(cropped(with_boxes(stored, {box}), stored.info, crop));
+    EXPECT_TRUE(is_within(Limit::exact, result,
+                          exact_scale(stored, info_for(raw_caps("NV12", 64, 48)),
+                                      {.crop = Area{crop.x / 2 * 2, crop.y, 64, 48}})));
+  }
   expect_path(blur.element());
 }
 

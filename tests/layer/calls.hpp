@@ -17,7 +17,7 @@
   X(clCreateContext) X(clCreateCommandQueue) X(clCreateCommandQueueWithProperties) \
   X(clCreateBuffer) X(clCreateSubBuffer) X(clCreateImage) X(clCreateImage2D) \
   X(clCreateProgramWithSource) X(clCreateProgramWithBinary) X(clCreateKernel) \
-  X(clCreateUserEvent) X(clSVMAlloc)
+  X(clCreateUserEvent) X(clSVMAlloc) X(clCreateBufferWithProperties)
 
 #define CLVIDEO_OTHER_CALLS(X) \
   X(clGetPlatformIDs) X(clGetPlatformInfo) X(clGetDeviceIDs) X(clGetDeviceInfo) \

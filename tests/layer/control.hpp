@@ -32,6 +32,8 @@ struct Control {
   Tally (*references)();
 };
 
+// Of the first device that poses as `external`. The next is on the next.
+constexpr int kFirstPosedBus = 10;
 constexpr const char* kLaunchPrefix = "launch ";
 constexpr const char* kControlSymbol = "clvideo_layer_control";
 // In the log of a build that `broken_compiler` spoilt.

@@ -26,6 +26,8 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch,
   std::memcpy(&table, target_dispatch, *num_entries_ret * sizeof(void*));
   add_posing(table);
   add_svm_police(table);
+  add_usm_police(table);
+  add_external_memory(table);
   add_faults(table);
   add_census(table);
   *layer_dispatch_ret = &table;

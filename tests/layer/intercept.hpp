@@ -52,6 +52,12 @@ inline bool succeeded(const void* object) {
   return object != nullptr;
 }
 
+inline bool has_ended(const cl_icd_dispatch& driver, cl_event event) {
+  cl_int status = CL_QUEUED;
+  driver.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  return status <= CL_COMPLETE;
+}
+
 // For what a real driver would answer with a crash or a corrupt frame.
 [[noreturn]] inline void convict(const char* offence) {
   std::fprintf(stderr, "clvideo test layer: %s\n", offence);

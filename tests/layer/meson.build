@@ -3,11 +3,13 @@ test_layer = shared_module(
   'clvideo-test-layer',
   'census.cpp',
   'entry.cpp',
+  'external_memory.cpp',
   'faults.cpp',
   'guarded_pages.cpp',
   'pose.cpp',
   'posing.cpp',
   'svm_police.cpp',
+  'usm_police.cpp',
   dependencies: [
     dependency('OpenCL').partial_dependency(compile_args: true, includes: true),
     dependency('threads'),

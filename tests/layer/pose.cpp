@@ -18,6 +18,7 @@ Pose parse_pose(const std::string& words) {
                                                    {"opencl12", &Pose::opencl12},
                                                    {"no-svm", &Pose::no_svm},
                                                    {"no-images", &Pose::no_images},
+                                                   {"external", &Pose::external},
                                                    {"few-formats", &Pose::few_formats},
                                                    {"little-memory", &Pose::little_memory}};
   Pose pose;
@@ -44,11 +45,15 @@ struct Cast {
 
 }  // namespace
 
-const Pose& pose_of(cl_device_id device) {
+size_t position_of(cl_device_id device) {
   auto& cast = immortal<Cast>();
   const std::lock_guard lock(cast.mutex);
-  const size_t position = cast.positions.try_emplace(device, cast.positions.size()).first->second;
-  return cast.poses[std::min(position, cast.poses.size() - 1)];
+  return cast.positions.try_emplace(device, cast.positions.size()).first->second;
+}
+
+const Pose& pose_of(cl_device_id device) {
+  const std::vector<Pose>& poses = immortal<Cast>().poses;
+  return poses[std::min(position_of(device), poses.size() - 1)];
 }
 
 const Pose& pose_of(const cl_icd_dispatch& driver, cl_context context) {
@@ -57,8 +62,8 @@ const Pose& pose_of(const cl_icd_dispatch& driver, cl_context context) {
   return pose_of(devices.front());
 }
 
-bool any_pose_is_opencl12() {
-  return std::ranges::any_of(immortal<Cast>().poses, &Pose::opencl12);
+bool any_pose_has(bool Pose::*trait) {
+  return std::ranges::any_of(immortal<Cast>().poses, trait);
 }
 
 }  // namespace clvideo::layer

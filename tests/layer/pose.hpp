@@ -13,6 +13,7 @@ struct Pose {
   bool opencl12 = false;
   bool no_svm = false;
   bool no_images = false;
+  bool external = false;       // imports memory by descriptor, and has an address on the PCI bus
   bool few_formats = false;    // four channels only, which is all that OpenCL 1.2 demands
   bool little_memory = false;  // 16 MiB, 4 MiB in one piece, and images up to 1024x1024
 
@@ -22,6 +23,7 @@ struct Pose {
 
 const Pose& pose_of(cl_device_id device);
 const Pose& pose_of(const cl_icd_dispatch& driver, cl_context context);
-bool any_pose_is_opencl12();
+size_t position_of(cl_device_id device);
+bool any_pose_has(bool Pose::*trait);
 
 }  // namespace clvideo::layer

@@ -34,7 +34,8 @@ cl_int answer(const std::string& bytes, size_t room, void* value, size_t* size) 
   return CL_SUCCESS;
 }
 
-std::optional<std::string> posed_info(const Pose& pose, cl_device_info name) {
+std::optional<std::string> posed_info(cl_device_id device, cl_device_info name) {
+  const Pose& pose = pose_of(device);
   const auto when = [](bool applies, const std::string& bytes) {
     return applies ? std::optional(bytes) : std::nullopt;
   };
@@ -51,6 +52,12 @@ std::optional<std::string> posed_info(const Pose& pose, cl_device_info name) {
     case CL_DEVICE_SVM_CAPABILITIES:
       return when(pose.is_gpu() || pose.no_svm,
                   bytes_of<cl_bitfield>(pose.no_svm ? 0 : CL_DEVICE_SVM_COARSE_GRAIN_BUFFER));
+    case CL_DEVICE_EXTENSIONS:
+      return when(pose.external, bytes_of("cl_khr_external_memory_opaque_fd cl_khr_pci_bus_info"));
+    case CL_DEVICE_PCI_BUS_INFO_KHR:
+      return when(pose.external,
+                  bytes_of(cl_device_pci_bus_info_khr{
+                      .pci_bus = static_cast<cl_uint>(kFirstPosedBus + position_of(device))}));
     case CL_DEVICE_VERSION:
       return when(pose.opencl12, old_version());
     case CL_DEVICE_IMAGE_SUPPORT:
@@ -87,14 +94,14 @@ cl_mem within_budget(cl_context context, cl_mem memory, cl_int* status) {
 void pose_in_queries(cl_icd_dispatch& table) {
   intercept<&cl_icd_dispatch::clGetPlatformInfo>(
       table, [](auto next, cl_platform_id platform, cl_platform_info name, auto... result) {
-        const bool posed = name == CL_PLATFORM_VERSION && any_pose_is_opencl12();
+        const bool posed = name == CL_PLATFORM_VERSION && any_pose_has(&Pose::opencl12);
         return posed ? answer(old_version(), result...) : next(platform, name, result...);
       });
   intercept<&cl_icd_dispatch::clGetDeviceInfo>(
       table, [](auto next, cl_device_id device, cl_device_info name, auto... result) {
         const Pose& pose = pose_of(device);
         if (pose.opencl12 && name == CL_DEVICE_SVM_CAPABILITIES) return CL_INVALID_VALUE;
-        const std::optional<std::string> posed = posed_info(pose, name);
+        const std::optional<std::string> posed = posed_info(device, name);
         return posed ? answer(*posed, result...) : next(device, name, result...);
       });
   intercept<&cl_icd_dispatch::clGetSupportedImageFormats>(

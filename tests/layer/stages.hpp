@@ -10,6 +10,10 @@ namespace clvideo::layer {
 void add_posing(cl_icd_dispatch& table);
 // Gives devices that pose as GPUs a coarse-grained SVM that aborts the program on any misuse.
 void add_svm_police(cl_icd_dispatch& table);
+// The same for Intel's host USM, on a driver that has it.
+void add_usm_police(cl_icd_dispatch& table);
+// Gives devices that pose as `external` imports by descriptor.
+void add_external_memory(cl_icd_dispatch& table);
 
 void add_faults(cl_icd_dispatch& table);
 void inject_faults(const Faults& faults);

@@ -15,13 +15,6 @@ namespace {
 
 cl_icd_dispatch posed_driver;
 
-bool has_ended(cl_event event) {
-  cl_int status = CL_QUEUED;
-  posed_driver.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
-                              nullptr);
-  return status <= CL_COMPLETE;
-}
-
 struct Allocation {
   Allocation(cl_mem device_side, size_t bytes) : buffer(device_side), size(bytes), pages(bytes) {}
 
@@ -38,7 +31,7 @@ struct Allocation {
 
   bool is_in_use() {
     std::erase_if(commands, [](cl_event event) {
-      return has_ended(event) && succeeded(posed_driver.clReleaseEvent(event));
+      return has_ended(posed_driver, event) && succeeded(posed_driver.clReleaseEvent(event));
     });
     return !commands.empty();
   }
@@ -78,7 +71,8 @@ cl_int open_finished_maps(cl_int status) {
   auto& police = immortal<Police>();
   const std::lock_guard lock(police.mutex);
   for (auto& [pointer, allocation] : police.allocations) {
-    if (allocation.awaited_map == nullptr || !has_ended(allocation.awaited_map)) continue;
+    if (allocation.awaited_map == nullptr || !has_ended(posed_driver, allocation.awaited_map))
+      continue;
     posed_driver.clReleaseEvent(std::exchange(allocation.awaited_map, nullptr));
     if (allocation.is_in_use()) convict("SVM was mapped while the device was using it");
     allocation.pages.open(allocation.writable);

@@ -34,12 +34,15 @@ class Pool : public testing::Test {
 TEST_F(Pool, KeepsEightOfABurst) {
   EXPECT_EQ(hold(300), 300);
   EXPECT_EQ(hold(300), 292);
+  EXPECT_EQ(hold(300), 292);
 }
 
-TEST_F(Pool, LearnsTheSizeOfABatch) {
+TEST_F(Pool, LearnsTheSizeOfABatchAndForgetsIt) {
   hold(32);
   hold(32);
   EXPECT_EQ(hold(32), 0);
+  for (int frame = 0; frame < 600; ++frame) hold(1);
+  EXPECT_EQ(hold(32), 24);
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ void visit_samples(const Planes& planes, const Visit& visit) {
 TEST(Repacking, StaysInsideTheFrameAndGivesEveryRowBack) {
   const DevicePtr device = Device::open("auto");
   for (const GstVideoFormat format : supported_formats()) {
-    if (is_native(format) || format == GST_VIDEO_FORMAT_RGB8P) continue;
+    if (packing_of(format) != Packing::on_host || format == GST_VIDEO_FORMAT_RGB8P) continue;
     for (const char* scan : {"interlace-mode=progressive", "interlace-mode=interleaved"}) {
       for (const int height : {2, 6, 7, 8}) {
         const std::string caps =

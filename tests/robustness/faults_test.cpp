@@ -1,7 +1,7 @@
 // Fails each OpenCL call or command of a short run in turn.
 #include <set>
 
-#include "gst/clvideo/clvideo.h"
+#include "gst/clvideo/clvideo.hpp"
 #include "robustness/checked_stream.hpp"
 #include "robustness/scene.hpp"
 #include "support/accuracy.hpp"
@@ -151,6 +151,27 @@ TEST(BorrowedMemory, IsNotStaleAfterItsFrameFailed) {
                           exact_blur(next, {})));
     EXPECT_EQ(calls_starting_with("clEnqueueWriteBuffer") - writes, 2)
         << "the tables and the frame";
+  });
+}
+
+TEST(BorrowedMemory, OutlivesAFailedRefreshOnAContextThatIsKept) {
+  in_own_process(posing_as("cpu"), [] {
+    const gst::clvideo::Context usual;
+    const gst::clvideo::Context wrapped(usual.opencl_context(), usual.opencl_device());
+    const Image input = Image::noise(raw_caps("GRAY8", 48, 32));
+    const BufferPtr frame = input.to_buffer();
+    const Harness blur("clblur", input.caps());
+    wrapped.give_to(blur.element());
+    blur.set("profile", "true");
+    const auto again = [&] { return BufferPtr(gst_buffer_ref(frame.get())); };
+    for (int lane = 0; lane < 2; ++lane) blur.process(again());
+    ASSERT_EQ(gst::clvideo::Context(blur.element()).get(), wrapped.get());
+    test_layer().inject({.only = "WriteBuffer", .failing_command = 1});
+    EXPECT_THROW(blur.process(again()), std::runtime_error);
+    test_layer().inject({});
+    EXPECT_FALSE(gst_harness_push_event(blur.get(), gst_event_new_eos()));
+    blur.flush();
+    EXPECT_TRUE(is_within(Limit::filtered, blur.process(again()), exact_blur(input, {})));
   });
 }
 

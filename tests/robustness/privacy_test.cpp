@@ -168,7 +168,7 @@ class Trial {
       g_usleep(delay);
       blur_.set(property.c_str(), value);
     });
-    const OnAllocationQuery waits(blur_.element(), [&] {
+    const OnAllocationQuery waits(blur_.element(), [&](GstQuery*) {
       if (meddler.joinable()) meddler.join();
     });
     return blur_.push_and_pull(std::move(buffer));

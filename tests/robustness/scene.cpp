@@ -26,15 +26,24 @@ namespace {
 
 }  // namespace
 
+bool has_nvidia_gpu() {
+  return std::filesystem::exists("/dev/nvidiactl");
+}
+
+bool is_on_intels_runtime() {
+  return g_getenv("CLVIDEO_INTEL_RUNTIME") != nullptr;
+}
+
 Environment posing_as(const std::string& pose) {
   if (pose.empty()) return {};
   return {{"CLVIDEO_LAYER_POSE", pose},
-          {"OCL_ICD_VENDORS", "/etc/OpenCL/vendors/pocl.icd"},
+          {"OCL_ICD_VENDORS", is_on_intels_runtime() ? g_getenv("CLVIDEO_INTEL_RUNTIME")
+                                                     : "/etc/OpenCL/vendors/pocl.icd"},
           {"GST_CLVIDEO_DEVICE", ""}};
 }
 
 Environment on_a_discrete_gpu() {
-  return posing_as(std::filesystem::exists("/dev/nvidiactl") ? "" : "discrete");
+  return posing_as(has_nvidia_gpu() ? "" : "discrete");
 }
 
 void enter(const Environment& environment) {

@@ -15,6 +15,9 @@ namespace clvideo::test {
 using namespace std::chrono_literals;
 using Environment = std::map<std::string, std::string>;  // an empty value unsets
 
+bool has_nvidia_gpu();
+// CLVIDEO_INTEL_RUNTIME names a folder of drivers, which then takes the place of PoCL.
+bool is_on_intels_runtime();
 // PoCL in this pose or, given "", the machine's own drivers as they are.
 Environment posing_as(const std::string& pose);
 // NVIDIA's own where the machine has one, and else PoCL posing.

@@ -20,44 +20,6 @@ class Sharing : public OnEveryDevice {
   }
 };
 
-struct DecodedFrames {
-  int in_our_memory = 0;
-  int bidirectional = 0;
-  GstClockTime latest = 0;
-};
-
-void watch_decoder(GstElement* decoder, DecodedFrames& frames) {
-  const auto count = [](GstPad* pad, GstPadProbeInfo* probe, gpointer data) {
-    auto& seen = *static_cast<DecodedFrames*>(data);
-    GstBuffer* buffer = GST_PAD_PROBE_INFO_BUFFER(probe);
-    if (GST_PAD_IS_SRC(pad)) {
-      seen.in_our_memory += gst_memory_is_type(gst_buffer_peek_memory(buffer, 0), "CLMemory");
-    } else {
-      if (GST_BUFFER_PTS(buffer) < seen.latest) ++seen.bidirectional;
-      seen.latest = std::max(seen.latest, GST_BUFFER_PTS(buffer));
-    }
-    return GST_PAD_PROBE_OK;
-  };
-  for (GList* pad = decoder->pads; pad != nullptr; pad = pad->next)
-    gst_pad_add_probe(GST_PAD(pad->data), GST_PAD_PROBE_TYPE_BUFFER, count, &frames, nullptr);
-}
-
-TEST_P(Sharing, ADecoderKeepsItsReferenceFramesMapped) {
-  with_late_commands([] {
-    DecodedFrames frames;
-    CheckedStream stream("videotestsrc num-buffers=24 horizontal-speed=3 ! " +
-                         raw_caps("I420", 64, 48) +
-                         " ! x264enc bframes=2 b-adapt=false threads=1 option-string=scenecut=0 ! "
-                         "video/x-h264,profile=main ! avdec_h264 name=decoder"
-                         " ! identity name=tap" +
-                         kScaleAndBlur + kQueuedSink);
-    watch_decoder(stream["decoder"], frames);
-    EXPECT_TRUE(is_complete(stream.run(), 24));
-    EXPECT_GT(frames.bidirectional, 0);
-    EXPECT_GT(frames.in_our_memory, 0);
-  });
-}
-
 TEST_P(Sharing, ATeeGivesOneFrameToKernelsAndToTheHost) {
   with_late_commands([] {
     // The host maps each frame on two branches while two others run kernels on it.

@@ -55,9 +55,13 @@ Harness::Harness(const std::string& element, const std::string& input_caps,
   gst_element_set_bus(made.get(), bus_.get());
   harness_ = gst_harness_new_with_element(made.get(), "sink", "src");
   if (!output_caps.empty()) gst_harness_set_sink_caps_str(harness_, output_caps.c_str());
+  if (!input_caps.empty()) set_caps(input_caps);
+}
+
+void Harness::set_caps(const std::string& caps) const {
   // gst_harness_set_src_caps() aborts if the caps are refused, which some tests are about.
-  gst_harness_push_event(
-      harness_, gst_event_new_caps(CapsPtr(gst_caps_from_string(input_caps.c_str())).get()));
+  gst_harness_push_event(harness_,
+                         gst_event_new_caps(CapsPtr(gst_caps_from_string(caps.c_str())).get()));
   GstSegment segment;
   gst_segment_init(&segment, GST_FORMAT_TIME);
   gst_harness_push_event(harness_, gst_event_new_segment(&segment));
@@ -91,7 +95,7 @@ Image Harness::process(BufferPtr buffer) const {
   return Image::from_buffer(result.get(), output_info());
 }
 
-BufferPtr Harness::pooled(const Image& image) const {
+ObjectPtr<GstBufferPool> Harness::offered_pool() const {
   const CapsPtr caps(gst_pad_get_current_caps(harness_->srcpad));
   const MiniObjectPtr<GstQuery> query(gst_query_new_allocation(caps.get(), TRUE));
   if (gst_pad_peer_query(harness_->srcpad, query.get()) == FALSE ||
@@ -100,11 +104,15 @@ BufferPtr Harness::pooled(const Image& image) const {
   }
   GstBufferPool* offered = nullptr;
   gst_query_parse_nth_allocation_pool(query.get(), 0, &offered, nullptr, nullptr, nullptr);
-  const ObjectPtr<GstBufferPool> pool(offered);
+  return ObjectPtr<GstBufferPool>(offered);
+}
+
+BufferPtr Harness::pooled(const Image& image) const {
+  const ObjectPtr<GstBufferPool> pool = offered_pool();
   GstBuffer* buffer = nullptr;
-  gst_buffer_pool_set_active(offered, TRUE);
-  gst_buffer_pool_acquire_buffer(offered, &buffer, nullptr);
-  gst_buffer_pool_set_active(offered, FALSE);
+  gst_buffer_pool_set_active(pool.get(), TRUE);
+  gst_buffer_pool_acquire_buffer(pool.get(), &buffer, nullptr);
+  gst_buffer_pool_set_active(pool.get(), FALSE);
   image.write_to(buffer);
   return BufferPtr(buffer);
 }
@@ -119,15 +127,17 @@ GstVideoInfo Harness::output_info() const {
   return info_for(caps.get());
 }
 
-OnAllocationQuery::OnAllocationQuery(GstElement* element, std::function<void()> action)
+OnAllocationQuery::OnAllocationQuery(GstElement* element, std::function<void(GstQuery*)> action)
     : action_(std::move(action)), pad_(gst_element_get_static_pad(element, "src")) {
   const auto on_query = [](GstPad*, GstPadProbeInfo* probe, gpointer self) {
     if (GST_QUERY_TYPE(GST_PAD_PROBE_INFO_QUERY(probe)) == GST_QUERY_ALLOCATION)
-      static_cast<OnAllocationQuery*>(self)->action_();
+      static_cast<OnAllocationQuery*>(self)->action_(GST_PAD_PROBE_INFO_QUERY(probe));
     return GST_PAD_PROBE_OK;
   };
-  probe_ =
-      gst_pad_add_probe(pad_.get(), GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, on_query, this, nullptr);
+  probe_ = gst_pad_add_probe(
+      pad_.get(),
+      static_cast<GstPadProbeType>(GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH),
+      on_query, this, nullptr);
 }
 
 Pipeline::Pipeline(const std::string& description) : pipeline_(parse(description)) {}
@@ -152,14 +162,17 @@ std::string Pipeline::run() const {
 std::vector<Image> Pipeline::frames(const char* appsink) const {
   gst_element_set_state(get(), GST_STATE_PLAYING);
   std::vector<Image> images;
-  while (true) {
-    GstSample* pulled = nullptr;
-    g_signal_emit_by_name((*this)[appsink], "try-pull-sample", kPatience, &pulled);
-    if (pulled == nullptr) return images;
-    const MiniObjectPtr<GstSample> sample(pulled);
-    const GstVideoInfo info = info_for(gst_sample_get_caps(pulled));
-    images.push_back(Image::from_buffer(gst_sample_get_buffer(pulled), info));
+  while (const MiniObjectPtr<GstSample> sample = pull(appsink)) {
+    const GstVideoInfo info = info_for(gst_sample_get_caps(sample.get()));
+    images.push_back(Image::from_buffer(gst_sample_get_buffer(sample.get()), info));
   }
+  return images;
+}
+
+MiniObjectPtr<GstSample> Pipeline::pull(const char* appsink) const {
+  GstSample* pulled = nullptr;
+  g_signal_emit_by_name((*this)[appsink], "try-pull-sample", kPatience, &pulled);
+  return MiniObjectPtr<GstSample>(pulled);
 }
 
 void OnEveryPath::expect_path(GstElement* element) {

@@ -29,6 +29,8 @@ class Harness {
   GstElement* element() const { return harness_->element; }
   void set(const char* property, const std::string& value) const;
 
+  // The constructor does this, unless its input caps are empty.
+  void set_caps(const std::string& caps) const;
   // As a flushing seek does.
   void flush() const;
 
@@ -37,6 +39,7 @@ class Harness {
   // These throw, with the element's error, if no frame comes out.
   Image process(BufferPtr buffer) const;
   Image process(const Image& image) const { return process(image.to_buffer()); }
+  ObjectPtr<GstBufferPool> offered_pool() const;
   // The image in a buffer from the pool that the element offers.
   BufferPtr pooled(const Image& image) const;
 
@@ -52,13 +55,13 @@ class Harness {
 // Runs `action` whenever the element sends an allocation query, for as long as this lives.
 class OnAllocationQuery {
  public:
-  OnAllocationQuery(GstElement* element, std::function<void()> action);
+  OnAllocationQuery(GstElement* element, std::function<void(GstQuery*)> action);
   ~OnAllocationQuery() { gst_pad_remove_probe(pad_.get(), probe_); }
   OnAllocationQuery(const OnAllocationQuery&) = delete;
   OnAllocationQuery& operator=(const OnAllocationQuery&) = delete;
 
  private:
-  std::function<void()> action_;
+  std::function<void(GstQuery*)> action_;
   ObjectPtr<GstPad> pad_;
   gulong probe_;
 };
@@ -76,6 +79,8 @@ class Pipeline {
   GstElement* operator[](const char* name) const;
   // Plays to the end, and returns the first error, or "".
   std::string run() const;
+  // Null once the stream has ended.
+  MiniObjectPtr<GstSample> pull(const char* appsink) const;
   // Every frame that an appsink gets until the stream ends. Starts the pipeline if need be.
   std::vector<Image> frames(const char* appsink) const;
 

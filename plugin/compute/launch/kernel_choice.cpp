@@ -32,6 +32,8 @@ struct Chooser {
   void operator()(const Fill& /*fill*/) const { take("fill.cl", "fill"); }
   void operator()(const Mix& /*mix*/) const { take("mix.cl", "mix_channels"); }
   void operator()(const Composite& /*composite*/) const { take("composite.cl", "composite"); }
+  void operator()(const Unpack& /*unpack*/) const { take("pack.cl", "unpack"); }
+  void operator()(const Pack& /*pack*/) const { take("pack.cl", "pack"); }
 
   void take(std::string_view file, const char* name) const {
     choice.own_file = file;

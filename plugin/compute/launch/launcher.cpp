@@ -3,14 +3,15 @@
 namespace clvideo {
 namespace {
 
-void bind_plane(cl::Kernel& kernel, cl_uint index, const Binding& plane, unsigned& offset,
-                int& pitch) {
+void bind_plane(const Device& device, cl::Kernel& kernel, cl_uint index, const Binding& plane,
+                unsigned& offset, int& pitch) {
   if (const auto* image = std::get_if<PlaneImage>(&plane.memory)) {
     kernel.setArg(index, image->image);
     return;
   }
   if (const auto* svm = std::get_if<SvmMemory>(&plane.memory)) {
-    check(clSetKernelArgSVMPointer(kernel(), index, svm->data), "clSetKernelArgSVMPointer");
+    const auto set = svm->is_usm ? device.host_usm().set_argument : clSetKernelArgSVMPointer;
+    check(set(kernel(), index, svm->data), "setting a shared pointer as an argument");
   } else {
     kernel.setArg(index, std::get<cl::Buffer>(plane.memory));
   }
@@ -83,7 +84,7 @@ void Launcher::launch(const cl::CommandQueue& queue, std::span<const Binding> in
         kernel.setArg(index, scratch_);
       } else {
         const auto planes = view.surface == Surface::input ? input : output;
-        bind_plane(kernel, index, planes[view.plane], offset, pitch);
+        bind_plane(*device_, kernel, index, planes[view.plane], offset, pitch);
       }
     };
     PassArguments& arguments = launch.packed.arguments;

@@ -38,6 +38,13 @@ class PassPacker {
 
   void operator()(const Copy& copy) { add_plain(copy.jobs); }
 
+  void operator()(const Unpack& unpack) { add_plain(unpack.jobs); }
+
+  void operator()(const Pack& pack) {
+    arguments_.odd_fields = pack.odd_fields;
+    add_plain(pack.jobs);
+  }
+
   void operator()(const Fill& fill) {
     set_levels({.bias = fill.codes});
     add_plain(fill.jobs);

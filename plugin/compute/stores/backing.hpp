@@ -27,6 +27,7 @@ struct HostMemory {
 };
 struct SvmMemory {
   void* data;
+  bool is_usm = false;  // Intel's, which has a call of its own to become an argument
 };
 struct PlaneImage {
   cl::Image2D image;
@@ -61,6 +62,8 @@ class Backing {
 
   virtual Location enqueue_to_device(const cl::CommandQueue& queue, DeviceAccess access,
                                      Fence& fence) = 0;
+  virtual void enqueue_before_kernels(const cl::CommandQueue& /*queue*/, Fence& /*fence*/) {}
+  virtual void enqueue_after_kernels(const cl::CommandQueue& /*queue*/, Fence& /*fence*/) {}
 };
 
 // Row padding is never written, and must not show what the memory held before.

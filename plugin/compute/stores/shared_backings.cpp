@@ -56,6 +56,13 @@ void SvmBacking::enqueue_unmap(const cl::CommandQueue& queue, void* data, Fence&
         "clEnqueueSVMUnmap");
 }
 
+UsmBacking::UsmBacking(DevicePtr device, size_t size)
+    : device_(std::move(device)),
+      data_(device_->host_usm().allocate(device_->context()(), nullptr,
+                                         round_up(size, kStoreGranule), 0, nullptr)) {
+  if (data_ == nullptr) throw opencl_error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "clHostMemAllocINTEL");
+}
+
 MappedBacking::MappedBacking(DevicePtr device, std::span<std::byte> host, HostRanges::Claim claim)
     : HandoverBacking(std::move(device), host.size()),
       claim_(std::move(claim)),

@@ -59,6 +59,26 @@ class SvmBacking final : public HandoverBacking {
   void* data_ = nullptr;
 };
 
+// Intel's host memory, which needs no map. Its GPUs have only coarse-grained SVM, so this is how
+// they read a frame that the host holds open.
+class UsmBacking final : public Backing {
+ public:
+  UsmBacking(DevicePtr device, size_t size);
+  ~UsmBacking() override { device_->host_usm().free(device_->context()(), data_); }
+
+  bool is_on_host() const override { return true; }
+  bool is_on_device() const override { return true; }
+  std::byte* open_on_host(HostAccess /*access*/) override { return static_cast<std::byte*>(data_); }
+  Location enqueue_to_device(const cl::CommandQueue& /*queue*/, DeviceAccess /*access*/,
+                             Fence& /*fence*/) override {
+    return SvmMemory{data_, true};
+  }
+
+ private:
+  DevicePtr device_;
+  void* data_;
+};
+
 // A buffer in host memory: the driver's own, or pixels that an application has handed over.
 class MappedBacking final : public HandoverBacking {
  public:

@@ -38,6 +38,14 @@ StorePtr make_store(const DevicePtr& device, MemoryPath path, size_t size,
   return std::make_shared<Store>(device, size, std::move(backing), std::move(counters));
 }
 
+StorePtr make_store_to_keep_mapped(const DevicePtr& device, MemoryPath path, size_t size) {
+  const bool helps = path == MemoryPath::svm && device->info().svm == Svm::coarse &&
+                     device->info().shares_host_memory() && device->host_usm().allocate != nullptr;
+  if (!helps) return nullptr;
+  device->check_allocation(round_up(size, kStoreGranule), "A frame");
+  return std::make_shared<Store>(device, size, std::make_unique<UsmBacking>(device, size));
+}
+
 StorePtr share_host_memory(const DevicePtr& device, std::span<std::byte> host) {
   auto claim = claim_for_sharing(*device, host);
   if (!claim) return nullptr;

@@ -19,6 +19,9 @@ StorePtr make_store(const DevicePtr& device, MemoryPath path, size_t size,
                     std::shared_ptr<Counters> counters,
                     std::shared_ptr<HostDemand> demand = nullptr);
 
+// For frames that the host fills and then keeps mapped. Null if make_store()'s is as good as any.
+StorePtr make_store_to_keep_mapped(const DevicePtr& device, MemoryPath path, size_t size);
+
 // A store over the caller's memory that kernels use in place, or null where that cannot be.
 StorePtr share_host_memory(const DevicePtr& device, std::span<std::byte> host);
 // A store that starts as a copy of `pixels` on the device.

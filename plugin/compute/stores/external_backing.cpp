@@ -1,0 +1,45 @@
+#include "compute/stores/external_backing.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace clvideo {
+
+ExternalBacking::ExternalBacking(DevicePtr device, int descriptor, size_t size)
+    : device_(std::move(device)) {
+  // An import that succeeds takes its descriptor over.
+  const int given = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+  if (given < 0) throw opencl_error(CL_OUT_OF_HOST_MEMORY, "copying a file descriptor");
+  const std::array<cl_properties, 6> properties{
+      ExternalMemory::kOpaqueDescriptor,
+      static_cast<cl_properties>(given),
+      ExternalMemory::kDeviceList,
+      reinterpret_cast<cl_properties>(device_->handle()()),
+      0,
+      0};
+  cl_int status = CL_SUCCESS;
+  buffer_ = cl::Buffer(clCreateBufferWithProperties(device_->context()(), properties.data(),
+                                                    CL_MEM_READ_WRITE, size, nullptr, &status));
+  if (status != CL_SUCCESS) close(given);
+  check(status, "clCreateBufferWithProperties");
+}
+
+std::byte* ExternalBacking::open_on_host(HostAccess /*access*/) {
+  throw Error(Failure::bad_frame,
+              "The buffer's video meta puts its rows at addresses that kernels cannot read. Align "
+              "its strides and offsets to whole pixels.");
+}
+
+void ExternalBacking::enqueue_before_kernels(const cl::CommandQueue& queue, Fence& fence) {
+  check(device_->external_memory().acquire(queue(), 1, &buffer_(), 0, nullptr,
+                                           &(*fence.next_event())()),
+        "clEnqueueAcquireExternalMemObjectsKHR");
+}
+
+void ExternalBacking::enqueue_after_kernels(const cl::CommandQueue& queue, Fence& fence) {
+  check(device_->external_memory().release(queue(), 1, &buffer_(), 0, nullptr,
+                                           &(*fence.next_event())()),
+        "clEnqueueReleaseExternalMemObjectsKHR");
+}
+
+}  // namespace clvideo

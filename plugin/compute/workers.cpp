@@ -1,0 +1,85 @@
+#include "compute/workers.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+namespace clvideo {
+namespace {
+
+// Not hardware_concurrency(), which counts cores that a container may not use.
+int usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+// Threads take parts one at a time, so one that wakes late holds nobody up.
+struct Batch {
+  const std::function<void(int)>& work;
+  int parts;
+  std::atomic<int> next = 0;
+  int helpers_at_work = 0;
+  std::condition_variable helpers_left;
+
+  void take_parts() {
+    for (int part = next++; part < parts; part = next++) work(part);
+  }
+};
+
+class Workers {
+ public:
+  void run(Batch& batch, int helpers) {
+    helpers = std::min(helpers, most_workers_);
+    std::unique_lock lock(mutex_);
+    for (; workers_ < std::min<int>(std::ssize(calls_) + busy_ + helpers, most_workers_);
+         ++workers_)
+      std::thread(&Workers::serve, this).detach();
+    calls_.insert(calls_.end(), helpers, &batch);
+    lock.unlock();
+    for (int helper = 0; helper < helpers; ++helper) called_.notify_one();
+    batch.take_parts();
+    lock.lock();
+    std::erase(calls_, &batch);
+    batch.helpers_left.wait(lock, [&] { return batch.helpers_at_work == 0; });
+  }
+
+ private:
+  [[noreturn]] void serve() {
+    std::unique_lock lock(mutex_);
+    for (;;) {
+      called_.wait(lock, [&] { return !calls_.empty(); });
+      Batch& batch = *calls_.front();
+      calls_.pop_front();
+      ++batch.helpers_at_work;
+      ++busy_;
+      lock.unlock();
+      batch.take_parts();
+      lock.lock();
+      --busy_;
+      if (--batch.helpers_at_work == 0) batch.helpers_left.notify_one();
+    }
+  }
+
+  const int most_workers_ = usable_cores() - 1;
+  std::mutex mutex_;
+  std::condition_variable called_;
+  std::deque<Batch*> calls_;
+  int workers_ = 0;
+  int busy_ = 0;
+};
+
+}  // namespace
+
+void in_parallel(int parts, int most_threads, const std::function<void(int)>& work) {
+  // Never destroyed, because its threads sleep until the process ends.
+  static auto& workers = *new Workers;
+  Batch batch{work, parts};
+  workers.run(batch, std::max(0, std::min(parts, most_threads) - 1));
+}
+
+}  // namespace clvideo

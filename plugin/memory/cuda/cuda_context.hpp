@@ -1,0 +1,30 @@
+// The pipeline's GstCudaContext, and whether it is on an OpenCL device's GPU.
+#pragma once
+
+#define GST_USE_UNSTABLE_API
+#include <gst/cuda/gstcuda.h>
+
+#include "compute/device.hpp"
+#include "memory/holders.hpp"
+
+namespace clvideo {
+
+using CudaContextPtr = ObjectPtr<GstCudaContext>;
+
+// The pipeline's, or else a new one, on the device's GPU if CUDA has that. Throws if there is no
+// CUDA.
+CudaContextPtr find_or_make_cuda_context(GstElement* element, const Device& device);
+bool can_share(GstCudaContext* context, const Device& device);
+
+// Makes a context the thread's own while it lives.
+class CurrentCudaContext {
+ public:
+  explicit CurrentCudaContext(GstCudaContext* context);
+  ~CurrentCudaContext() { gst_cuda_context_pop(nullptr); }
+  CurrentCudaContext(const CurrentCudaContext&) = delete;
+  CurrentCudaContext& operator=(const CurrentCudaContext&) = delete;
+};
+
+void check_cuda(CUresult result, const char* call);
+
+}  // namespace clvideo

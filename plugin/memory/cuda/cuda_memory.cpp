@@ -1,0 +1,180 @@
+#include "memory/cuda/cuda_memory.hpp"
+
+#include "compute/stores/external_backing.hpp"
+#include "memory/attachment.hpp"
+#include "memory/cuda/cuda_context.hpp"
+#include "memory/reporter.hpp"
+#include "plan/text.hpp"
+
+namespace clvideo {
+namespace {
+
+// Keeps a memory mapped on the GPU, after waiting for the work on its stream.
+class CudaMapping {
+ public:
+  CudaMapping(GstMemory* memory, HostAccess access) : memory_(gst_memory_ref(memory)) {
+    // The map is what sends up pixels that the host wrote, and what makes later host maps fetch
+    // ours.
+    const int flags = GST_MAP_CUDA | (access == HostAccess::write ? GST_MAP_WRITE : GST_MAP_READ);
+    if (gst_memory_map(memory, &info_, static_cast<GstMapFlags>(flags)) == FALSE)
+      check_cuda(CUDA_ERROR_MAP_FAILED, "mapping a frame");
+    gst_cuda_memory_sync(GST_CUDA_MEMORY_CAST(memory));
+  }
+  ~CudaMapping() { gst_memory_unmap(memory_.get(), &info_); }
+  CudaMapping(const CudaMapping&) = delete;
+  CudaMapping& operator=(const CudaMapping&) = delete;
+
+  CUdeviceptr address() const { return reinterpret_cast<CUdeviceptr>(info_.data); }
+
+ private:
+  MiniObjectPtr<GstMemory> memory_;
+  GstMapInfo info_{};
+};
+
+// An import takes half a millisecond, so a memory keeps its own, or the knowledge that it failed.
+struct CudaImport {
+  std::mutex mutex;
+  DevicePtr device;
+  StorePtr store;
+};
+
+bool can_export(GstMemory* memory) {
+  return gst_cuda_memory_get_alloc_method(GST_CUDA_MEMORY_CAST(memory)) ==
+         GST_CUDA_MEMORY_ALLOC_MMAP;
+}
+
+// Null if it cannot be shared.
+StorePtr store_over(GstMemory* memory, const DevicePtr& device) {
+  auto& known = attached_to<CudaImport>(memory);
+  const std::lock_guard lock(known.mutex);
+  if (std::exchange(known.device, device) == device) return known.store;
+  known.store.reset();
+  GstCudaMemory* cuda = GST_CUDA_MEMORY_CAST(memory);
+  int descriptor = -1;
+  if (!can_share(cuda->context, *device) || gst_cuda_memory_export(cuda, &descriptor) == FALSE)
+    return nullptr;
+  try {
+    auto backing = std::make_unique<ExternalBacking>(device, descriptor, memory->maxsize);
+    known.store = std::make_shared<Store>(device, memory->maxsize, std::move(backing));
+  } catch (...) {
+    GST_WARNING("CUDA memory is copied through the host: %s", current_error().what());
+  }
+  return known.store;
+}
+
+// Exportable memory, for copies of frames whose own is not.
+class CudaStaging {
+ public:
+  CudaStaging(GstCudaContext* context, size_t size) : size_(size) {
+    constexpr int row_pixels = 1024;
+    GstVideoInfo bytes;
+    gst_video_info_set_format(&bytes, GST_VIDEO_FORMAT_RGBA, row_pixels,
+                              divide_up(size, size_t{4} * row_pixels));
+    CUmemAllocationProp exportable{.type = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                   .requestedHandleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR,
+                                   .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE}};
+    g_object_get(context, "cuda-device-id", &exportable.location.id, nullptr);
+    allocator_.reset(gst_cuda_pool_allocator_new_for_virtual_memory(
+        context, nullptr, &bytes, &exportable, CU_MEM_ALLOC_GRANULARITY_MINIMUM));
+    gst_cuda_allocator_set_active(GST_CUDA_ALLOCATOR(allocator_.get()), TRUE);
+  }
+  ~CudaStaging() { gst_cuda_allocator_set_active(GST_CUDA_ALLOCATOR(allocator_.get()), FALSE); }
+  CudaStaging(const CudaStaging&) = delete;
+  CudaStaging& operator=(const CudaStaging&) = delete;
+
+  bool suits(GstMemory* memory) const {
+    return memory->size == size_ && GST_CUDA_MEMORY_CAST(memory)->context == allocator_->context;
+  }
+
+  // Null if there is no room.
+  MiniObjectPtr<GstMemory> copy_of(GstMemory* memory) const {
+    GstMemory* spare = nullptr;
+    gst_cuda_pool_allocator_acquire_memory(allocator_.get(), &spare);
+    MiniObjectPtr<GstMemory> copy(spare);
+    if (!copy) return nullptr;
+    const CudaMapping from(memory, HostAccess::read);
+    const CudaMapping to(spare, HostAccess::write);
+    CUstream stream =
+        gst_cuda_stream_get_handle(gst_cuda_memory_get_stream(GST_CUDA_MEMORY_CAST(memory)));
+    const CurrentCudaContext current(allocator_->context);
+    check_cuda(CuMemcpyDtoDAsync(to.address(), from.address(), size_, stream), "cuMemcpyDtoDAsync");
+    check_cuda(CuStreamSynchronize(stream), "cuStreamSynchronize");
+    return copy;
+  }
+
+ private:
+  size_t size_;
+  ObjectPtr<GstCudaPoolAllocator> allocator_;
+};
+
+MiniObjectPtr<GstMemory> exportable_copy(GstMemory* memory, Importer& importer) {
+  GstCudaContext* context = GST_CUDA_MEMORY_CAST(memory)->context;
+  if (!can_share(context, *importer.device)) return nullptr;
+  auto staging = std::static_pointer_cast<CudaStaging>(importer.external_staging);
+  if (!staging || !staging->suits(memory))
+    importer.external_staging = staging = std::make_shared<CudaStaging>(context, memory->size);
+  return staging->copy_of(memory);
+}
+
+// The pool that downstream proposed, if that is CUDA's.
+ObjectPtr<GstBufferPool> proposed_pool(GstQuery* allocation) {
+  GstBufferPool* pool = nullptr;
+  if (allocation != nullptr && gst_query_get_n_allocation_pools(allocation) > 0)
+    gst_query_parse_nth_allocation_pool(allocation, 0, &pool, nullptr, nullptr, nullptr);
+  ObjectPtr<GstBufferPool> owned(pool);
+  return pool != nullptr && GST_IS_CUDA_BUFFER_POOL(pool) ? std::move(owned) : nullptr;
+}
+
+}  // namespace
+
+std::optional<ImportedMemory> import_cuda_memory(GstMemory* memory, Importer& importer,
+                                                 HostAccess access) {
+  // By name, so that pipelines without CUDA never start its library.
+  if (gst_memory_is_type(memory, GST_CUDA_MEMORY_TYPE_NAME) == FALSE) return std::nullopt;
+  MiniObjectPtr<GstMemory> copy;
+  if (access == HostAccess::read && !can_export(memory)) copy = exportable_copy(memory, importer);
+  GstMemory* shared = copy ? copy.get() : memory;
+  StorePtr store = store_over(shared, importer.device);
+  if (!store) return std::nullopt;
+  if (access == HostAccess::write && importer.readers_use_unknown_streams) {
+    const CurrentCudaContext current(GST_CUDA_MEMORY_CAST(memory)->context);
+    check_cuda(CuCtxSynchronize(), "cuCtxSynchronize");
+  }
+  return ImportedMemory{.store = std::move(store),
+                        .offset = shared->offset,
+                        .loan = std::make_shared<CudaMapping>(shared, access),
+                        .is_external = true};
+}
+
+ObjectPtr<GstBufferPool> make_cuda_pool(Importer& user, const PoolRequest& request) {
+  const ObjectPtr<GstBufferPool> proposed = proposed_pool(request.allocation);
+  const CudaContextPtr context = proposed ? CudaContextPtr(GST_CUDA_CONTEXT(gst_object_ref(
+                                                GST_CUDA_BUFFER_POOL(proposed.get())->context)))
+                                          : find_or_make_cuda_context(user.element, *user.device);
+  // CUDA elements release a frame while their stream still reads it, and count on its next writer
+  // to follow that stream. One behind a tee cannot say which it is.
+  const MiniObjectPtr<GstCudaStream> stream(
+      proposed ? gst_buffer_pool_config_get_cuda_stream(
+                     StructurePtr(gst_buffer_pool_get_config(proposed.get())).get())
+               : nullptr);
+  if (request.allocation != nullptr)
+    user.readers_use_unknown_streams =
+        !stream && gst_query_get_n_allocation_pools(request.allocation) > 0;
+
+  ObjectPtr<GstBufferPool> pool(gst_cuda_buffer_pool_new(context.get()));
+  GstStructure* config = gst_buffer_pool_get_config(pool.get());
+  gst_buffer_pool_config_set_params(config, request.caps, request.size, 0, 0);
+  gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  if (stream) gst_buffer_pool_config_set_cuda_stream(config, stream.get());
+  if (can_share(context.get(), *user.device))
+    gst_buffer_pool_config_set_cuda_alloc_method(config, GST_CUDA_MEMORY_ALLOC_MMAP);
+  if (gst_buffer_pool_set_config(pool.get(), config) == FALSE) {
+    throw Error(
+        Failure::no_memory,
+        text("CUDA cannot allocate frames of ", StringPtr(gst_caps_to_string(request.caps)).get(),
+             ". Use a format that cudaupload takes, or free memory on the GPU."));
+  }
+  return pool;
+}
+
+}  // namespace clvideo

@@ -1,0 +1,30 @@
+#include "memory/output_pool.hpp"
+
+namespace clvideo {
+
+BufferPtr OutputPool::acquire(const MemoryKind& memory, const Stream& output, Importer& user,
+                              unsigned buffers) {
+  // Only another API's pool takes anything from downstream's answer.
+  if (caps_ != output.caps || (memory.is_external && allocation_ != output.allocation)) {
+    pool_.reset();
+    pool_.reset(memory
+                    .make_pool(user, {output.caps.get(), output.info.size, buffers,
+                                      output.allocation.get()})
+                    .release());
+    caps_ = output.caps;
+    allocation_ = output.allocation;
+    gst_buffer_pool_set_active(pool_.get(), TRUE);
+  }
+  GstBuffer* buffer = nullptr;
+  if (gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, nullptr) != GST_FLOW_OK) {
+    throw opencl_error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the output pool");
+  }
+  return BufferPtr(buffer);
+}
+
+void OutputPool::Deactivate::operator()(GstBufferPool* pool) const {
+  gst_buffer_pool_set_active(pool, FALSE);
+  gst_object_unref(pool);
+}
+
+}  // namespace clvideo

@@ -1,0 +1,39 @@
+mock_cuda = shared_library(
+  'cuda',
+  'mock_driver.cpp',
+  soversion: '1',
+  include_directories: test_includes,
+  dependencies: toolkit_headers,
+  gnu_symbol_visibility: 'hidden',
+)
+
+cuda_tests = executable(
+  'clvideo-cuda-tests',
+  'cuda_peer.cpp',
+  'nvidia_test.cpp',
+  'sharing_test.cpp',
+  '../robustness/scene.cpp',
+  '../soak/footprint.cpp',
+  dependencies: [support_dep, cuda, toolkit_headers, dependency('dl')],
+  override_options: ['optimization=0'],
+)
+
+layered = test_environment + {'OPENCL_LAYERS': test_layer.full_path()}
+if fs.exists('/dev/nvidiactl')
+  cuda_runs = [['Cuda.*', layered], ['Nvidia*', test_environment]]
+else
+  mocked = layered + {'LD_LIBRARY_PATH': meson.current_build_dir()}
+  cuda_runs = [['Cuda.*:MockedCuda.*', mocked], ['AbsentCuda.*', test_environment]]
+endif
+foreach run : cuda_runs
+  test(
+    run[0].split('.')[0].strip('*'),
+    cuda_tests,
+    args: '--gtest_filter=' + run[0],
+    env: run[1],
+    depends: [plugin, test_layer, mock_cuda],
+    protocol: 'gtest',
+    suite: 'cuda',
+    timeout: 600,
+  )
+endforeach

@@ -1,0 +1,270 @@
+// CUDA memory through libgstcuda, on its mock driver or on a real one, with every command late.
+#include <dlfcn.h>
+
+#include <filesystem>
+#include <set>
+
+#include "cuda/cuda_peer.hpp"
+#include "support/accuracy.hpp"
+#include "support/reference.hpp"
+
+namespace clvideo::test {
+namespace {
+
+using testing::HasSubstr;
+
+const std::string kHost = raw_caps("NV12", 70, 46);
+const std::string kCuda = in_cuda(kHost);
+
+void with_peer(const std::function<void(const CudaPeer&)>& body,
+               const Environment& scene = with_cuda()) {
+  in_own_process(scene, [&] {
+    if (!has_nvidia_gpu()) test_layer().inject({.longest_delay = 2ms});
+    body(CudaPeer());
+  });
+}
+
+// Its caps come after the peer's context, as they do in a pipeline.
+struct Beside : Harness {
+  Beside(const CudaPeer& peer, const std::string& element, const std::string& from,
+         const std::string& to)
+      : Harness(element, "", to) {
+    peer.join(*this);
+    set_caps(from);
+  }
+};
+
+std::string traffic_of(GstElement* element) {
+  std::string traffic;
+  for (const char* field : {"imports", "exports", "uploads", "downloads", "host-copies"}) {
+    if (const uint64_t count = count_of(element, field); count > 0)
+      traffic += (traffic.empty() ? "" : " ") + (field + ("=" + std::to_string(count)));
+  }
+  return traffic;
+}
+
+testing::AssertionResult is_blurred(const BufferPtr& result, const Image& input) {
+  if (!result) return testing::AssertionFailure() << "no frame came out";
+  return is_within(Limit::filtered, Image::from_buffer(result.get(), input.info),
+                   exact_blur(input, {}));
+}
+
+// Every result is held to the end, and the pool refills each input as soon as it has it back.
+void expect_blurs(const Harness& blur, GstBufferPool* pool, unsigned frames) {
+  std::vector<BufferPtr> results;
+  for (unsigned seed = 0; seed < frames; ++seed) {
+    const Image input = Image::noise(kHost, seed);
+    results.push_back(
+        blur.push_and_pull(pool != nullptr ? frame_from(pool, input) : blur.pooled(input)));
+  }
+  for (unsigned seed = 0; seed < frames; ++seed)
+    EXPECT_TRUE(is_blurred(results[seed], Image::noise(kHost, seed)))
+        << seed << blur.message(GST_MESSAGE_ERROR);
+}
+
+TEST(Cuda, FramesGoInAndOutWithoutTheHost) {
+  with_peer([](const CudaPeer& peer) {
+    const Beside both(peer, "clblur", kCuda, kCuda);
+    expect_blurs(both, peer.offered_pool(both).get(), 10);
+    EXPECT_EQ(traffic_of(both.element()), "imports=10 exports=10");
+    const Beside in(peer, "clblur", kCuda, kHost);
+    expect_blurs(in, peer.offered_pool(in).get(), 10);
+    EXPECT_EQ(traffic_of(in.element()), "imports=10 downloads=10");
+    const Beside out(peer, "clblur", kHost, kCuda);
+    expect_blurs(out, nullptr, 10);
+    EXPECT_EQ(traffic_of(out.element()), "exports=10 uploads=10");
+  });
+}
+
+TEST(Cuda, MemoryFromAnotherPoolIsCopiedOnTheDevice) {
+  with_peer([](const CudaPeer& peer) {
+    const Beside blur(peer, "clblur", kCuda, kHost);
+    expect_blurs(blur, peer.own_pool(kCuda).get(), 10);
+    EXPECT_EQ(traffic_of(blur.element()), "imports=10 downloads=10");
+  });
+}
+
+TEST(Cuda, FormatsAndSizesChangeInMidStreamAndAfterASeek) {
+  with_peer([](const CudaPeer& peer) {
+    const Beside scale(peer, "clscale add-borders=false", kCuda, in_cuda(raw_caps("NV12", 48, 30)));
+    for (const std::string& caps : {raw_caps("I420", 131, 77), raw_caps("P010_10LE", 64, 64),
+                                    raw_caps("RGBA", 33, 9), kHost}) {
+      scale.set_caps(in_cuda(caps));
+      const Image input = Image::noise(caps);
+      for (const auto& pool : {peer.offered_pool(scale), peer.own_pool(in_cuda(caps))}) {
+        const Image result = scale.process(frame_from(pool.get(), input));
+        EXPECT_TRUE(is_within(Limit::coarse, result, exact_scale(input, result.info))) << caps;
+        scale.flush();
+      }
+    }
+    EXPECT_EQ(traffic_of(scale.element()), "imports=8 exports=8");
+  });
+}
+
+TEST(Cuda, AFrameThatNeedsNothingStillChangesSides) {
+  with_peer([](const CudaPeer& peer) {
+    const Image input = Image::noise(kHost);
+    const BufferPtr frame = frame_from(peer.own_pool(kCuda).get(), input);
+    const auto again = [&] { return BufferPtr(gst_buffer_ref(frame.get())); };
+    const auto is_cuda = [](const BufferPtr& buffer) {
+      return gst_is_cuda_memory(gst_buffer_peek_memory(buffer.get(), 0)) != FALSE;
+    };
+    EXPECT_EQ(Beside(peer, "clblur roi=face", kCuda, kCuda).push_and_pull(again()), frame);
+    EXPECT_EQ(Beside(peer, "clscale", kCuda, "").push_and_pull(again()), frame);
+    for (const char* element : {"cldownload", "clblur roi=face"}) {
+      const BufferPtr result = Beside(peer, element, kCuda, kHost).push_and_pull(again());
+      EXPECT_FALSE(is_cuda(result));
+      EXPECT_TRUE(is_within(Limit::exact, Image::from_buffer(result.get(), input.info), input));
+    }
+    EXPECT_TRUE(is_cuda(Beside(peer, "clscale", kHost, kCuda).push_and_pull(input.to_buffer())));
+  });
+}
+
+TEST(Cuda, OneFrameFeedsTwoElementsAndResultsOutliveThem) {
+  with_peer([](const CudaPeer& peer) {
+    const Image input = Image::noise(kHost);
+    std::vector<BufferPtr> results;
+    {
+      const Beside first(peer, "clblur", kCuda, kHost);
+      const Beside second(peer, "clblur", kCuda, kCuda);
+      const BufferPtr frame = frame_from(peer.offered_pool(first).get(), input);
+      for (const Harness* each : {&first, &second})
+        results.push_back(each->push_and_pull(BufferPtr(gst_buffer_ref(frame.get()))));
+    }
+    for (const BufferPtr& result : results) EXPECT_TRUE(is_blurred(result, input));
+  });
+}
+
+TEST(Cuda, AFrameIsNotWrittenAgainWhileItsReaderIsStillAtIt) {
+  with_peer([](const CudaPeer& peer) {
+    const auto pool = peer.own_pool(kCuda);
+    // A tee passes on that there are pools, but not which.
+    for (GstBufferPool* proposal : {pool.get(), static_cast<GstBufferPool*>(nullptr)}) {
+      const Beside blur(peer, "clblur", kHost, kCuda);
+      const OnAllocationQuery proposes(blur.element(), [&](GstQuery* query) {
+        gst_query_add_allocation_pool(query, proposal, 0, 0, 0);
+      });
+      gst_harness_push_upstream_event(blur.get(), gst_event_new_reconfigure());
+      const Image input = Image::noise(kHost);
+      const BufferPtr copy = frame_from(pool.get(), input);
+      peer.start_copy(blur.push_and_pull(input.to_buffer()).get(), copy.get());
+      const BufferPtr next = blur.push_and_pull(Image::noise(kHost, 2).to_buffer());
+      EXPECT_TRUE(is_blurred(copy, input));
+    }
+  });
+}
+
+TEST(Cuda, AFailedImportFallsBackToCopies) {
+  with_peer([](const CudaPeer& peer) {
+    const Beside blur(peer, "clblur", kCuda, kCuda);
+    test_layer().inject({.only = "WithProperties", .failing_call = 1, .lasting = true});
+    expect_blurs(blur, peer.offered_pool(blur).get(), 3);
+    EXPECT_EQ(traffic_of(blur.element()), "uploads=3 downloads=3 host-copies=3");
+  });
+}
+
+TEST(Cuda, AFailedKernelGivesAnErrorAndNoFrame) {
+  with_peer([](const CudaPeer& peer) {
+    for (const int kernel : {1, 2}) {
+      const Beside blur(peer, "clblur", kCuda, kCuda);
+      test_layer().inject({.only = "Kernel", .failing_command = kernel});
+      EXPECT_FALSE(
+          blur.push_and_pull(frame_from(peer.offered_pool(blur).get(), Image::noise(kHost))));
+      EXPECT_THAT(blur.message(GST_MESSAGE_ERROR), HasSubstr("device failed"));
+    }
+  });
+}
+
+TEST(Cuda, DescriptorsAndImportsAreMadeOnceAndDoNotLeak) {
+  with_peer([](const CudaPeer& peer) {
+    const auto run = [&](const layer::Faults& faults) {
+      test_layer().inject(faults);
+      const Beside blur(peer, "clblur", kCuda, kCuda);
+      for (const auto& pool : {peer.offered_pool(blur), peer.own_pool(kCuda)}) {
+        for (int frame = 0; frame < 8; ++frame)
+          blur.process(frame_from(pool.get(), Image::noise(kHost)));
+        gst_buffer_pool_set_active(pool.get(), FALSE);
+      }
+    };
+    const auto held = [] {
+      const std::filesystem::directory_iterator descriptors("/proc/self/fd");
+      return std::pair(std::distance(begin(descriptors), end(descriptors)),
+                       test_layer().references()["memory"]);
+    };
+    run({});
+    EXPECT_EQ(calls_starting_with("clCreateBufferWithProperties"), 3) << "in, out and a copy";
+    const auto before = held();
+    run({});
+    run({.only = "WithProperties", .failing_call = 1, .lasting = true});
+    EXPECT_EQ(held(), before);
+  });
+}
+
+TEST(Cuda, IsPreferredOnlyIfTheDeviceSharesIt) {
+  const auto chooses_cuda = [](const CudaPeer& peer) {
+    const Beside blur(peer, "clblur", kHost, "video/x-raw; video/x-raw(memory:CUDAMemory)");
+    const CapsPtr decoders(gst_caps_from_string("video/x-raw(memory:CUDAMemory); video/x-raw"));
+    const CapsPtr taken(gst_pad_peer_query_caps(blur.get()->srcpad, decoders.get()));
+    const auto names_cuda = [](const CapsPtr& caps) {
+      return std::string(StringPtr(gst_caps_to_string(caps.get())).get()).find("CUDA") !=
+             std::string::npos;
+    };
+    return std::pair(names_cuda(taken), names_cuda(blur.output_caps()));
+  };
+  with_peer([&](const CudaPeer& peer) { EXPECT_EQ(chooses_cuda(peer), std::pair(true, true)); });
+  with_peer(
+      [&](const CudaPeer& peer) {
+        EXPECT_EQ(chooses_cuda(peer), std::pair(false, false));
+        const Beside forced(peer, "clblur", kCuda, kCuda);
+        expect_blurs(forced, peer.offered_pool(forced).get(), 2);
+        EXPECT_EQ(traffic_of(forced.element()), "host-copies=2");
+      },
+      posing_as("cpu"));
+}
+
+TEST(Cuda, IsNeverLoadedByAPipelineThatHasNone) {
+  in_own_process(posing_as("discrete,external"), [] {
+    const Pipeline pipeline(
+        "videotestsrc num-buffers=2 ! clscale ! clblur name=blur ! clblur ! cldownload ! fakesink");
+    EXPECT_EQ(pipeline.run(), "");
+    EXPECT_EQ(count_of(pipeline["blur"], "exports"), 0);
+    EXPECT_EQ(dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD), nullptr);
+  });
+}
+
+TEST(Cuda, IsStartedByTheCapsAlone) {
+  in_own_process(with_cuda(), [] {
+    const Harness blur("clblur", kHost, kCuda);
+    expect_blurs(blur, nullptr, 2);
+    EXPECT_EQ(count_of(blur.element(), "exports"), 2);
+  });
+}
+
+TEST(MockedCuda, ChoosesTheDeviceUnlessThePropertyDoes) {
+  Environment two_gpus = posing_as("discrete,external");
+  two_gpus["POCL_DEVICES"] = "pthread basic";
+  in_own_process(two_gpus, [] {
+    std::set<std::string> devices;
+    std::multiset<std::string> traffic;
+    for (const unsigned gpu : {0, 1}) {
+      const CudaPeer peer(gpu);
+      for (const char* element : {"clblur", "clblur device=0"}) {
+        const Beside blur(peer, element, kCuda, kCuda);
+        expect_blurs(blur, peer.offered_pool(blur).get(), 1);
+        devices.insert(text_of(blur.element(), "device"));
+        traffic.insert(traffic_of(blur.element()));
+      }
+    }
+    EXPECT_EQ(devices.size(), 2);
+    EXPECT_EQ(traffic.count("imports=1 exports=1"), 3);
+    EXPECT_EQ(traffic.count("uploads=1 downloads=1 host-copies=1"), 1);
+  });
+}
+
+TEST(AbsentCuda, IsAnErrorThatNamesTheDriver) {
+  EXPECT_THAT(Pipeline("videotestsrc ! clblur ! video/x-raw(memory:CUDAMemory) ! fakesink").run(),
+              HasSubstr("Install NVIDIA's driver"));
+}
+
+}  // namespace
+}  // namespace clvideo::test
