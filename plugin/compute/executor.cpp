@@ -15,6 +15,14 @@ std::vector<int> texels_of(std::span<const Binding> planes) {
   return texels;
 }
 
+void hand_over(ExternalMemory::Handover call, const cl::CommandQueue& queue,
+               std::span<const cl_mem> buffers, Fence* fence) {
+  if (buffers.empty()) return;
+  cl_event* done = fence != nullptr ? &(*fence->next_event())() : nullptr;
+  check(call(queue(), buffers.size(), buffers.data(), 0, nullptr, done),
+        "handing external memory over");
+}
+
 }  // namespace
 
 Executor::Executor(DevicePtr device, Settings settings, std::shared_ptr<Counters> counters)
@@ -23,7 +31,6 @@ Executor::Executor(DevicePtr device, Settings settings, std::shared_ptr<Counters
       path_(choose_path(device_->info(), settings.path)),
       counters_(std::move(counters)),
       kernels_(device_, counters_) {
-  check_not_forked();
   // One each to submit, upload, filter and download. Without transfers, one runs and one waits.
   const int lanes = device_->info().shares_host_memory() ? 2 : 4;
   const cl_command_queue_properties properties = settings.profile ? CL_QUEUE_PROFILING_ENABLE : 0;
@@ -47,14 +54,13 @@ MemoryPath Executor::path_for(std::span<const PlaneShape> shapes) const {
 }
 
 Executor::Lane& Executor::next_lane() {
-  check_not_forked();
   Lane& lane = lanes_[turn_++ % lanes_.size()];
   if (lane.last_frame) lane.last_frame->wait_for_success();
   return lane;
 }
 
-Executor::Fences Executor::run(const std::shared_ptr<const Plan>& plan, const Planes& input,
-                               const Planes& output, MemoryPath path, bool download) {
+FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, const Planes& input,
+                       const Planes& output, MemoryPath path, bool download) {
   Store& output_store = *output.front().store;
   if (download) output_store.allocate_on_host();
   Lane& lane = next_lane();
@@ -72,13 +78,14 @@ Executor::Fences Executor::run(const std::shared_ptr<const Plan>& plan, const Pl
   std::vector<Binding> bindings;
   for (const Plane& plane : output)
     bindings.push_back(bind_in_place(target->location(), plane.layout, 0));
+  std::vector<cl_mem> external{target->external()};
+  for (const Store::Lease& lease : source.leases) external.push_back(lease.external());
+  std::erase(external, nullptr);
   device_->submissions().run([&] {
     lane.uploader.enqueue_uploads(lane.queue, source, *upload);
-    for (Store::Lease& lease : source.leases) lease.before_kernels(lane.queue, *frame);
-    target->before_kernels(lane.queue, *frame);
+    hand_over(device_->external_memory().acquire, lane.queue, external, nullptr);
     lane.launcher.launch(lane.queue, source.bindings, bindings, *frame, settings_.profile);
-    for (Store::Lease& lease : source.leases) lease.after_kernels(lane.queue, *frame);
-    target->after_kernels(lane.queue, *frame);
+    hand_over(device_->external_memory().release, lane.queue, external, frame.get());
     if (download) target->prefetch(lane.queue, *frame, *counters_);
     flush(lane.queue);
   });
@@ -87,7 +94,7 @@ Executor::Fences Executor::run(const std::shared_ptr<const Plan>& plan, const Pl
   for (Store::Lease& lease : source.leases) lease.commit(read);
   target->commit(frame);
   set_last_frame(lane, frame);
-  return {lane.uploader.is_staged(source) ? nullptr : read, frame};
+  return lane.uploader.is_staged(source) ? nullptr : read;
 }
 
 Uploader::Claimed Executor::claim_and_prepare(Lane& lane, const std::shared_ptr<const Plan>& plan,

@@ -42,13 +42,10 @@ class Executor {
   MemoryPath path() const { return path_; }
   MemoryPath path_for(std::span<const PlaneShape> shapes) const;
 
-  struct Fences {
-    FencePtr input_read;  // null if the input was copied, and so is free already
-    FencePtr done;
-  };
   // `output` lies in one store. With `download` it starts for the host as soon as it is made.
-  Fences run(const std::shared_ptr<const Plan>& plan, const Planes& input, const Planes& output,
-             MemoryPath path, bool download);
+  // Returns what ends when `input` has been read, or null if it was copied and so is free already.
+  FencePtr run(const std::shared_ptr<const Plan>& plan, const Planes& input, const Planes& output,
+               MemoryPath path, bool download);
   void download(Store& store);
   // Throws if a frame has failed. It does not wait.
   void check();

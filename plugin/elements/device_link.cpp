@@ -7,6 +7,7 @@
 namespace clvideo {
 
 std::shared_ptr<Engine> DeviceLink::engine(DeviceSettings settings) {
+  check_not_forked();
   if (cuda_device_ && is_auto(settings.name)) settings = {*cuda_device_, false, settings.executor};
   // It waits for the device as it goes, so it has to go after the lock.
   std::shared_ptr<Engine> outgoing;
@@ -17,8 +18,13 @@ std::shared_ptr<Engine> DeviceLink::engine(DeviceSettings settings) {
   lock.unlock();
   drain();
   ContextPtr context = find_or_make_context(element_, settings.name, settings.is_default);
-  auto engine = std::make_shared<Engine>(element_, device_of(context.get()), settings.executor,
-                                         counters, reporter_);
+  // In a forked child, even releasing the driver's objects can crash.
+  const auto destroy = [](Engine* old) {
+    if (!is_forked()) delete old;
+  };
+  std::shared_ptr<Engine> engine(
+      new Engine(element_, device_of(context.get()), settings.executor, counters, reporter_),
+      destroy);
   announce(*engine, settings);
 
   lock.lock();
@@ -68,7 +74,7 @@ std::shared_ptr<Engine> DeviceLink::current() const {
 
 void DeviceLink::drain() {
   try {
-    if (const auto engine = current()) engine->drain();
+    if (const auto engine = current(); engine && !is_forked()) engine->drain();
   } catch (...) {
     close();
     throw;

@@ -25,6 +25,14 @@ bool is_empty_gap(GstBuffer* buffer) {
   return GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0;
 }
 
+std::shared_ptr<const PoolProposal> proposal_in(GstQuery* allocation) {
+  const bool was_made = gst_query_get_n_allocation_pools(allocation) > 0;
+  GstBufferPool* pool = nullptr;
+  if (was_made)
+    gst_query_parse_nth_allocation_pool(allocation, 0, &pool, nullptr, nullptr, nullptr);
+  return std::make_shared<PoolProposal>(PoolProposal{was_made, ObjectPtr<GstBufferPool>(pool)});
+}
+
 void copy_timing(GstBuffer* from, GstBuffer* to) {
   const auto what =
       static_cast<GstBufferCopyFlags>(GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS);
@@ -166,8 +174,7 @@ void Transform::decide_allocation(GstQuery* query) {
   };
   negotiation_.downstream_reads_video_meta = announces(GST_VIDEO_META_API_TYPE);
   negotiation_.downstream_reads_on_device = announces(device_reader_api());
-  if (streams_ && output()->memory->is_external)
-    streams_->second.allocation.reset(gst_query_copy(query), UnrefMiniObject{});
+  if (streams_ && output()->memory->is_external) streams_->second.proposal = proposal_in(query);
   // The engine has its own pool, and GstBaseTransform would start this one for nothing.
   while (gst_query_get_n_allocation_pools(query) > 0)
     gst_query_remove_nth_allocation_pool(query, 0);

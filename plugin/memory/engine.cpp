@@ -104,7 +104,7 @@ BufferPtr Engine::run_to_external(GstBuffer* buffer, const Stream& input, const 
     const ImportedFrame target(result.get(), output.info, plane_shapes(frame.output), importer_,
                                HostAccess::write);
     if (target.is_external()) {
-      submit(buffer, input, output, frame, target.planes(), false)->wait_for_success();
+      submit(buffer, input, output, frame, target.planes(), false);
       drain();
       ++counters_->exports;
       return result;
@@ -115,8 +115,8 @@ BufferPtr Engine::run_to_external(GstBuffer* buffer, const Stream& input, const 
   return result;
 }
 
-FencePtr Engine::submit(GstBuffer* buffer, const Stream& input, const Stream& output,
-                        const FramePlan& frame, const Planes& target, bool download) {
+void Engine::submit(GstBuffer* buffer, const Stream& input, const Stream& output,
+                    const FramePlan& frame, const Planes& target, bool download) {
   const Packing packing = packing_of(input.info.finfo->format);
   Picture stored = frame.input;
   stored.size = stored_size(buffer, input.info);
@@ -142,11 +142,9 @@ FencePtr Engine::submit(GstBuffer* buffer, const Stream& input, const Stream& ou
     source = narrowed(std::move(source), stored, frame.input, frame.origin);
   }
   path_ = executor_.path_for(shapes_of(source));
-  const auto [input_read, done] =
-      executor_.run(with_packing(request), source, target, path_, download);
+  const FencePtr input_read = executor_.run(with_packing(request), source, target, path_, download);
   if (imported && imported->is_borrowed() && input_read)
     hold_until_read(*std::move(imported), input_read);
-  return done;
 }
 
 std::shared_ptr<const Plan> Engine::with_packing(const PackedRequest& request) {

@@ -72,8 +72,8 @@ class Engine {
                        const FramePlan& frame, bool download);
   BufferPtr run_to_external(GstBuffer* buffer, const Stream& input, const Stream& output,
                             const FramePlan& frame);
-  FencePtr submit(GstBuffer* buffer, const Stream& input, const Stream& output,
-                  const FramePlan& frame, const Planes& target, bool download);
+  void submit(GstBuffer* buffer, const Stream& input, const Stream& output, const FramePlan& frame,
+              const Planes& target, bool download);
   std::shared_ptr<const Plan> with_packing(const PackedRequest& request);
   Planes working_planes(StorePtr& store, const Picture& picture);
   void hold_until_read(ImportedFrame input, const FencePtr& read);

@@ -78,17 +78,13 @@ class HostLoan {
 
 }  // namespace
 
-MappedMemory::MappedMemory(GstMemory* memory) {
-  if (gst_memory_make_mapped(gst_memory_ref(memory), &info_, GST_MAP_READ) == nullptr) {
+MappedMemory::MappedMemory(GstMemory* memory)
+    : memory_(gst_memory_make_mapped(gst_memory_ref(memory), &info_, GST_MAP_READ)) {
+  if (!memory_) {
     throw Error(Failure::bad_frame,
                 "The buffer's memory cannot be mapped for reading. Fix the element or application "
                 "that made the buffer.");
   }
-}
-
-MappedMemory::~MappedMemory() {
-  gst_memory_unmap(info_.memory, &info_);
-  gst_memory_unref(info_.memory);
 }
 
 std::optional<ImportedMemory> import_host_memory(GstMemory* memory, Importer& importer,

@@ -9,17 +9,18 @@ namespace clvideo {
 class MappedMemory {
  public:
   explicit MappedMemory(GstMemory* memory);
-  ~MappedMemory();
+  ~MappedMemory() { gst_memory_unmap(memory_.get(), &info_); }
   MappedMemory(const MappedMemory&) = delete;
   MappedMemory& operator=(const MappedMemory&) = delete;
 
-  GstMemory* memory() const { return info_.memory; }
+  GstMemory* memory() const { return memory_.get(); }
   std::span<std::byte> bytes() const {
     return {reinterpret_cast<std::byte*>(info_.data), info_.size};
   }
 
  private:
   GstMapInfo info_{};
+  MiniObjectPtr<GstMemory> memory_;
 };
 
 // Empty only for writing. It has a store where the device can do without a staging copy.

@@ -32,11 +32,17 @@ struct ImportedMemory {
   bool is_external = false;
 };
 
+// Downstream's first entry in an allocation query. A tee has one with no pool.
+struct PoolProposal {
+  bool was_made = false;
+  ObjectPtr<GstBufferPool> pool;
+};
+
 struct PoolRequest {
   GstCaps* caps = nullptr;
   size_t size = 0;
   unsigned buffers = 0;
-  GstQuery* allocation = nullptr;  // downstream's answer, if the pool is for the output
+  const PoolProposal* proposal = nullptr;  // if the pool is for the output
 };
 
 struct MemoryKind {

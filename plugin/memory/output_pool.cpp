@@ -4,15 +4,14 @@ namespace clvideo {
 
 BufferPtr OutputPool::acquire(const MemoryKind& memory, const Stream& output, Importer& user,
                               unsigned buffers) {
-  // Only another API's pool takes anything from downstream's answer.
-  if (caps_ != output.caps || (memory.is_external && allocation_ != output.allocation)) {
+  if (caps_ != output.caps || proposal_ != output.proposal) {
     pool_.reset();
-    pool_.reset(memory
-                    .make_pool(user, {output.caps.get(), output.info.size, buffers,
-                                      output.allocation.get()})
-                    .release());
+    pool_.reset(
+        memory
+            .make_pool(user, {output.caps.get(), output.info.size, buffers, output.proposal.get()})
+            .release());
     caps_ = output.caps;
-    allocation_ = output.allocation;
+    proposal_ = output.proposal;
     gst_buffer_pool_set_active(pool_.get(), TRUE);
   }
   GstBuffer* buffer = nullptr;

@@ -17,7 +17,7 @@ class OutputPool {
 
   std::unique_ptr<GstBufferPool, Deactivate> pool_;
   std::shared_ptr<GstCaps> caps_;
-  std::shared_ptr<GstQuery> allocation_;
+  std::shared_ptr<const PoolProposal> proposal_;
 };
 
 }  // namespace clvideo

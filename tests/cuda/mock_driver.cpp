@@ -117,6 +117,20 @@ MOCK(cuStreamSynchronize, (CUstream stream)) {
   return finish([&](CUstream each) { return each == stream; });
 }
 
+// An event is the stream that it was recorded on.
+MOCK(cuEventCreate, (CUstream * *event, unsigned)) {
+  return give(event, new CUstream{});
+}
+MOCK(cuEventDestroy_v2, (CUstream * event)) {
+  return delete event, CUDA_SUCCESS;
+}
+MOCK(cuEventRecord, (CUstream * event, CUstream stream)) {
+  return give(event, stream);
+}
+MOCK(cuEventSynchronize, (CUstream * event)) {
+  return mock_cuStreamSynchronize(*event);
+}
+
 MOCK(cuMemAllocPitch_v2,
      (CUdeviceptr * memory, size_t* pitch, size_t width, size_t height, unsigned)) {
   *pitch = (width + 511) / 512 * 512;
@@ -184,9 +198,10 @@ MOCK(cuMemAddressFree, (CUdeviceptr address, size_t size)) {
 }
 
 // libgstcuda does not load without these, but the tests get no use of them.
-#define ABSENT(name)                 \
-  MOCK(name, ()) {                   \
-    return CUDA_ERROR_NOT_SUPPORTED; \
+#define ABSENT(name)                                                                 \
+  extern "C" [[gnu::visibility("default")]] CUresult absent_##name() __asm__(#name); \
+  CUresult absent_##name() {                                                         \
+    return CUDA_ERROR_NOT_SUPPORTED;                                                 \
   }
 // clang-format off
 ABSENT(cuCtxEnablePeerAccess) ABSENT(cuCtxDisablePeerAccess) ABSENT(cuCtxGetLimit)
@@ -198,8 +213,7 @@ ABSENT(cuMemsetD2D16_v2) ABSENT(cuMemsetD2D16Async) ABSENT(cuMemsetD2D32_v2)
 ABSENT(cuMemsetD2D32Async) ABSENT(cuDeviceGetUuid) ABSENT(cuDeviceCanAccessPeer)
 ABSENT(cuDriverGetVersion) ABSENT(cuModuleLoadData) ABSENT(cuModuleUnload)
 ABSENT(cuModuleGetFunction) ABSENT(cuTexObjectCreate) ABSENT(cuTexObjectDestroy)
-ABSENT(cuLaunchKernel) ABSENT(cuEventCreate) ABSENT(cuEventDestroy_v2) ABSENT(cuEventRecord)
-ABSENT(cuEventSynchronize) ABSENT(cuIpcGetEventHandle) ABSENT(cuIpcOpenEventHandle)
+ABSENT(cuLaunchKernel) ABSENT(cuIpcGetEventHandle) ABSENT(cuIpcOpenEventHandle)
 ABSENT(cuIpcGetMemHandle) ABSENT(cuIpcOpenMemHandle) ABSENT(cuIpcCloseMemHandle)
 ABSENT(cuGraphicsGLRegisterImage) ABSENT(cuGraphicsGLRegisterBuffer) ABSENT(cuGLGetDevices_v2)
 ABSENT(cuMemGetAccess) ABSENT(cuMemRetainAllocationHandle) ABSENT(cuGraphicsResourceSetMapFlags_v2)

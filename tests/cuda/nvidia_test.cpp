@@ -60,8 +60,14 @@ TEST(Nvidia, ATeeFeedsOurElementsAndCudasOwn) {
       " u. ! queue ! cudaconvert ! video/x-raw(memory:CUDAMemory),format=I420 ! cudadownload ! "
       "video/x-raw ! appsink name=converted sync=false"
       " t. ! queue ! cldownload ! appsink name=plain sync=false");
-  expect_chain_results(pipeline.frames("out"), inputs);
-  expect_chain_results(pipeline.frames("converted"), inputs);
+  const std::vector<Image> results = pipeline.frames("out");
+  expect_chain_results(results, inputs);
+  // cudaconvert filters chroma even between like formats.
+  const std::vector<Image> converted = pipeline.frames("converted");
+  ASSERT_EQ(converted.size(), kClipFrames);
+  for (size_t i = 0; i < kClipFrames; ++i)
+    ASSERT_THAT(converted[i].components[0].values,
+                testing::Pointwise(testing::DoubleNear(1), results[i].components[0].values));
   const std::vector<Image> plain = pipeline.frames("plain");
   ASSERT_EQ(plain.size(), kClipFrames);
   for (size_t i = 0; i < kClipFrames; ++i)

@@ -187,9 +187,12 @@ TEST(Cuda, DescriptorsAndImportsAreMadeOnceAndDoNotLeak) {
       }
     };
     const auto held = [] {
-      const std::filesystem::directory_iterator descriptors("/proc/self/fd");
-      return std::pair(std::distance(begin(descriptors), end(descriptors)),
-                       test_layer().references()["memory"]);
+      layer::Tally tally{{"OpenCL memory", test_layer().references()["memory"]}};
+      for (const auto& descriptor : std::filesystem::directory_iterator("/proc/self/fd")) {
+        const std::string target = std::filesystem::read_symlink(descriptor);
+        ++tally[target.substr(0, target.find('['))];
+      }
+      return tally;
     };
     run({});
     EXPECT_EQ(calls_starting_with("clCreateBufferWithProperties"), 3) << "in, out and a copy";

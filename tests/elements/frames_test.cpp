@@ -140,6 +140,7 @@ TEST_P(Frames, RecycledOrdinaryMemoryIsNeitherCopiedNorStale) {
     EXPECT_TRUE(is_within(Limit::filtered, harness.process(BufferPtr(gst_buffer_ref(buffer.get()))),
                           exact_blur(input, {})));
   }
+  EXPECT_EQ(GST_MINI_OBJECT_REFCOUNT_VALUE(gst_buffer_peek_memory(buffer.get(), 0)), 1);
   const bool always_staged =
       std::string(GetParam()) == "svm" && text_of(harness.element(), "device-type") == "discrete";
   EXPECT_LE(count_of(harness.element(), "host-copies"), always_staged ? 6 : 1);

@@ -52,13 +52,17 @@ cl_mem import_file(cl_context context, const cl_mem_properties* properties, cl_m
 template <auto Transfer>
 cl_int hand_over(cl_command_queue queue, cl_uint count, const cl_mem* buffers, cl_uint waits,
                  const cl_event* list, cl_event* event) {
-  auto& imports = immortal<Imports>();
-  std::unique_lock lock(imports.mutex);
-  if (count != 1 || !imports.pages.contains(*buffers)) convict("what was handed over is no import");
-  const std::span<std::byte> pages = imports.pages.at(*buffers);
-  lock.unlock();
-  return (whole_layer->*Transfer)(queue, *buffers, CL_FALSE, 0, pages.size(), pages.data(), waits,
-                                  list, event);
+  cl_int status = CL_SUCCESS;
+  for (cl_uint i = 0; i < count && succeeded(status); ++i) {
+    auto& imports = immortal<Imports>();
+    std::unique_lock lock(imports.mutex);
+    if (!imports.pages.contains(buffers[i])) convict("what was handed over is no import");
+    const std::span<std::byte> pages = imports.pages.at(buffers[i]);
+    lock.unlock();
+    status = (whole_layer->*Transfer)(queue, buffers[i], CL_FALSE, 0, pages.size(), pages.data(),
+                                      waits, list, i + 1 == count ? event : nullptr);
+  }
+  return status;
 }
 
 }  // namespace

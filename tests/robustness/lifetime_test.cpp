@@ -89,6 +89,7 @@ TEST_P(Lifetime, AForkedChildIsToldToSpawn) {
       const bool refused = !inherited.push_and_pull(input.to_buffer()) &&
                            says_spawn(pop_message(bus.get(), GST_MESSAGE_ERROR)) &&
                            says_spawn(Pipeline("videotestsrc ! clblur ! fakesink").run());
+      gst_element_set_state(inherited.element(), GST_STATE_NULL);
       _exit(refused ? EXIT_SUCCESS : EXIT_FAILURE);
     }
     int status = -1;

@@ -62,8 +62,8 @@ class Backing {
 
   virtual Location enqueue_to_device(const cl::CommandQueue& queue, DeviceAccess access,
                                      Fence& fence) = 0;
-  virtual void enqueue_before_kernels(const cl::CommandQueue& /*queue*/, Fence& /*fence*/) {}
-  virtual void enqueue_after_kernels(const cl::CommandQueue& /*queue*/, Fence& /*fence*/) {}
+  // Null unless another API owns the memory, from which kernels have to acquire it.
+  virtual cl_mem external() const { return nullptr; }
 };
 
 // Row padding is never written, and must not show what the memory held before.

@@ -30,16 +30,4 @@ std::byte* ExternalBacking::open_on_host(HostAccess /*access*/) {
               "its strides and offsets to whole pixels.");
 }
 
-void ExternalBacking::enqueue_before_kernels(const cl::CommandQueue& queue, Fence& fence) {
-  check(device_->external_memory().acquire(queue(), 1, &buffer_(), 0, nullptr,
-                                           &(*fence.next_event())()),
-        "clEnqueueAcquireExternalMemObjectsKHR");
-}
-
-void ExternalBacking::enqueue_after_kernels(const cl::CommandQueue& queue, Fence& fence) {
-  check(device_->external_memory().release(queue(), 1, &buffer_(), 0, nullptr,
-                                           &(*fence.next_event())()),
-        "clEnqueueReleaseExternalMemObjectsKHR");
-}
-
 }  // namespace clvideo

@@ -18,8 +18,7 @@ class ExternalBacking final : public Backing {
                              Fence& /*fence*/) override {
     return buffer_;
   }
-  void enqueue_before_kernels(const cl::CommandQueue& queue, Fence& fence) override;
-  void enqueue_after_kernels(const cl::CommandQueue& queue, Fence& fence) override;
+  cl_mem external() const override { return buffer_(); }
 
  private:
   DevicePtr device_;

@@ -61,12 +61,7 @@ class Store {
     Store& store() const { return *store_; }
     // For commands that pass the content on: they fail if those that wrote it did.
     void pass_failures_to(Fence& fence) const { store_->ordering_.pass_failures_to(fence); }
-    void before_kernels(const cl::CommandQueue& queue, Fence& fence) {
-      store_->backing_->enqueue_before_kernels(queue, fence);
-    }
-    void after_kernels(const cl::CommandQueue& queue, Fence& fence) {
-      store_->backing_->enqueue_after_kernels(queue, fence);
-    }
+    cl_mem external() const { return store_->backing_->external(); }
     // After allocate_on_host().
     void prefetch(const cl::CommandQueue& queue, Fence& fence, Counters& counters);
     // `fence` holds the commands, and their queue has been flushed.

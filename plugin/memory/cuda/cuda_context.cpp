@@ -91,6 +91,16 @@ CurrentCudaContext::CurrentCudaContext(GstCudaContext* context) {
     check_cuda(CUDA_ERROR_INVALID_CONTEXT, "cuCtxPushCurrent");
 }
 
+void wait_for_stream(GstCudaContext* context, CUstream stream) {
+  const CurrentCudaContext current(context);
+  CUevent made = nullptr;
+  check_cuda(CuEventCreate(&made, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING),
+             "cuEventCreate");
+  const std::unique_ptr<CUevent_st, decltype(&CuEventDestroy)> event(made, CuEventDestroy);
+  check_cuda(CuEventRecord(made, stream), "cuEventRecord");
+  check_cuda(CuEventSynchronize(made), "cuEventSynchronize");
+}
+
 void check_cuda(CUresult result, const char* call) {
   if (result == CUDA_SUCCESS) return;
   throw Error(Failure::device, text("CUDA failed (", call, " gave ", static_cast<int>(result),

@@ -25,6 +25,9 @@ class CurrentCudaContext {
   CurrentCudaContext& operator=(const CurrentCudaContext&) = delete;
 };
 
+// Sleeps until all that is on the stream has run. cuStreamSynchronize() would spin on a core.
+void wait_for_stream(GstCudaContext* context, CUstream stream);
+
 void check_cuda(CUresult result, const char* call);
 
 }  // namespace clvideo

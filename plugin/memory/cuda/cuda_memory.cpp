@@ -9,22 +9,32 @@
 namespace clvideo {
 namespace {
 
-// Keeps a memory mapped on the GPU, after waiting for the work on its stream.
+CUstream stream_of(GstMemory* memory) {
+  return gst_cuda_stream_get_handle(gst_cuda_memory_get_stream(GST_CUDA_MEMORY_CAST(memory)));
+}
+
+// Keeps a memory mapped on the GPU. That sends up pixels which the host wrote, and makes later maps
+// on the host fetch those that we write.
 class CudaMapping {
  public:
   CudaMapping(GstMemory* memory, HostAccess access) : memory_(gst_memory_ref(memory)) {
-    // The map is what sends up pixels that the host wrote, and what makes later host maps fetch
-    // ours.
     const int flags = GST_MAP_CUDA | (access == HostAccess::write ? GST_MAP_WRITE : GST_MAP_READ);
     if (gst_memory_map(memory, &info_, static_cast<GstMapFlags>(flags)) == FALSE)
       check_cuda(CUDA_ERROR_MAP_FAILED, "mapping a frame");
-    gst_cuda_memory_sync(GST_CUDA_MEMORY_CAST(memory));
   }
   ~CudaMapping() { gst_memory_unmap(memory_.get(), &info_); }
   CudaMapping(const CudaMapping&) = delete;
   CudaMapping& operator=(const CudaMapping&) = delete;
 
   CUdeviceptr address() const { return reinterpret_cast<CUdeviceptr>(info_.data); }
+
+  // In place of gst_cuda_memory_sync(), which spins. The memory's flag is no guide: another branch
+  // of a tee may have cleared it, and still be waiting.
+  void wait_for_cuda() const {
+    GstMemory* memory = memory_.get();
+    if (stream_of(memory) != nullptr)
+      wait_for_stream(GST_CUDA_MEMORY_CAST(memory)->context, stream_of(memory));
+  }
 
  private:
   MiniObjectPtr<GstMemory> memory_;
@@ -94,11 +104,10 @@ class CudaStaging {
     if (!copy) return nullptr;
     const CudaMapping from(memory, HostAccess::read);
     const CudaMapping to(spare, HostAccess::write);
-    CUstream stream =
-        gst_cuda_stream_get_handle(gst_cuda_memory_get_stream(GST_CUDA_MEMORY_CAST(memory)));
+    CUstream stream = stream_of(memory);
     const CurrentCudaContext current(allocator_->context);
     check_cuda(CuMemcpyDtoDAsync(to.address(), from.address(), size_, stream), "cuMemcpyDtoDAsync");
-    check_cuda(CuStreamSynchronize(stream), "cuStreamSynchronize");
+    wait_for_stream(allocator_->context, stream);
     return copy;
   }
 
@@ -116,15 +125,6 @@ MiniObjectPtr<GstMemory> exportable_copy(GstMemory* memory, Importer& importer) 
   return staging->copy_of(memory);
 }
 
-// The pool that downstream proposed, if that is CUDA's.
-ObjectPtr<GstBufferPool> proposed_pool(GstQuery* allocation) {
-  GstBufferPool* pool = nullptr;
-  if (allocation != nullptr && gst_query_get_n_allocation_pools(allocation) > 0)
-    gst_query_parse_nth_allocation_pool(allocation, 0, &pool, nullptr, nullptr, nullptr);
-  ObjectPtr<GstBufferPool> owned(pool);
-  return pool != nullptr && GST_IS_CUDA_BUFFER_POOL(pool) ? std::move(owned) : nullptr;
-}
-
 }  // namespace
 
 std::optional<ImportedMemory> import_cuda_memory(GstMemory* memory, Importer& importer,
@@ -140,26 +140,29 @@ std::optional<ImportedMemory> import_cuda_memory(GstMemory* memory, Importer& im
     const CurrentCudaContext current(GST_CUDA_MEMORY_CAST(memory)->context);
     check_cuda(CuCtxSynchronize(), "cuCtxSynchronize");
   }
+  auto mapping = std::make_shared<CudaMapping>(shared, access);
+  mapping->wait_for_cuda();
   return ImportedMemory{.store = std::move(store),
                         .offset = shared->offset,
-                        .loan = std::make_shared<CudaMapping>(shared, access),
+                        .loan = std::move(mapping),
                         .is_external = true};
 }
 
 ObjectPtr<GstBufferPool> make_cuda_pool(Importer& user, const PoolRequest& request) {
-  const ObjectPtr<GstBufferPool> proposed = proposed_pool(request.allocation);
-  const CudaContextPtr context = proposed ? CudaContextPtr(GST_CUDA_CONTEXT(gst_object_ref(
-                                                GST_CUDA_BUFFER_POOL(proposed.get())->context)))
-                                          : find_or_make_cuda_context(user.element, *user.device);
+  GstBufferPool* proposed = request.proposal != nullptr ? request.proposal->pool.get() : nullptr;
+  if (!GST_IS_CUDA_BUFFER_POOL(proposed)) proposed = nullptr;
+  const CudaContextPtr context =
+      proposed ? CudaContextPtr(
+                     GST_CUDA_CONTEXT(gst_object_ref(GST_CUDA_BUFFER_POOL(proposed)->context)))
+               : find_or_make_cuda_context(user.element, *user.device);
   // CUDA elements release a frame while their stream still reads it, and count on its next writer
   // to follow that stream. One behind a tee cannot say which it is.
   const MiniObjectPtr<GstCudaStream> stream(
       proposed ? gst_buffer_pool_config_get_cuda_stream(
-                     StructurePtr(gst_buffer_pool_get_config(proposed.get())).get())
+                     StructurePtr(gst_buffer_pool_get_config(proposed)).get())
                : nullptr);
-  if (request.allocation != nullptr)
-    user.readers_use_unknown_streams =
-        !stream && gst_query_get_n_allocation_pools(request.allocation) > 0;
+  if (request.proposal != nullptr)
+    user.readers_use_unknown_streams = request.proposal->was_made && !stream;
 
   ObjectPtr<GstBufferPool> pool(gst_cuda_buffer_pool_new(context.get()));
   GstStructure* config = gst_buffer_pool_get_config(pool.get());
