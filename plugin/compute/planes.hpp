@@ -18,5 +18,7 @@ using Planes = std::vector<Plane>;
 
 Planes planes_in(const StorePtr& store, const FrameLayout& layout);
 std::vector<PlaneShape> shapes_of(const Planes& frame);
+// Kernels load whole texels, and count offsets in 32 bits.
+bool suits_kernels(const PlaneLayout& layout);
 
 }  // namespace clvideo

@@ -1,7 +1,6 @@
 #include "compute/uploader.hpp"
 
 #include <deque>
-#include <limits>
 
 #include "compute/host_copy.hpp"
 #include "compute/plane_images.hpp"
@@ -9,14 +8,6 @@
 
 namespace clvideo {
 namespace {
-
-// Kernels load whole texels, and count offsets in 32 bits.
-bool suits_kernels(const PlaneLayout& layout) {
-  const size_t texel = layout.shape.texel_bytes();
-  return layout.stride >= static_cast<ptrdiff_t>(layout.shape.row_bytes()) &&
-         layout.stride % texel == 0 && layout.offset % texel == 0 &&
-         layout.offset <= std::numeric_limits<unsigned>::max();
-}
 
 const Location& location_of(const Uploader::Claimed& claimed, const Plane& plane) {
   const auto holds_plane = [&](const Store::Lease& lease) {

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <deque>
+#include <exception>
 #include <mutex>
 #include <thread>
 
@@ -23,11 +24,17 @@ struct Batch {
   const std::function<void(int)>& work;
   int parts;
   std::atomic<int> next = 0;
+  std::atomic<bool> has_failed = false;
+  std::exception_ptr failure;
   int helpers_at_work = 0;
   std::condition_variable helpers_left;
 
-  void take_parts() {
-    for (int part = next++; part < parts; part = next++) work(part);
+  void take_parts() noexcept {
+    try {
+      for (int part = next++; part < parts; part = next++) work(part);
+    } catch (...) {
+      if (!has_failed.exchange(true)) failure = std::current_exception();
+    }
   }
 };
 
@@ -80,6 +87,7 @@ void in_parallel(int parts, int most_threads, const std::function<void(int)>& wo
   static auto& workers = *new Workers;
   Batch batch{work, parts};
   workers.run(batch, std::max(0, std::min(parts, most_threads) - 1));
+  if (batch.failure) std::rethrow_exception(batch.failure);
 }
 
 }  // namespace clvideo

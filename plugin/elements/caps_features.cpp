@@ -90,16 +90,21 @@ CapsPtr in_every_memory(GstCaps* caps, bool keep_others,
                         const std::function<void(GstStructure*)>& widen) {
   CapsPtr result(gst_caps_new_empty());
   for (const MemoryKind& memory : memory_kinds()) {
+    const StructurePtr held = memory.is_external ? any_video(memory) : nullptr;
     for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
       const GstCapsFeatures* features = gst_caps_get_features(caps, i);
       if (!is_handled(features) && gst_caps_features_is_any(features) == FALSE) continue;
-      const StructurePtr fields(gst_structure_copy(gst_caps_get_structure(caps, i)));
+      StructurePtr fields(gst_structure_copy(gst_caps_get_structure(caps, i)));
       widen(fields.get());
+      // A template that takes any memory does not keep a kind to its formats.
+      if (held) fields.reset(gst_structure_intersect(fields.get(), held.get()));
+      if (!fields) continue;
       add_in_memory(result, fields.get(), memory, has(features, kFields), has(features, kOverlays));
     }
   }
   for (guint i = 0; keep_others && i < gst_caps_get_size(caps); ++i) {
-    if (!is_handled(gst_caps_get_features(caps, i)))
+    const GstCapsFeatures* features = gst_caps_get_features(caps, i);
+    if (!is_handled(features) || memory_kind_of(features)->is_external)
       gst_caps_append(result.get(), gst_caps_copy_nth(caps, i));
   }
   return result;

@@ -37,7 +37,10 @@ std::shared_ptr<Engine> DeviceLink::engine(DeviceSettings settings) {
 
 void DeviceLink::follow_cuda() {
   const std::optional<PciAddress> gpu = pipeline_gpu(element_);
-  const std::shared_ptr<Engine> engine = current();
+  std::unique_lock lock(mutex_);
+  cuda_gpu_ = gpu;
+  const std::shared_ptr<Engine> engine = engine_;
+  lock.unlock();
   if (!gpu || has_applications_context(element_) ||
       (engine && engine->device()->info().pci_address == gpu))
     return;
@@ -48,12 +51,14 @@ void DeviceLink::follow_cuda() {
 
 bool DeviceLink::shares_with_cuda(const DeviceSettings& settings) {
   follow_cuda();
-  return engine(settings)->device()->imports_from(pipeline_gpu(element_));
+  return engine(settings)->device()->imports_from(cuda_gpu_);
 }
 
 bool DeviceLink::may_import() const {
-  const std::shared_ptr<Engine> engine = current();
-  return !engine || engine->device()->imports_memory();
+  const std::lock_guard lock(mutex_);
+  if (!engine_) return true;
+  return cuda_gpu_ ? engine_->device()->imports_from(cuda_gpu_)
+                   : engine_->device()->imports_memory();
 }
 
 void DeviceLink::announce(const Engine& engine, const DeviceSettings& settings) const {

@@ -24,7 +24,7 @@ class DeviceLink {
   void follow_cuda();
   // Whether the device is that GPU, and can share its memory.
   bool shares_with_cuda(const DeviceSettings& settings);
-  // False only once the device is known to take no external memory.
+  // False only once the device is known not to share with the pipeline's GPU.
   bool may_import() const;
   // Waits for every frame. If one failed, closes the engine and throws.
   void drain();
@@ -47,6 +47,7 @@ class DeviceLink {
   std::optional<std::string> cuda_device_;  // as the `device` property would name it
 
   mutable std::mutex mutex_;
+  std::optional<PciAddress> cuda_gpu_;
   DeviceSettings settings_;
   ContextPtr context_;
   std::shared_ptr<Engine> engine_;

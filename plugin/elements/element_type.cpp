@@ -65,7 +65,8 @@ GstCaps* transform_caps(GstBaseTransform* element, GstPadDirection direction, Gs
   result.reset(gst_caps_intersect_full(result.get(), possible.get(), GST_CAPS_INTERSECT_FIRST));
   if (filter != nullptr)
     result.reset(gst_caps_intersect_full(filter, result.get(), GST_CAPS_INTERSECT_FIRST));
-  if (direction == GST_PAD_SINK) return result.release();
+  // Linking asks with no filter, and has to hear of everything.
+  if (direction == GST_PAD_SINK || filter == nullptr) return result.release();
   return state_of(element).preferred_input(std::move(result)).release();
 }
 
@@ -117,7 +118,8 @@ gboolean sink_event(GstBaseTransform* element, GstEvent* event) {
   const CapsPtr caps(
       GST_EVENT_TYPE(owned.get()) == GST_EVENT_CAPS ? gst_caps_ref(caps_in(owned.get())) : nullptr);
   const gboolean taken = base_class()->sink_event(element, owned.release());
-  if (taken == FALSE && caps && !GST_PAD_IS_FLUSHING(element->srcpad))
+  if (taken == FALSE && caps && !is_handled(gst_caps_get_features(caps.get(), 0)) &&
+      !GST_PAD_IS_FLUSHING(element->srcpad))
     explain_refusal(element, caps.get());
   return taken;
 }

@@ -21,7 +21,7 @@ std::optional<Error> advice_on_refused(const GstCaps* caps) {
   std::string kind = gst_structure_get_name(gst_caps_get_structure(caps, 0));
   const char* cure = "a decoder, such as decodebin,";
   if (kind == "video/x-raw") {
-    if (is_handled(features)) return std::nullopt;
+    if (is_handled(features) && !memory_kind_of(features)->is_external) return std::nullopt;
     kind = split(StringPtr(gst_caps_features_to_string(features)).get(), ',').front();
     cure = "an element that gives plain video/x-raw";
   }

@@ -118,6 +118,7 @@ class Scale final : public Transform {
     return settings.crop != Margins{} || orientation(settings) != Orientation{};
   }
 
+  bool passes_any_memory() const override { return true; }
   bool takes_crop_meta() const override { return true; }
 
   CapsPtr fixate_picture(GstPadDirection direction, GstCaps* caps, CapsPtr candidates,

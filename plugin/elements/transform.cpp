@@ -25,12 +25,11 @@ bool is_empty_gap(GstBuffer* buffer) {
   return GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0;
 }
 
-std::shared_ptr<const PoolProposal> proposal_in(GstQuery* allocation) {
-  const bool was_made = gst_query_get_n_allocation_pools(allocation) > 0;
+ObjectPtr<GstBufferPool> first_pool_in(GstQuery* allocation) {
   GstBufferPool* pool = nullptr;
-  if (was_made)
+  if (gst_query_get_n_allocation_pools(allocation) > 0)
     gst_query_parse_nth_allocation_pool(allocation, 0, &pool, nullptr, nullptr, nullptr);
-  return std::make_shared<PoolProposal>(PoolProposal{was_made, ObjectPtr<GstBufferPool>(pool)});
+  return ObjectPtr<GstBufferPool>(pool);
 }
 
 void copy_timing(GstBuffer* from, GstBuffer* to) {
@@ -121,7 +120,9 @@ CapsPtr Transform::fixate_caps(GstPadDirection direction, GstCaps* caps, CapsPtr
   if (direction == GST_PAD_SRC) return in_memory(system_memory());
   // A frame that needs nothing is not moved on the chance that the next element wants it elsewhere.
   const MemoryKind& present = *memory_kind_of(gst_caps_get_features(caps, 0));
-  if (&present != &opencl_memory() && !has_work(*settings) && !always_uploads()) {
+  const bool may_stay =
+      present.is_external ? passes_any_memory() : !present.is_on_device && !always_uploads();
+  if (may_stay && !has_work(*settings)) {
     CapsPtr unmoved = in_memory(present);
     if (gst_caps_is_equal(unmoved.get(), caps) != FALSE) return unmoved;
   }
@@ -174,7 +175,8 @@ void Transform::decide_allocation(GstQuery* query) {
   };
   negotiation_.downstream_reads_video_meta = announces(GST_VIDEO_META_API_TYPE);
   negotiation_.downstream_reads_on_device = announces(device_reader_api());
-  if (streams_ && output()->memory->is_external) streams_->second.proposal = proposal_in(query);
+  if (streams_ && output()->memory->is_external)
+    streams_->second.proposed_pool = first_pool_in(query);
   // The engine has its own pool, and GstBaseTransform would start this one for nothing.
   while (gst_query_get_n_allocation_pools(query) > 0)
     gst_query_remove_nth_allocation_pool(query, 0);

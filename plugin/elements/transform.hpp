@@ -60,6 +60,8 @@ class Transform {
   virtual void on_arrival(GstBuffer* /*buffer*/, const Settings& /*settings*/) {}
   // Whatever the caps say, as for a tee that also feeds an element which takes only plain ones.
   virtual bool always_uploads() const { return false; }
+  // Even to a peer that does not name it, and may not expect its padded rows.
+  virtual bool passes_any_memory() const { return false; }
   virtual bool takes_overlay_meta() const { return true; }
   virtual bool takes_crop_meta() const { return false; }
   // `frame` comes with no plan. Left so, or given an empty one, the buffer goes through as it is.

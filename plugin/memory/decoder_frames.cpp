@@ -19,7 +19,7 @@ GstMemory* view_of(BufferPtr buffer, GstMemoryFlags flags) {
   GstMemory* view =
       wrap_store(memory->allocator, StorePtr(std::shared_ptr(std::move(buffer)), store));
   gst_memory_resize(view, static_cast<gssize>(memory->offset), memory->size);
-  GST_MINI_OBJECT_FLAG_SET(view, flags);
+  GST_MINI_OBJECT_FLAG_SET(view, flags | kDecoderMemory);
   return view;
 }
 

@@ -3,6 +3,7 @@
 #include "compute/stores/stores.hpp"
 #include "memory/allocator.hpp"
 #include "memory/buffer_layout.hpp"
+#include "memory/decoder_frames.hpp"
 #include "memory/repack.hpp"
 #include "plan/packed_plan.hpp"
 
@@ -188,8 +189,11 @@ Planes Engine::working_planes(StorePtr& store, const Picture& picture) {
 
 bool Engine::is_on_device(GstBuffer* buffer) const {
   if (gst_buffer_n_memory(buffer) != 1) return false;
-  const StorePtr store = store_of(gst_buffer_peek_memory(buffer, 0));
-  return store && store->device() == device() && store->is_on_device();
+  GstMemory* memory = gst_buffer_peek_memory(buffer, 0);
+  const StorePtr store = store_of(memory);
+  // A decoder's frame is still its own, and no use to an application's kernels.
+  return store && !GST_MEMORY_FLAG_IS_SET(memory, kDecoderMemory) && store->device() == device() &&
+         store->is_on_device();
 }
 
 void Engine::start_download(GstBuffer* buffer) {

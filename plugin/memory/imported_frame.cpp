@@ -10,10 +10,15 @@ ImportedFrame::ImportedFrame(GstBuffer* buffer, const GstVideoInfo& info,
     : buffer_(gst_buffer_ref(buffer)) {
   MiniObjectPtr<GstMemory> memory;
   ImportedMemory imported;
-  for (PlanePlace& place : locate_planes(buffer, info, shapes)) {
+  std::vector<PlanePlace> places = locate_planes(buffer, info, shapes);
+  const bool needs_staging = !std::ranges::all_of(places, suits_kernels, &PlanePlace::layout);
+  for (PlanePlace& place : places) {
     if (MiniObjectPtr<GstMemory> next = memory_at(buffer, place); next != memory) {
       memory = std::move(next);
       imported = import_memory(memory.get(), importer, access);
+      if (imported.is_external && needs_staging)
+        imported =
+            system_memory().import(memory.get(), importer, access).value_or(ImportedMemory{});
       is_external_ = is_external_ && imported.is_external;
       if (imported.loan) loans_.push_back(imported.loan);
     }

@@ -17,10 +17,7 @@ struct Importer {
   MemoryPath path = MemoryPath::buffer;
   GstAllocator* allocator = nullptr;  // its own, which also tells it from other importers
   GstElement* element = nullptr;
-
-  // The state of external memory.
-  std::shared_ptr<void> external_staging;
-  bool readers_use_unknown_streams = false;
+  std::shared_ptr<void> external_staging;  // for frames whose own memory cannot be shared
 };
 
 struct ImportedMemory {
@@ -32,17 +29,11 @@ struct ImportedMemory {
   bool is_external = false;
 };
 
-// Downstream's first entry in an allocation query. A tee has one with no pool.
-struct PoolProposal {
-  bool was_made = false;
-  ObjectPtr<GstBufferPool> pool;
-};
-
 struct PoolRequest {
   GstCaps* caps = nullptr;
   size_t size = 0;
   unsigned buffers = 0;
-  const PoolProposal* proposal = nullptr;  // if the pool is for the output
+  GstBufferPool* proposed = nullptr;  // by downstream, if the pool is for the output
 };
 
 struct MemoryKind {

@@ -4,14 +4,14 @@ namespace clvideo {
 
 BufferPtr OutputPool::acquire(const MemoryKind& memory, const Stream& output, Importer& user,
                               unsigned buffers) {
-  if (caps_ != output.caps || proposal_ != output.proposal) {
+  if (caps_ != output.caps || proposed_ != output.proposed_pool) {
     pool_.reset();
-    pool_.reset(
-        memory
-            .make_pool(user, {output.caps.get(), output.info.size, buffers, output.proposal.get()})
-            .release());
+    pool_.reset(memory
+                    .make_pool(user, {output.caps.get(), output.info.size, buffers,
+                                      output.proposed_pool.get()})
+                    .release());
     caps_ = output.caps;
-    proposal_ = output.proposal;
+    proposed_ = output.proposed_pool;
     gst_buffer_pool_set_active(pool_.get(), TRUE);
   }
   GstBuffer* buffer = nullptr;

@@ -17,7 +17,7 @@ class OutputPool {
 
   std::unique_ptr<GstBufferPool, Deactivate> pool_;
   std::shared_ptr<GstCaps> caps_;
-  std::shared_ptr<const PoolProposal> proposal_;
+  std::shared_ptr<GstBufferPool> proposed_;
 };
 
 }  // namespace clvideo

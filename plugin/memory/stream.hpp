@@ -18,7 +18,7 @@ struct Stream {
   GstVideoInfo info;
   Picture picture;
   const MemoryKind* memory;
-  std::shared_ptr<const PoolProposal> proposal;  // for an output in external memory
+  std::shared_ptr<GstBufferPool> proposed_pool;  // by downstream, for an output in external memory
 };
 
 }  // namespace clvideo

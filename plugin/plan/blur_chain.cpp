@@ -7,10 +7,12 @@
 
 namespace clvideo {
 
-BlurChain::BlurChain(PlanBuilder& builder, const Layer& source, bool premultiply)
+BlurChain::BlurChain(PlanBuilder& builder, const Layer& source, bool premultiply,
+                     size_t areas_expected)
     : builder_(builder),
       source_(source),
-      alpha_(premultiply && source.view.channels == 4 ? source.channel_of(kAlpha) : -1) {}
+      alpha_(premultiply && source.view.channels == 4 ? source.channel_of(kAlpha) : -1),
+      areas_expected_(areas_expected) {}
 
 View BlurChain::scratch_view() const {
   return View::packed(Surface::scratch, 0, 4,
@@ -36,7 +38,9 @@ Resample& BlurChain::add_to(std::span<const Stage> stages, const Rect& area, con
     const Rect needed{x->sources(wanted.x), y->sources(wanted.y)};
     const Window input =
         stage == 0 ? source_.window : builder_.allocate(needed, scratch_view().channels);
-    launch_for(stage).jobs.push_back({{wanted, input, result}, x, y});
+    std::vector<Resample::Job>& jobs = launch_for(stage).jobs;
+    if (jobs.empty()) jobs.reserve(areas_expected_);
+    jobs.push_back({{wanted, input, result}, x, y});
     wanted = needed;
     result = input;
   }
@@ -50,6 +54,7 @@ void BlurChain::flush() {
 void BlurChain::flush_into(const Resample* last, const View& target) {
   stages_.front().premultiply = alpha_;
   for (Resample& stage : stages_) {
+    if (stage.jobs.empty()) continue;
     builder_.add({{&stage == stages_.data() ? source_.view : scratch_view()},
                   &stage == last ? target : scratch_view(),
                   std::exchange(stage, {})});

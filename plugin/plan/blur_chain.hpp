@@ -13,7 +13,7 @@ namespace clvideo {
 // share at most kMaxStages launches.
 class BlurChain {
  public:
-  BlurChain(PlanBuilder& builder, const Layer& source, bool premultiply);
+  BlurChain(PlanBuilder& builder, const Layer& source, bool premultiply, size_t areas_expected = 1);
 
   // Leaves the result in scratch, premultiplied and scaled as the source's samples are.
   Window add(std::span<const Stage> stages, const Rect& area);
@@ -31,6 +31,7 @@ class BlurChain {
   PlanBuilder& builder_;
   Layer source_;
   int alpha_;
+  size_t areas_expected_;
   std::array<Resample, kMaxStages> stages_;
 };
 

@@ -117,9 +117,10 @@ class BlurPlanner {
 
   void filter_and_lay_down(std::span<const Region> regions, const Layer& source,
                            std::span<const Layer> targets) {
-    BlurChain chain(builder_, source, premultiply_);
+    BlurChain chain(builder_, source, premultiply_, std::min(regions.size(), Composite::kMaxJobs));
     const size_t mark = builder_.scratch_in_use();
     CoverJobs round;
+    round.reserve(regions.size());
     const auto finish_round = [&] {
       chain.flush();
       for (const Layer& target : targets) {
@@ -156,13 +157,16 @@ class BlurPlanner {
     while (!jobs.empty()) {
       const auto batch = jobs.first(std::min(jobs.size(), Composite::kMaxJobs));
       jobs = jobs.subspan(batch.size());
-      composite.jobs.assign(batch.begin(), batch.end());
-      for (Composite::Job& job : composite.jobs) {
-        for (size_t other = 0; other < batch.size(); ++other) {
-          if (!job.area.within(batch[other].area).empty()) job.overlaps |= uint64_t{1} << other;
+      Composite batched = composite;
+      batched.jobs.assign(batch.begin(), batch.end());
+      for (size_t own = 0; own < batch.size(); ++own) {
+        for (size_t other = 0; other <= own; ++other) {
+          if (batch[own].area.within(batch[other].area).empty()) continue;
+          batched.jobs[own].overlaps |= uint64_t{1} << other;
+          batched.jobs[other].overlaps |= uint64_t{1} << own;
         }
       }
-      builder_.add({sources, target.view, composite});
+      builder_.add({sources, target.view, std::move(batched)});
     }
   }
 

@@ -22,10 +22,14 @@ class Error : public std::runtime_error {
   std::string detail_;
 };
 
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_broken_invariant(const char* statement) {
+  throw std::logic_error(std::string("it does not hold that ") + statement);
+}
+
 // Checked in every build, because kernels have no bounds checks of their own. A broken one ends the
 // stream with an error, not the process.
 inline void invariant(bool holds, const char* statement) {
-  if (!holds) throw std::logic_error(std::string("it does not hold that ") + statement);
+  if (!holds) throw_broken_invariant(statement);
 }
 
 }  // namespace clvideo

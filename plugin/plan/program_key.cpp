@@ -6,8 +6,8 @@ namespace clvideo {
 namespace {
 
 struct ViewMacros {
-  std::string_view bits, channels, step, dense;
-  std::array<std::string_view, 4> offsets;
+  const char *bits, *channels, *step, *dense;
+  std::array<const char*, 4> offsets;
 };
 
 constexpr ViewMacros kSourceMacros{"SOURCE_BITS",

@@ -15,7 +15,7 @@ class ProgramKey {
  public:
   // The device has macros of its own to add.
   explicit ProgramKey(const Pass& pass);
-  void define(std::string_view macro, int value) { macros_.emplace_back(macro, value); }
+  void define(const char* macro, int value) { macros_.emplace_back(macro, value); }
 
   std::string_view operation() const { return operation_; }
   std::string options() const;
@@ -27,7 +27,8 @@ class ProgramKey {
 
  private:
   std::string_view operation_;
-  std::vector<std::pair<std::string_view, int>> macros_;  // their names are literals
+  // Each name is one literal in the source, so keys compare as numbers.
+  std::vector<std::pair<const char*, int>> macros_;
 };
 
 }  // namespace clvideo

@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "kernels/arguments.h"
-#include "plan/error.hpp"
 
 namespace clvideo {
 namespace {
@@ -50,14 +49,6 @@ BlockTable::BlockTable(Weights weights)
   invariant(weights_.window().contains(sources({0, outputs()})), "blocks lie in their window");
 }
 
-Range BlockTable::sources(Range outputs) const {
-  invariant(!outputs.empty() && Range{0, this->outputs()}.contains(outputs),
-            "a table has the outputs that are asked of it");
-  const int one_end = starts_[outputs.begin / kBlockOutputs];
-  const int other_end = starts_[(outputs.end - 1) / kBlockOutputs];
-  return {std::min(one_end, other_end), std::max(one_end, other_end) + span_};
-}
-
 // Spare lanes repeat the last output, so that they compute something finite.
 int BlockTable::output_at(size_t block, int lane) const {
   return std::min(static_cast<int>(block) * kBlockOutputs + lane, outputs() - 1);
@@ -81,9 +72,13 @@ bool BlockTable::repeats_previous(size_t block) const {
 }
 
 void BlockTable::append_words(std::vector<uint32_t>& words) const {
-  const size_t table = words.size();
+  std::call_once(serialised_, [&] { words_ = serialise(); });
+  words.insert(words.end(), words_.begin(), words_.end());
+}
+
+std::vector<uint32_t> BlockTable::serialise() const {
   const size_t block_words = static_cast<size_t>(span_) * kBlockOutputs;
-  words.resize(table + round_up<size_t>(2 * starts_.size(), kBlockOutputs));
+  std::vector<uint32_t> words(round_up<size_t>(2 * starts_.size(), kBlockOutputs));
   for (size_t block = 0; block < starts_.size(); ++block) {
     // Blurs and whole ratios repeat one block, which then stays in the device's cache.
     if (block == 0 || !repeats_previous(block)) {
@@ -98,9 +93,10 @@ void BlockTable::append_words(std::vector<uint32_t>& words) const {
         }
       }
     }
-    words[table + 2 * block] = starts_[block];
-    words[table + 2 * block + 1] = (words.size() - block_words - table) / kBlockOutputs;
+    words[2 * block] = starts_[block];
+    words[2 * block + 1] = (words.size() - block_words) / kBlockOutputs;
   }
+  return words;
 }
 
 FetchesPtr FetchTable::of(const Weights& weights, bool pair_taps) {

@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <vector>
 
+#include "plan/error.hpp"
 #include "plan/weights.hpp"
 
 namespace clvideo {
@@ -41,17 +43,27 @@ class BlockTable final : public Table {
   // The largest step from one block's first sample to the next's.
   int advance() const { return advance_; }
   // The samples that a kernel loads to make these outputs.
-  Range sources(Range outputs) const;
+  Range sources(Range outputs) const {
+    invariant(!outputs.empty() && Range{0, this->outputs()}.contains(outputs),
+              "a table has the outputs that are asked of it");
+    const int one_end = starts_[outputs.begin / kBlockOutputs];
+    const int other_end = starts_[(outputs.end - 1) / kBlockOutputs];
+    return {std::min(one_end, other_end), std::max(one_end, other_end) + span_};
+  }
   void append_words(std::vector<uint32_t>& words) const override;
 
  private:
   int output_at(size_t block, int lane) const;
   bool repeats_previous(size_t block) const;
+  std::vector<uint32_t> serialise() const;
 
   Weights weights_;
   std::vector<int> starts_;
   int span_ = 0;
   int advance_ = 0;
+  // Each lane asks for the words, and again whenever its buffer starts afresh.
+  mutable std::once_flag serialised_;
+  mutable std::vector<uint32_t> words_;
 };
 using BlocksPtr = std::shared_ptr<const BlockTable>;
 

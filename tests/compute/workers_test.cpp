@@ -33,5 +33,13 @@ TEST(Workers, RunEachPartOnceForEveryCallerAndLast) {
   EXPECT_GE(threads.size(), 3 + std::min(1U, std::thread::hardware_concurrency() - 1));
 }
 
+TEST(Workers, HandAnExceptionToTheCaller) {
+  EXPECT_THROW(in_parallel(50, 4,
+                           [](int part) {
+                             if (part % 7 == 6) throw std::bad_alloc();
+                           }),
+               std::bad_alloc);
+}
+
 }  // namespace
 }  // namespace clvideo

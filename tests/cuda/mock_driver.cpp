@@ -104,9 +104,6 @@ MOCK(cuCtxPushCurrent_v2, (CUcontext)) {
 MOCK(cuCtxPopCurrent_v2, (CUcontext * context)) {
   return give(context, nullptr);
 }
-MOCK(cuCtxSynchronize, ()) {
-  return finish_all();
-}
 MOCK(cuStreamCreate, (CUstream * stream, unsigned)) {
   return give(stream, std::malloc(1));
 }
@@ -117,7 +114,7 @@ MOCK(cuStreamSynchronize, (CUstream stream)) {
   return finish([&](CUstream each) { return each == stream; });
 }
 
-// An event is the stream that it was recorded on.
+// An event is the stream that it was recorded on. One on the null stream follows them all.
 MOCK(cuEventCreate, (CUstream * *event, unsigned)) {
   return give(event, new CUstream{});
 }
@@ -128,7 +125,7 @@ MOCK(cuEventRecord, (CUstream * event, CUstream stream)) {
   return give(event, stream);
 }
 MOCK(cuEventSynchronize, (CUstream * event)) {
-  return mock_cuStreamSynchronize(*event);
+  return *event == nullptr ? finish_all() : mock_cuStreamSynchronize(*event);
 }
 
 MOCK(cuMemAllocPitch_v2,
@@ -216,7 +213,8 @@ ABSENT(cuModuleGetFunction) ABSENT(cuTexObjectCreate) ABSENT(cuTexObjectDestroy)
 ABSENT(cuLaunchKernel) ABSENT(cuIpcGetEventHandle) ABSENT(cuIpcOpenEventHandle)
 ABSENT(cuIpcGetMemHandle) ABSENT(cuIpcOpenMemHandle) ABSENT(cuIpcCloseMemHandle)
 ABSENT(cuGraphicsGLRegisterImage) ABSENT(cuGraphicsGLRegisterBuffer) ABSENT(cuGLGetDevices_v2)
-ABSENT(cuMemGetAccess) ABSENT(cuMemRetainAllocationHandle) ABSENT(cuGraphicsResourceSetMapFlags_v2)
-ABSENT(cuGraphicsSubResourceGetMappedArray) ABSENT(cuGraphicsResourceGetMappedPointer_v2)
-ABSENT(cuMemImportFromShareableHandle) ABSENT(cuMemGetAllocationPropertiesFromHandle)
+ABSENT(cuMemGetAccess) ABSENT(cuCtxSynchronize) ABSENT(cuMemRetainAllocationHandle)
+ABSENT(cuGraphicsResourceSetMapFlags_v2) ABSENT(cuGraphicsSubResourceGetMappedArray)
+ABSENT(cuGraphicsResourceGetMappedPointer_v2) ABSENT(cuMemImportFromShareableHandle)
+ABSENT(cuMemGetAllocationPropertiesFromHandle)
     // clang-format on

@@ -49,6 +49,16 @@ testing::AssertionResult is_blurred(const BufferPtr& result, const Image& input)
                    exact_blur(input, {}));
 }
 
+bool names_cuda(const CapsPtr& caps) {
+  return std::string(StringPtr(gst_caps_to_string(caps.get())).get()).find("CUDA") !=
+         std::string::npos;
+}
+
+bool offers_cuda_to_a_decoder(const Harness& harness) {
+  const CapsPtr decoders(gst_caps_from_string("video/x-raw(memory:CUDAMemory); video/x-raw"));
+  return names_cuda(CapsPtr(gst_pad_peer_query_caps(harness.get()->srcpad, decoders.get())));
+}
+
 // Every result is held to the end, and the pool refills each input as soon as it has it back.
 void expect_blurs(const Harness& blur, GstBufferPool* pool, unsigned frames) {
   std::vector<BufferPtr> results;
@@ -109,7 +119,11 @@ TEST(Cuda, AFrameThatNeedsNothingStillChangesSides) {
     const auto is_cuda = [](const BufferPtr& buffer) {
       return gst_is_cuda_memory(gst_buffer_peek_memory(buffer.get(), 0)) != FALSE;
     };
-    EXPECT_EQ(Beside(peer, "clblur roi=face", kCuda, kCuda).push_and_pull(again()), frame);
+    EXPECT_EQ(Beside(peer, "clblur sigma=0", kCuda, kCuda).push_and_pull(again()), frame);
+    EXPECT_NE(Beside(peer, "clblur roi=face", kCuda, kCuda).push_and_pull(again()), frame);
+    EXPECT_FALSE(is_cuda(Beside(peer, "clblur sigma=0", kCuda, "").push_and_pull(again())));
+    EXPECT_THAT(Beside(peer, "clupload", kCuda, "").message(GST_MESSAGE_ERROR),
+                HasSubstr("Put cudadownload"));
     EXPECT_EQ(Beside(peer, "clscale", kCuda, "").push_and_pull(again()), frame);
     for (const char* element : {"cldownload", "clblur roi=face"}) {
       const BufferPtr result = Beside(peer, element, kCuda, kHost).push_and_pull(again());
@@ -117,6 +131,22 @@ TEST(Cuda, AFrameThatNeedsNothingStillChangesSides) {
       EXPECT_TRUE(is_within(Limit::exact, Image::from_buffer(result.get(), input.info), input));
     }
     EXPECT_TRUE(is_cuda(Beside(peer, "clscale", kHost, kCuda).push_and_pull(input.to_buffer())));
+  });
+}
+
+TEST(Cuda, AFormatThatItCannotHoldIsConvertedAndOneThatWeCannotPassesThrough) {
+  with_peer([](const CudaPeer& peer) {
+    const Image input = Image::noise(raw_caps("NV16", 70, 46));
+    const Beside scale(peer, "clscale", input.caps(), "video/x-raw(memory:CUDAMemory)");
+    const Image result = scale.process(input);
+    EXPECT_STREQ(result.info.finfo->name, "Y42B");
+    EXPECT_TRUE(is_within(Limit::exact, result, exact_scale(input, result.info)));
+
+    const Image packed = Image::noise(raw_caps("RGB10A2_LE", 16, 16));
+    const BufferPtr frame = frame_from(peer.own_pool(in_cuda(packed.caps())).get(), packed);
+    EXPECT_EQ(Beside(peer, "clscale", in_cuda(packed.caps()), "")
+                  .push_and_pull(BufferPtr(gst_buffer_ref(frame.get()))),
+              frame);
   });
 }
 
@@ -138,11 +168,11 @@ TEST(Cuda, OneFrameFeedsTwoElementsAndResultsOutliveThem) {
 TEST(Cuda, AFrameIsNotWrittenAgainWhileItsReaderIsStillAtIt) {
   with_peer([](const CudaPeer& peer) {
     const auto pool = peer.own_pool(kCuda);
-    // A tee passes on that there are pools, but not which.
+    // Behind a tee, the reader proposes nothing.
     for (GstBufferPool* proposal : {pool.get(), static_cast<GstBufferPool*>(nullptr)}) {
       const Beside blur(peer, "clblur", kHost, kCuda);
       const OnAllocationQuery proposes(blur.element(), [&](GstQuery* query) {
-        gst_query_add_allocation_pool(query, proposal, 0, 0, 0);
+        if (proposal != nullptr) gst_query_add_allocation_pool(query, proposal, 0, 0, 0);
       });
       gst_harness_push_upstream_event(blur.get(), gst_event_new_reconfigure());
       const Image input = Image::noise(kHost);
@@ -206,13 +236,7 @@ TEST(Cuda, DescriptorsAndImportsAreMadeOnceAndDoNotLeak) {
 TEST(Cuda, IsPreferredOnlyIfTheDeviceSharesIt) {
   const auto chooses_cuda = [](const CudaPeer& peer) {
     const Beside blur(peer, "clblur", kHost, "video/x-raw; video/x-raw(memory:CUDAMemory)");
-    const CapsPtr decoders(gst_caps_from_string("video/x-raw(memory:CUDAMemory); video/x-raw"));
-    const CapsPtr taken(gst_pad_peer_query_caps(blur.get()->srcpad, decoders.get()));
-    const auto names_cuda = [](const CapsPtr& caps) {
-      return std::string(StringPtr(gst_caps_to_string(caps.get())).get()).find("CUDA") !=
-             std::string::npos;
-    };
-    return std::pair(names_cuda(taken), names_cuda(blur.output_caps()));
+    return std::pair(offers_cuda_to_a_decoder(blur), names_cuda(blur.output_caps()));
   };
   with_peer([&](const CudaPeer& peer) { EXPECT_EQ(chooses_cuda(peer), std::pair(true, true)); });
   with_peer(
@@ -256,6 +280,7 @@ TEST(MockedCuda, ChoosesTheDeviceUnlessThePropertyDoes) {
         expect_blurs(blur, peer.offered_pool(blur).get(), 1);
         devices.insert(text_of(blur.element(), "device"));
         traffic.insert(traffic_of(blur.element()));
+        EXPECT_EQ(offers_cuda_to_a_decoder(blur), count_of(blur.element(), "imports") > 0);
       }
     }
     EXPECT_EQ(devices.size(), 2);

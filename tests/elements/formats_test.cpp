@@ -45,14 +45,16 @@ TEST_P(Formats, EveryFormatOfVideoscaleIsScaledAndBlurred) {
     if (format == "RGB8P") continue;  // see the next test
     SCOPED_TRACE(format);
     const bool is_native = std::ranges::count(native, format) > 0;
+    const bool stays_off_the_host = is_native || format == "v210";
     // GStreamer's line functions for some packed formats mishandle a last, incomplete group.
     const int odd =
         is_native && !format.starts_with("Y2") && format != "NV61" && format != "VYUY" ? 1 : 0;
     const Image input = Image::noise(raw_caps(format, 48 + odd, 36 + odd));
     const Harness scale(on_path("clscale"), input.caps(), raw_caps(format, 96 + odd, 20 + odd));
-    const Image scaled = scale.process(is_native ? scale.pooled(input) : input.to_buffer());
+    const Image scaled =
+        scale.process(stays_off_the_host ? scale.pooled(input) : input.to_buffer());
     EXPECT_TRUE(is_within(Limit::filtered, scaled, exact_scale(input, scaled.info)));
-    EXPECT_EQ(count_of(scale.element(), "host-copies"), is_native ? 0 : 1);
+    EXPECT_EQ(count_of(scale.element(), "host-copies"), stays_off_the_host ? 0 : 1);
     expect_path(scale.element());
 
     const Harness blur(on_path("clblur sigma=1.5"), input.caps());

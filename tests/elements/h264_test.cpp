@@ -28,5 +28,17 @@ TEST_P(H264, TheDecoderTakesOurPoolAndEveryFrameIsRight) {
   EXPECT_EQ(count_of(pipeline["scale"], "host-copies"), 0);
 }
 
+TEST_P(H264, UploadedFramesAreNoLongerTheDecoders) {
+  const Pipeline pipeline("videotestsrc num-buffers=12 ! " + raw_caps("I420", 256, 128) +
+                          " ! x264enc bframes=2 threads=1 ! avdec_h264 ! " +
+                          on_path("clupload name=up") +
+                          " ! video/x-raw(memory:CLMemory) ! appsink name=out sync=false");
+  gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
+  while (const MiniObjectPtr<GstSample> sample = pipeline.pull("out"))
+    EXPECT_TRUE(gst_buffer_is_all_memory_writable(gst_sample_get_buffer(sample.get())));
+  EXPECT_EQ(count_of(pipeline["up"], "frames"), 12);
+  expect_path(pipeline["up"]);
+}
+
 }  // namespace
 }  // namespace clvideo::test

@@ -25,9 +25,7 @@ ExternalBacking::ExternalBacking(DevicePtr device, int descriptor, size_t size)
 }
 
 std::byte* ExternalBacking::open_on_host(HostAccess /*access*/) {
-  throw Error(Failure::bad_frame,
-              "The buffer's video meta puts its rows at addresses that kernels cannot read. Align "
-              "its strides and offsets to whole pixels.");
+  throw_broken_invariant("external memory is never staged");
 }
 
 }  // namespace clvideo

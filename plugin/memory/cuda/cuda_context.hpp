@@ -26,6 +26,7 @@ class CurrentCudaContext {
 };
 
 // Sleeps until all that is on the stream has run. cuStreamSynchronize() would spin on a core.
+// The null stream stands for every stream that GStreamer made on the context.
 void wait_for_stream(GstCudaContext* context, CUstream stream);
 
 void check_cuda(CUresult result, const char* call);

@@ -28,14 +28,6 @@ class CudaMapping {
 
   CUdeviceptr address() const { return reinterpret_cast<CUdeviceptr>(info_.data); }
 
-  // In place of gst_cuda_memory_sync(), which spins. The memory's flag is no guide: another branch
-  // of a tee may have cleared it, and still be waiting.
-  void wait_for_cuda() const {
-    GstMemory* memory = memory_.get();
-    if (stream_of(memory) != nullptr)
-      wait_for_stream(GST_CUDA_MEMORY_CAST(memory)->context, stream_of(memory));
-  }
-
  private:
   MiniObjectPtr<GstMemory> memory_;
   GstMapInfo info_{};
@@ -106,7 +98,15 @@ class CudaStaging {
     const CudaMapping to(spare, HostAccess::write);
     CUstream stream = stream_of(memory);
     const CurrentCudaContext current(allocator_->context);
-    check_cuda(CuMemcpyDtoDAsync(to.address(), from.address(), size_, stream), "cuMemcpyDtoDAsync");
+    const CUDA_MEMCPY2D one_row{.srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                                .srcDevice = from.address(),
+                                .srcPitch = size_,
+                                .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                                .dstDevice = to.address(),
+                                .dstPitch = size_,
+                                .WidthInBytes = size_,
+                                .Height = 1};
+    check_cuda(CuMemcpy2DAsync(&one_row, stream), "cuMemcpy2DAsync");
     wait_for_stream(allocator_->context, stream);
     return copy;
   }
@@ -136,12 +136,11 @@ std::optional<ImportedMemory> import_cuda_memory(GstMemory* memory, Importer& im
   GstMemory* shared = copy ? copy.get() : memory;
   StorePtr store = store_over(shared, importer.device);
   if (!store) return std::nullopt;
-  if (access == HostAccess::write && importer.readers_use_unknown_streams) {
-    const CurrentCudaContext current(GST_CUDA_MEMORY_CAST(memory)->context);
-    check_cuda(CuCtxSynchronize(), "cuCtxSynchronize");
-  }
   auto mapping = std::make_shared<CudaMapping>(shared, access);
-  mapping->wait_for_cuda();
+  // CUDA elements release a frame while their stream still reads it, and count on its next writer
+  // to follow that stream. Where none was named, as behind a tee, it could be any.
+  if (access == HostAccess::write || stream_of(shared) != nullptr)
+    wait_for_stream(GST_CUDA_MEMORY_CAST(shared)->context, stream_of(shared));
   return ImportedMemory{.store = std::move(store),
                         .offset = shared->offset,
                         .loan = std::move(mapping),
@@ -149,20 +148,15 @@ std::optional<ImportedMemory> import_cuda_memory(GstMemory* memory, Importer& im
 }
 
 ObjectPtr<GstBufferPool> make_cuda_pool(Importer& user, const PoolRequest& request) {
-  GstBufferPool* proposed = request.proposal != nullptr ? request.proposal->pool.get() : nullptr;
-  if (!GST_IS_CUDA_BUFFER_POOL(proposed)) proposed = nullptr;
+  GstBufferPool* proposed = GST_IS_CUDA_BUFFER_POOL(request.proposed) ? request.proposed : nullptr;
   const CudaContextPtr context =
       proposed ? CudaContextPtr(
                      GST_CUDA_CONTEXT(gst_object_ref(GST_CUDA_BUFFER_POOL(proposed)->context)))
                : find_or_make_cuda_context(user.element, *user.device);
-  // CUDA elements release a frame while their stream still reads it, and count on its next writer
-  // to follow that stream. One behind a tee cannot say which it is.
   const MiniObjectPtr<GstCudaStream> stream(
       proposed ? gst_buffer_pool_config_get_cuda_stream(
                      StructurePtr(gst_buffer_pool_get_config(proposed)).get())
                : nullptr);
-  if (request.proposal != nullptr)
-    user.readers_use_unknown_streams = request.proposal->was_made && !stream;
 
   ObjectPtr<GstBufferPool> pool(gst_cuda_buffer_pool_new(context.get()));
   GstStructure* config = gst_buffer_pool_get_config(pool.get());
