@@ -20,10 +20,10 @@ cuda_tests = executable(
 
 layered = test_environment + {'OPENCL_LAYERS': test_layer.full_path()}
 if fs.exists('/dev/nvidiactl')
-  cuda_runs = [['Cuda.*', layered], ['Nvidia*', test_environment]]
+  cuda_runs = [['Cuda.*', layered, []], ['Nvidia*', test_environment, []]]
 else
-  mocked = layered + {'LD_LIBRARY_PATH': meson.current_build_dir()}
-  cuda_runs = [['Cuda.*:MockedCuda.*', mocked], ['AbsentCuda.*', test_environment]]
+  # Meson puts the libraries that a test depends on in its path, so only this one may name the mock.
+  cuda_runs = [['Cuda.*:MockedCuda.*', layered, [mock_cuda]], ['AbsentCuda.*', test_environment, []]]
 endif
 foreach run : cuda_runs
   test(
@@ -31,7 +31,7 @@ foreach run : cuda_runs
     cuda_tests,
     args: '--gtest_filter=' + run[0],
     env: run[1],
-    depends: [plugin, test_layer, mock_cuda],
+    depends: [plugin, test_layer] + run[2],
     protocol: 'gtest',
     suite: 'cuda',
     timeout: 600,

@@ -290,8 +290,10 @@ TEST(MockedCuda, ChoosesTheDeviceUnlessThePropertyDoes) {
 }
 
 TEST(AbsentCuda, IsAnErrorThatNamesTheDriver) {
-  EXPECT_THAT(Pipeline("videotestsrc ! clblur ! video/x-raw(memory:CUDAMemory) ! fakesink").run(),
-              HasSubstr("Install NVIDIA's driver"));
+  EXPECT_THAT(
+      Pipeline("videotestsrc num-buffers=3 ! clblur ! video/x-raw(memory:CUDAMemory) ! fakesink")
+          .run(),
+      HasSubstr("Install NVIDIA's driver"));
 }
 
 }  // namespace
