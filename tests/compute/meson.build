@@ -3,6 +3,7 @@ test(
   executable(
     'clvideo-compute-tests',
     'device_choice_test.cpp',
+    'host_copy_test.cpp',
     'kernel_choice_test.cpp',
     'submission_line_test.cpp',
     'table_packer_test.cpp',
