@@ -14,8 +14,7 @@ Route route_of(const Negotiation& link, const FrameFacts& frame) {
   const bool must_tidy = !link.transparent && !link.downstream_reads_video_meta &&
                          !link.output_on_device && !frame.default_layout;
   const bool must_crop = frame.has_work && frame.cropped_elsewhere;
-  // Forwarded, a CUDA frame could be refilled with a later picture while its consumer still read
-  // it.
+  // Forwarded, a CUDA frame could be refilled with a later picture while its consumer reads it.
   const bool must_own = frame.has_work && link.output_external;
   return must_own || must_upload || must_tidy || must_crop ? Route::copy : Route::forward;
 }

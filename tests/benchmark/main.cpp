@@ -1,7 +1,10 @@
 // Measures each case in a process of its own, so that memory is its own and a peer cannot take the
 // rest down.
 #include <gst/gst.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <fstream>
 #include <iostream>
 #include <regex>
@@ -12,6 +15,9 @@
 
 namespace clvideo::bench {
 namespace {
+
+// Enough to build kernels, or to encode a clip.
+constexpr int kPatienceSeconds = 60;
 
 struct Options {
   gchar* only = nullptr;
@@ -51,6 +57,8 @@ void for_each_run(const Visit& visit) {
 }
 
 void run_child(const Options& options) {
+  // Several streams through cudascale and cudadownload can hang.
+  alarm(static_cast<unsigned>(kPatienceSeconds + 10 * options.seconds));
   for_each_run([&](const Case& what, const Contender& who, const std::string& name) {
     if (name != options.child) return;
     const Figures figures = who.pipeline.empty() ? measure_copy_limit(what, options.seconds / 2)
@@ -65,14 +73,18 @@ Figures figures_from_child(const std::string& name, double seconds) {
   std::array<gchar*, 4> arguments{words[0].data(), words[1].data(), words[2].data(), nullptr};
   g_autofree gchar* output = nullptr;
   g_autofree gchar* complaint = nullptr;
+  int status = 0;
   g_spawn_sync(nullptr, arguments.data(), nullptr, G_SPAWN_DEFAULT, nullptr, nullptr, &output,
-               &complaint, nullptr, nullptr);
+               &complaint, &status, nullptr);
   Figures figures;
   std::istringstream lines(output != nullptr ? output : "");
   for (std::string key; lines >> key;) lines >> figures[key];
-  if (!figures.contains("fps"))
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) {
+    std::cerr << name << " did not end, and was stopped.\n";
+  } else if (!figures.contains("fps")) {
     std::cerr << name << " did not run: " << (complaint != nullptr ? g_strstrip(complaint) : "")
               << '\n';
+  }
   return figures;
 }
 

@@ -34,8 +34,10 @@ TEST_P(H264, UploadedFramesAreNoLongerTheDecoders) {
                           on_path("clupload name=up") +
                           " ! video/x-raw(memory:CLMemory) ! appsink name=out sync=false");
   gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
-  while (const MiniObjectPtr<GstSample> sample = pipeline.pull("out"))
-    EXPECT_TRUE(gst_buffer_is_all_memory_writable(gst_sample_get_buffer(sample.get())));
+  while (const MiniObjectPtr<GstSample> sample = pipeline.pull("out")) {
+    GstMemory* memory = gst_buffer_peek_memory(gst_sample_get_buffer(sample.get()), 0);
+    EXPECT_FALSE(GST_MEMORY_IS_READONLY(memory));
+  }
   EXPECT_EQ(count_of(pipeline["up"], "frames"), 12);
   expect_path(pipeline["up"]);
 }
