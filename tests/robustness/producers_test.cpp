@@ -15,7 +15,7 @@ INSTANTIATE_FOR_EVERY_DEVICE(Producers);
 
 // One file, which its owner writes and anyone else can only read.
 struct SharedFile {
-  static constexpr size_t kSize = 1 << 16;
+  static constexpr size_t kSize = 1 << 17;
 
   SharedFile() { EXPECT_EQ(ftruncate(descriptor, kSize), 0); }
   void fill(size_t offset, const Image& image) const {
@@ -41,7 +41,8 @@ void expect_fresh_after_each_refill(const SharedFile& file, size_t offset, const
 
 TEST_P(Producers, BorrowedMemoryIsNeverWrittenAndNeverStale) {
   on_device([] {
-    const std::string caps = raw_caps("GRAY8", 64, 48);
+    // Intel's runtime shares small buffers at any alignment, and copies only larger ones.
+    const std::string caps = raw_caps("GRAY8", 384, 256);
     const SharedFile file;
     for (const bool read_only : {true, false}) {
       for (const size_t offset : {0, 16, 3}) {
