@@ -104,8 +104,8 @@ typedef struct {
 
 /* Lends the buffer's memory to kernels on `queue`, which belongs to the buffer's context. It does
  * not wait for the device. `flags` is GST_MAP_READ, or GST_MAP_READWRITE for a writable buffer.
- * Others who want the buffer wait for gst_clvideo_access_end(), so call that as soon as the work is
- * enqueued. */
+ * Reads on the device may overlap a read-only access. Every other user waits for
+ * gst_clvideo_access_end(), so call that as soon as the work is enqueued. */
 gboolean gst_clvideo_access_begin(GstBuffer* buffer, cl_command_queue queue, GstMapFlags flags,
                                   GstClvideoAccess* access, GError** error);
 
