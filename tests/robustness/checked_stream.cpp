@@ -8,9 +8,15 @@ namespace {
 
 constexpr std::chrono::seconds kLongestWait{60};
 
-GstVideoInfo info_on(GstPad* pad) {
+// Empty for a pad that was shut down while its probe ran, which takes its caps.
+std::optional<GstVideoInfo> info_on(GstPad* pad) {
+  const CapsPtr caps(gst_pad_get_current_caps(pad));
+  if (!caps) {
+    EXPECT_FALSE(gst_pad_is_active(pad)) << "a frame without caps";
+    return std::nullopt;
+  }
   GstVideoInfo info;
-  gst_video_info_from_caps(&info, CapsPtr(gst_pad_get_current_caps(pad)).get());
+  gst_video_info_from_caps(&info, caps.get());
   return info;
 }
 
@@ -66,24 +72,27 @@ CheckedStream::CheckedStream(const std::string& description, std::vector<double>
 }
 
 void CheckedStream::on_input(GstPad* pad, GstPadProbeInfo* probe) {
-  const GstVideoInfo info = info_on(pad);
+  const std::optional<GstVideoInfo> info = info_on(pad);
+  if (!info) return;
   GstBuffer* buffer = GST_PAD_PROBE_INFO_BUFFER(probe);
   if (paints_) {
     probe->data = buffer = gst_buffer_make_writable(buffer);
     try {
-      Image::noise(Image(info).caps(), ++painted_).write_to(buffer);
+      Image::noise(Image(*info).caps(), ++painted_).write_to(buffer);
     } catch (const std::runtime_error&) {
       // The element has posted why, and the frame is checked as it is.
     }
   }
-  std::optional<Image> input = image_in(buffer, info);
+  std::optional<Image> input = image_in(buffer, *info);
   const std::lock_guard lock(mutex_);
   inputs_.erase(GST_BUFFER_PTS(buffer));
   if (input) inputs_.emplace(GST_BUFFER_PTS(buffer), std::move(*input));
 }
 
 void CheckedStream::on_output(GstPad* pad, GstBuffer* buffer) {
-  const std::optional<Image> output = image_in(buffer, info_on(pad));
+  const std::optional<GstVideoInfo> info = info_on(pad);
+  if (!info) return;
+  const std::optional<Image> output = image_in(buffer, *info);
   const std::lock_guard lock(mutex_);
   const auto input = inputs_.find(GST_BUFFER_PTS(buffer));
   if (!output || input == inputs_.end()) {
