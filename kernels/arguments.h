@@ -6,6 +6,19 @@
 namespace clvideo {
 #endif
 
+// A kernel's memory parameters, in order. Each input plane has its own.
+enum { kInputPlanes = 4, kOutputMemory = 4, kScratchMemory = 5 };
+
+// How samples are read or written. A whole pixel is one vector of a kernel's LANES.
+enum { kNoSamples, kIntegers, kFloats, kWholeIntegers, kWholeFloats, kFirstImage };
+
+enum {
+  kCurveSteps = 4096,
+  kLongestPlainSum = 256,  // past this, a float sum can drift by half a 16-bit code
+  kCellRows = 16,          // these two: see slide.cl
+  kCellsHeld = 128
+};
+
 // Sample (x, y) of a job is pixel x + this.x of row this.y + y * row_step.
 struct Window {
   unsigned offset;  // offset and pitch count samples
@@ -13,40 +26,87 @@ struct Window {
   int x, y, row_step;
 };
 
-// One rectangle of work. A launch runs many, one for each index of its second dimension.
-struct JobArguments {
-  int left, top, right, bottom;
-  int tiles_across, tile_count, tile_width;
-  struct Window source, target;
-
-  int x_table, x_span, y_table, y_span;
-
-  float centre_x, centre_y, radius_x, radius_y;
-  int ellipse;
-  unsigned overlaps_low, overlaps_high;  // one bit for each job of the launch that meets this one
+// Up to four channels of one plane.
+struct Samples {
+  int memory, form;
+  int channels, step, offsets[4];
+  int dense;  // the channels are in order and fill their pixel
+  int shift, max;
 };
 
-// What the jobs of a launch share.
+// What the jobs of a pass share.
 struct PassArguments {
-  unsigned jobs;  // like the tables, an offset in words into the buffer of tables
-  // A frame's plane can lie elsewhere on every frame, so its jobs leave these two out.
-  unsigned source_offset, target_offset;
-  int source_pitch, target_pitch;
-
-  unsigned source_mask;
-  int target_shift;
-  float target_max;
+  struct Samples source, target;
+  int turns;     // each tile is run so many times, once for each channel
+  int lanes[4];  // of the sum that each channel of the target takes
+  int reorders;  // unless those are 0, 1, 2, 3
   float gain[4], bias[4];
-
-  float matrix[16];
-  int decode_table, encode_table;  // negative when there is none
-
+  int alpha, premultiply, unpremultiply;
+  int dither, transposed;
   float cell_width, cell_height, cell_top, feather;
-
   int odd_fields;
 };
 
-enum { kCurveSteps = 4096, kLongestPlainSum = 128, kSourceParameters = 1 };
+struct Matrix {
+  float columns[16], bias[4];
+};
+
+struct MixArguments {
+  struct PassArguments pass;
+  int channels;
+  struct Samples sources[4];  // of one channel each
+  struct Window windows[4];
+  struct Matrix matrix, last_matrix;
+  int decode_table, encode_table;  // offsets in words, negative when there is none
+  float gamut[9];
+};
+
+// Output j is centred on origin + j * step. Fractions count 2^-32, and the step's second 2^-64.
+struct TableArguments {
+  int table, shape_table;  // offsets in words; with no shape, every tap weighs the same
+  int outputs, span, taps;
+  int begin, end;  // of the source
+  int origin, step, reach;
+  unsigned origin_fraction, step_fraction[2], reach_fraction;
+  float scale;  // from a distance to the shape's 0..1
+};
+
+struct FilterJob {
+  int x_table, x_span, y_table, y_span;
+};
+
+struct SlideJob {
+  int length, radius;
+  float end_weight;
+  int first_row, end_row;  // of the source, past which it may not read
+};
+
+struct CoverJob {
+  float centre_x, centre_y, radius_x, radius_y;
+  int ellipse;
+  int index;             // in its pass
+  unsigned overlaps[2];  // one bit for each job of the pass that meets this one
+};
+
+// One rectangle of work. A launch runs a list of them, from any number of passes.
+struct JobArguments {
+  int first_tile;  // of the launch's work-groups
+  int tile_count, tiles_across, tile_width, tile_height;
+  int pass;  // so many words after the launch's `passes`
+  int left, top, right, bottom;
+  struct Window source, target;
+  union {
+    struct FilterJob filter;
+    struct SlideJob slide;
+    struct CoverJob cover;
+  } own;
+};
+
+// Offsets are in words, into the buffer of tables.
+struct LaunchArguments {
+  unsigned passes, jobs;
+  int job_count;
+};
 
 #ifdef __cplusplus
 }  // namespace clvideo

@@ -1,50 +1,73 @@
 // Bilinear scaling of an 8-bit image, in which the sampler blends neighbouring taps. Its tables
 // give each output two fetches: a coordinate and a weight for each.
-#if SOURCE_BITS == 8 && SOURCE_TEXEL == SOURCE_STEP && PREMULTIPLY < 0
 
 constant sampler_t linear_sampler =
     CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
 
-INLINE float4 blend_row(SOURCE source, float4 across, bool wide, float y) {
-  float4 sum = across.y * read_imagef(source, linear_sampler, (float2)(across.x, y));
-  if (wide) sum += across.w * read_imagef(source, linear_sampler, (float2)(across.z, y));
-  return sum;
-}
+#define ROWS_AT_ONCE 2
 
-// `wide` is a constant, because a branch between two fetches makes the second wait for the first.
-INLINE void blend(SOURCE source, TARGET target, global const uint* tables, const Pass* pass,
-                  bool wide) {
-  global const Job* job = jobs_of(tables, pass) + get_group_id(1);
-  Patch patch = patch_of(job);
-  if (patch.top >= patch.bottom) return;
-  global const float4* x_table = (global const float4*)(tables + job->x_table);
-  global const float4* y_table = (global const float4*)(tables + job->y_table);
-  Window window = target_window(job, pass);
-
-  FOR_EACH_COLUMN(patch, x) {
-    float4 across = x_table[x];
-    float4 sums[PATCH_HEIGHT];
-#pragma unroll
-    for (int i = 0; i < PATCH_HEIGHT; ++i) {
-      float4 down = y_table[min(patch.top + i, patch.bottom - 1)];
-      sums[i] = down.y * blend_row(source, across, wide, down.x) +
-                down.w * blend_row(source, across, wide, down.z);
-    }
-#pragma unroll
-    for (int i = 0; i < PATCH_HEIGHT; ++i) {
-      if (patch.top + i < patch.bottom)
-        write_pixel(target, pass, window, x, patch.top + i,
-                    finish_sum(source_channels(sums[i]), pass));
-    }
+// No branch lies between the fetches, because the second would then wait for the first.
+INLINE void add_column(read_only image2d_t image, float2 across, const float4* down, float4* sums) {
+  UNROLLED for (int i = 0; i < ROWS_AT_ONCE; ++i) {
+    float4 upper = read_imagef(image, linear_sampler, (float2)(across.x, down[i].x));
+    float4 lower = read_imagef(image, linear_sampler, (float2)(across.x, down[i].z));
+    sums[i] += across.y * (down[i].y * upper + down[i].w * lower);
   }
 }
 
-KERNEL(blend_narrow) {
-  blend(source, target, tables, &arguments, false);
+INLINE void add_columns(read_only image2d_t image, float4 across, bool is_wide, const float4* down,
+                        float4* sums) {
+  if (is_wide) {
+    add_column(image, across.xy, down, sums);
+    add_column(image, across.zw, down, sums);
+  } else {
+    add_column(image, across.xy, down, sums);
+  }
 }
 
-KERNEL(blend_wide) {
-  blend(source, target, tables, &arguments, true);
+INLINE void write_blended(const Plane* to, Pass pass, int x, int y, float4 v) {
+  if (pass->reorders) {
+    v = (float4)(PICK(v, pass->lanes[0]), PICK(v, pass->lanes[1]), PICK(v, pass->lanes[2]),
+                 PICK(v, pass->lanes[3]));
+  }
+  uchar4 codes =
+      convert_uchar4(CODES(4, v * vload4(0, pass->gain) + vload4(0, pass->bias) + 0.5f, to));
+  global uchar* p = PIXEL_AT(uchar, to, x, y);
+  if (pass->target.dense && to->step == 4) {
+    *(global uchar4*)p = codes;
+    return;
+  }
+  FOR_EACH_CHANNEL(c) {
+    if (c < pass->target.channels) p[PICK(to->offsets, c)] = PICK(codes, c);
+  }
 }
 
-#endif
+KERNEL(blend) {
+  BEGIN(work);
+  Pass pass = work.pass;
+  Patch patch = patch_of(&work);
+  if (patch.top >= patch.bottom) return;
+  Plane to = target_of(&work);
+  global const struct FilterJob* filter = &work.job->own.filter;
+  global const float4* x_table = (global const float4*)(tables + filter->x_table);
+  global const float4* y_table = (global const float4*)(tables + filter->y_table);
+
+  FOR_EACH_COLUMN(patch, x) {
+    float4 across = x_table[x];
+#pragma unroll 1
+    for (int y = patch.top; y < patch.bottom; y += ROWS_AT_ONCE) {
+      float4 down[ROWS_AT_ONCE], sums[ROWS_AT_ONCE];
+      UNROLLED for (int i = 0; i < ROWS_AT_ONCE; ++i) {
+        down[i] = y_table[min(y + i, patch.bottom - 1)];
+        sums[i] = 0.0f;
+      }
+#define BLEND_IMAGE(i)                      \
+  if (pass->source.form == kFirstImage + i) \
+    add_columns(image##i, across, filter->x_span > 1, down, sums);
+      EACH_IMAGE(BLEND_IMAGE)
+      UNROLLED for (int i = 0; i < ROWS_AT_ONCE; ++i) {
+        if (y + i < patch.bottom) write_blended(&to, pass, x, y + i, sums[i]);
+      }
+    }
+  }
+}

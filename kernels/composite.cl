@@ -1,95 +1,96 @@
-// Lays regions over the target, later jobs on top. A pixel in several jobs belongs to the last of
-// them, which blends the others too, so no two work-items write the same pixel.
-
-INLINE bool holds(global const Job* job, int x, int y) {
-  return x >= job->left && x < job->right && y >= job->top && y < job->bottom;
-}
+// Lays regions over the target, later jobs on top. A pixel in several jobs of a pass belongs to the
+// last of them, which blends the others too, so no two work-items write the same pixel.
 
 // 1 where any part of the sample's cell is in the shape, falling to 0 across the feather.
-INLINE float coverage(global const Job* job, const Pass* pass, int x, int y) {
-  float2 cell = (float2)(pass->cell_width, pass->cell_height);
-  float2 radius = (float2)(job->radius_x, job->radius_y);
-  float2 centre = (float2)(x + 0.5f, y + 0.5f) * cell + (float2)(0.0f, pass->cell_top);
-  float2 offset = fabs(centre - (float2)(job->centre_x, job->centre_y));
-  float outside;
-  if (job->ellipse) {
-    offset = fmax(offset - 0.5f * cell, 0.0f);
-    float2 scaled = offset / radius;
-    float reach = scaled.x * scaled.x + scaled.y * scaled.y;
-    if (reach <= 1.0f) return 1.0f;
-    outside = length(offset) * (1.0f - rsqrt(reach));
-  } else {
-    if (offset.x <= radius.x && offset.y <= radius.y) return 1.0f;
-    outside = length(fmax(offset - radius, 0.0f));
+INLINE Run coverage(Job job, Pass pass, int x, int y) {
+  global const struct CoverJob* shape = &job->own.cover;
+  if (!shape->ellipse && pass->feather == 0.0f) return 1.0f;
+  Run across = fabs((TO_RUN(COLUMNS_FROM(x)) + 0.5f) * pass->cell_width - shape->centre_x);
+  float down = fabs((y + 0.5f) * pass->cell_height + pass->cell_top - shape->centre_y);
+  across = fmax(across - (shape->ellipse ? 0.5f * pass->cell_width : shape->radius_x), 0.0f);
+  down = fmax(down - (shape->ellipse ? 0.5f * pass->cell_height : shape->radius_y), 0.0f);
+  Run outside = sqrt(across * across + down * down);
+  if (shape->ellipse) {
+    across /= shape->radius_x;
+    down /= shape->radius_y;
+    Run reach = across * across + down * down;
+    outside = reach <= 1.0f ? (Run)0.0f : outside * (1.0f - rsqrt(fmax(reach, 1.0f)));
   }
-  return outside < pass->feather ? 1.0f - outside / pass->feather : 0.0f;
+  return outside <= 0.0f ? (Run)1.0f : fmax(1.0f - outside / fmax(pass->feather, 1e-20f), 0.0f);
 }
 
-INLINE float4 read_target(TARGET target, const Pass* pass, Window window, int x, int y) {
-  global const TARGET_TYPE* p = target + sample_index(window, TARGET_STEP, x, y);
-  int4 samples = (int4)(p[TARGET_0], p[TARGET_1], p[TARGET_2], p[TARGET_3]);
-  return convert_float4(samples >> pass->target_shift & (int)pass->target_max);
+// Takes the highest bit out of 64, and returns its number.
+INLINE int take_highest(uint2* bits) {
+  int bit = 31 - clz((*bits).y != 0 ? (*bits).y : (*bits).x);
+  bool is_high = (*bits).y != 0;
+  *bits ^= is_high ? (uint2)(0, 1u << bit) : (uint2)(1u << bit, 0);
+  return is_high ? 32 + bit : bit;
 }
 
-INLINE int highest_bit(ulong bits) {
-  return 63 - (int)clz(bits);
+// A GPU takes channels in turns, which is a quarter of the code to compile.
+#define AT_ONCE (RUN == 1 ? 1 : 4)
+#define FOR_EACH_OF_TURN(i, c) \
+  UNROLLED for (int i = 0, c = first; i < AT_ONCE; ++i, ++c) if (c < pass->target.channels)
+
+// Adds a share of what a job lays down to `sums`.
+INLINE void add_cover(const Plane* from, Pass pass, int first, int x, int y, Run share,
+                      Run* sums WITH_IMAGES) {
+  Ints wanted = share > 0.0f;
+  Run weight = share;
+  if (pass->unpremultiply) {
+    Run alpha = read_run(from, x, y, pass->source.offsets[pass->alpha], wanted AND_IMAGES);
+    weight = alpha > 0.0f ? share / alpha : (Run)0.0f;
+  }
+  FOR_EACH_OF_TURN(i, c) {
+    sums[i] += share * pass->bias[c];
+    if (from->form == kNoSamples) continue;
+    Run v = read_run(from, x, y, pass->source.offsets[c], wanted AND_IMAGES);
+    sums[i] += (c == pass->alpha ? share : weight) * pass->gain[c] * v;
+  }
 }
 
-INLINE float4 read_cover(SOURCE source, const Pass* pass, Window window, int x, int y) {
-  return finish_sum(SOURCES > 0 ? read_pixel(source, pass, window, x, y) : (float4)0.0f, pass);
-}
-
-// A hard-edged rectangle hides all below it, so it is copied in runs between the jobs above it.
-INLINE void lay_solid(SOURCE source, TARGET target, const Pass* pass, global const Job* jobs,
-                      int own, ulong above, Patch patch) {
-  Window from = source_window(jobs + own, pass), to = target_window(jobs + own, pass);
-  for (int y = patch.top; y < patch.bottom; ++y) {
-    for (int x = patch.left; x < patch.right;) {
-      int end = patch.right, resume = x;
-      for (ulong rest = above; rest != 0; rest ^= 1ul << highest_bit(rest)) {
-        global const Job* job = jobs + highest_bit(rest);
-        if (holds(job, x, y)) resume = max(resume, job->right);
-        if (job->left > x && holds(job, job->left, y)) end = min(end, job->left);
-      }
-      if (resume > x) {
-        x = resume;
-        continue;
-      }
-      for (; x < end; ++x)
-        write_pixel(target, pass, to, x, y, read_cover(source, pass, from, x, y));
+INLINE void lay(const Work* work, Patch patch, int first, int x, int y WITH_IMAGES) {
+  Pass pass = work->pass;
+  Plane from = source_of(work), to = target_of(work);
+  to.form = kIntegers;
+  int own = work->job->own.cover.index;
+  // From the top down; `showing` is how much of what lies below still shows.
+  Ints columns = COLUMNS_FROM(x), owned = columns < patch.right;
+  Run sums[4] = {0.0f, 0.0f, 0.0f, 0.0f}, showing = 1.0f;
+  for (uint2 rest = vload2(0, work->job->own.cover.overlaps); (rest.x | rest.y) != 0;) {
+    int index = take_highest(&rest);
+    Job job = work->job + (index - own);
+    if (y < job->top || y >= job->bottom || x >= job->right || x + RUN <= job->left) continue;
+    Ints inside = owned && columns >= job->left && columns < job->right;
+    if (index > own) {
+      owned = owned && !inside;
+    } else {
+      Run share = inside ? showing * coverage(job, pass, x, y) : (Run)0.0f;
+      from.window = job->source;
+      if (ANY(share > 0.0f)) add_cover(&from, pass, first, x, y, share, sums AND_IMAGES);
+      showing -= share;
     }
+    if (!ANY(owned && showing > 0.0f)) break;
   }
+  owned = owned && showing < 1.0f;
+  if (!ANY(owned)) return;
+  if (ANY(owned && showing > 0.0f)) {
+    showing /= (float)(1 << to.shift);
+    FOR_EACH_OF_TURN(i, c)
+    sums[i] += showing * read_run(&to, x, y, pass->target.offsets[c], owned AND_IMAGES);
+  }
+#if RUN == 1
+  write_sample(&to, x, y, pass->target.offsets[first], sums[0], 0.5f);
+#else
+  write_runs(&to, pass, x, y, sums, owned);
+#endif
 }
 
 KERNEL(composite) {
-  const Pass* pass = &arguments;
-  int own = get_group_id(1);
-  global const Job* jobs = jobs_of(tables, pass);
-  Patch patch = patch_of(jobs + own);
-  Window window = target_window(jobs + own, pass);
-  ulong overlaps = (ulong)jobs[own].overlaps_high << 32 | jobs[own].overlaps_low | 1ul << own;
-
-  if (pass->feather == 0.0f && !jobs[own].ellipse) {
-    lay_solid(source, target, pass, jobs, own, overlaps & ~1ul << own, patch);
-    return;
-  }
-  FOR_EACH_PIXEL(patch, x, y) {
-    // From the top down; `showing` is how much of what lies below still shows.
-    float4 sum = 0.0f;
-    float showing = 1.0f;
-    for (ulong rest = overlaps; rest != 0 && showing > 0.0f;) {
-      int index = highest_bit(rest);
-      rest ^= 1ul << index;
-      global const Job* job = jobs + index;
-      if (!holds(job, x, y)) continue;
-      if (index > own) break;
-      float share = showing * coverage(job, pass, x, y);
-      if (share == 0.0f) continue;
-      sum += share * read_cover(source, pass, source_window(job, pass), x, y);
-      showing -= share;
-    }
-    if (showing == 1.0f) continue;
-    if (showing > 0.0f) sum += showing * read_target(target, pass, window, x, y);
-    write_pixel(target, pass, window, x, y, sum);
+  BEGIN(work);
+  Patch patch = patch_of(&work);
+#pragma unroll 1
+  for (int first = 0; first < work.pass->target.channels; first += AT_ONCE) {
+    FOR_EACH_RUN(patch, x, y) lay(&work, patch, first, x, y AND_IMAGES);
   }
 }

@@ -2,33 +2,28 @@
 // is four words. Its odd fields lie in the first half of the unpacked row, and its even ones in the
 // second.
 
-#if SOURCE_BITS == 32
-
-INLINE uint4 read_words(SOURCE source, Window window, int x, int y) {
-#if SOURCE_TEXEL
-  return read_imageui(source, nearest_sampler, (int2)(x, y));
-#else
-  return *(global const uint4*)(source + sample_index(window, 4, x, y));
+INLINE uint4 read_words(const Plane* plane, int x, int y WITH_IMAGES) {
+#if TEXEL_0
+  if (plane->form == kFirstImage) return read_imageui(image0, nearest_sampler, (int2)(x, y));
 #endif
+  return *(global const uint4*)PIXEL_AT(uint, plane, x, y);
 }
 
 KERNEL(unpack) {
-  global const Job* job = jobs_of(tables, &arguments) + get_group_id(1);
-  Patch patch = patch_of(job);
-  Window from = source_window(job, &arguments), to = target_window(job, &arguments);
-  FOR_EACH_PIXEL(patch, x, y) {
-    uint4 words = read_words(source, from, x, y);
+  BEGIN(work);
+  Patch patch = patch_of(&work);
+  Plane from = source_of(&work), to = target_of(&work);
+  FOR_EACH_RUN(patch, x, y) {
+    uint4 words = read_words(&from, x, y AND_IMAGES);
     uint4 low = words & 1023, middle = words >> 10 & 1023, high = words >> 20 & 1023;
-    global uint* odd = (global uint*)(target + sample_index(to, 6, x, y));
-    global uint* even = odd + to.pitch / 4;
+    global uint* odd = (global uint*)PIXEL_AT(ushort, &to, x, y);
+    global uint* even = odd + to.window.pitch / 4;
     odd[0] = middle.x | low.y << 16, odd[1] = high.y | middle.z << 16,
     odd[2] = low.w | high.w << 16;
     even[0] = low.x | high.x << 16, even[1] = middle.y | low.z << 16,
     even[2] = high.z | middle.w << 16;
   }
 }
-
-#else
 
 // Three pairs of samples, of which only the first `count` samples were ever written.
 INLINE uint3 read_pairs(global const uint* pairs, int count) {
@@ -39,18 +34,17 @@ INLINE uint3 read_pairs(global const uint* pairs, int count) {
 }
 
 KERNEL(pack) {
-  global const Job* job = jobs_of(tables, &arguments) + get_group_id(1);
-  Patch patch = patch_of(job);
-  Window from = source_window(job, &arguments), to = target_window(job, &arguments);
-  FOR_EACH_PIXEL(patch, x, y) {
-    global const uint* row = (global const uint*)(source + sample_index(from, 6, x, y));
-    uint3 odd = read_pairs(row, arguments.odd_fields - 6 * x);
-    uint3 even = read_pairs(row + from.pitch / 4, (arguments.odd_fields + 1 & ~1) - 6 * x);
+  BEGIN(work);
+  Patch patch = patch_of(&work);
+  Plane from = source_of(&work), to = target_of(&work);
+  int odd_fields = work.pass->odd_fields;
+  FOR_EACH_RUN(patch, x, y) {
+    global const uint* row = (global const uint*)PIXEL_AT(ushort, &from, x, y);
+    uint3 odd = read_pairs(row, odd_fields - 6 * x);
+    uint3 even = read_pairs(row + from.window.pitch / 4, (odd_fields + 1 & ~1) - 6 * x);
     uint4 low = (uint4)(even.x, odd.x >> 16, even.y >> 16, odd.z) & 1023;
     uint4 middle = (uint4)(odd.x, even.y, odd.y >> 16, even.z >> 16) & 1023;
     uint4 high = (uint4)(even.x >> 16, odd.y, even.z, odd.z >> 16) & 1023;
-    *(global uint4*)(target + sample_index(to, 4, x, y)) = low | middle << 10 | high << 20;
+    *(global uint4*)PIXEL_AT(uint, &to, x, y) = low | middle << 10 | high << 20;
   }
 }
-
-#endif

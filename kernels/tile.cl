@@ -4,17 +4,19 @@
 // sample and `span` float4s: what each source sample gives to the four outputs. So a sample is
 // loaded once for four outputs, and edges, flips and siting are already in the weights.
 //   TILE_COLUMNS      source columns that local memory holds
-//   TILE_ROW_BLOCKS   blocks of output rows in a tile
-//   LINES             on a GPU, columns or rows that a work-item sums at once
+//   TILE_ROW_BLOCKS   blocks of output rows that it holds; a GPU's tile may take several turns
 
 typedef struct {
   int first;
   global const float4* weights;
+  // Each output's weights are 0 but for `taps` in a row, after so many: a byte for each output.
+  uint skips;
+  int taps;
 } Block;
 
 INLINE Block block_of(global const uint* table, int index) {
-  int2 header = ((global const int2*)table)[index];
-  Block block = {header.x, (global const float4*)table + header.y};
+  int4 header = ((global const int4*)table)[index];
+  Block block = {header.x, (global const float4*)table + header.y, header.z, header.w};
   return block;
 }
 
@@ -23,32 +25,26 @@ typedef struct {
   int x_span, y_span;
   int first_block, block_count;
   int first_row_block, row_block_count;
-  // The source columns. If they outnumber TILE_COLUMNS they are taken in turns, and the host has
-  // made the tile so narrow that each work-item has one block, whose sums it carries over.
-  int begin, end;
+  int begin, end;  // the source columns
 } Tile;
 
-INLINE Tile tile_of(global const Job* job, global const uint* tables, int index) {
+INLINE Tile tile_of(Job job, global const uint* tables, int index) {
   Tile tile;
-  tile.x_table = tables + job->x_table;
-  tile.y_table = tables + job->y_table;
-  tile.x_span = job->x_span;
-  tile.y_span = job->y_span;
+  tile.x_table = tables + job->own.filter.x_table;
+  tile.y_table = tables + job->own.filter.y_table;
+  tile.x_span = job->own.filter.x_span;
+  tile.y_span = job->own.filter.y_span;
   int down = (uint)index / job->tiles_across;
   tile.first_block = (job->left >> 2) + (index - down * job->tiles_across) * job->tile_width;
   tile.block_count = min(job->tile_width, ((job->right + 3) >> 2) - tile.first_block);
-  tile.first_row_block = (job->top >> 2) + down * TILE_ROW_BLOCKS;
-  tile.row_block_count = min(TILE_ROW_BLOCKS, ((job->bottom + 3) >> 2) - tile.first_row_block);
+  tile.first_row_block = (job->top >> 2) + down * job->tile_height;
+  tile.row_block_count = min(job->tile_height, ((job->bottom + 3) >> 2) - tile.first_row_block);
   int one_end = block_of(tile.x_table, tile.first_block).first;
   int other_end = block_of(tile.x_table, tile.first_block + tile.block_count - 1).first;
   tile.begin = min(one_end, other_end);
   tile.end = max(one_end, other_end) + tile.x_span;
   return tile;
 }
-
-// A long float sum drifts by more than a 16-bit code. Summing the differences from one sample, the
-// anchor, keeps a flat frame exact.
-#define NEEDS_ANCHOR(span) (SOURCE_BITS > 8 && (span) > kLongestPlainSum)
 
 #define ACCUMULATE(sums, weights, value) \
   do {                                   \

@@ -41,8 +41,8 @@ Loan loan_for(GstBuffer* buffer, cl_command_queue queue, GstMapFlags flags) {
 GstClvideoAccess access_to(const Location& location, GstBuffer* buffer) {
   GstClvideoAccess access{};
   if (const auto* svm = std::get_if<SvmMemory>(&location)) access.svm = svm->data;
-  if (const auto* memory = std::get_if<cl::Buffer>(&location)) access.buffer = (*memory)();
-  if (const auto* images = std::get_if<PlaneImages>(&location)) {
+  if (const auto* memory = std::get_if<cl_mem>(&location)) access.buffer = *memory;
+  if (const auto* images = std::get_if<std::span<const PlaneImage>>(&location)) {
     std::ranges::transform(*images, access.images,
                            [](const PlaneImage& plane) { return plane.image(); });
   }

@@ -1,7 +1,6 @@
 #include "compute/device.hpp"
 
 #include "compute/drivers.hpp"
-#include "compute/kernel_sources.hpp"
 #include "plan/text.hpp"
 
 namespace clvideo {
@@ -47,31 +46,14 @@ void Device::check_allocation(size_t bytes, std::string_view purpose) const {
            " that ", info_.name, " can allocate at once. Use a smaller size or another device."));
 }
 
-cl::Program Device::program(const ProgramKey& key, const std::vector<std::string_view>& files,
-                            Counters& counters) {
+cl::Program Device::program(const ProgramKey& key, const std::function<cl::Program()>& make) {
   std::unique_lock all_builds(builds_mutex_);
   Build& build = builds_[key];
   all_builds.unlock();
 
   const std::lock_guard this_build(build.mutex);
-  if (build.program() != nullptr) return build.program;
-  std::string source;
-  for (const std::string_view file : files) {
-    source += text("#line 1 \"", file, "\"\n", kernel_source(file));
-  }
-  const std::string options = key.options();
-  const cl::Program program(context_, source);
-  const cl_int status = clBuildProgram(program(), 1, &handle_(), options.c_str(), nullptr, nullptr);
-  if (status == CL_BUILD_PROGRAM_FAILURE) {
-    throw Error(Failure::build,
-                text("The OpenCL compiler for ", info_.name, " failed to build ", files.back(),
-                     ". Check that its cache is writable, update the driver, or choose another "
-                     "device. The build log is in the debug details."),
-                text(options, "\n", program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(handle_)));
-  }
-  check(status, "clBuildProgram");
-  ++counters.programs_built;
-  return build.program = program;
+  if (build.program() == nullptr) build.program = make();
+  return build.program;
 }
 
 }  // namespace clvideo

@@ -1,21 +1,21 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "compute/counters.hpp"
 #include "compute/device_choice.hpp"
 #include "compute/extensions.hpp"
+#include "compute/launch/program_key.hpp"
 #include "compute/opencl.hpp"
 #include "compute/stores/host_ranges.hpp"
 #include "compute/submission_line.hpp"
-#include "plan/program_key.hpp"
 
 namespace clvideo {
 
@@ -46,9 +46,8 @@ class Device {
   // Throws an Error that names the limit if the device cannot hold this much in one piece.
   void check_allocation(size_t bytes, std::string_view purpose) const;
 
-  // Built from these files of kernels/ the first time that anyone asks.
-  cl::Program program(const ProgramKey& key, const std::vector<std::string_view>& files,
-                      Counters& counters);
+  // Calls `make` the first time that anyone asks.
+  cl::Program program(const ProgramKey& key, const std::function<cl::Program()>& make);
 
   // After a command fails, a context may be beyond use. open() then makes another.
   void mark_lost() { lost_ = true; }
@@ -70,7 +69,7 @@ class Device {
   SubmissionLine submissions_;
   HostRanges host_ranges_;
   std::mutex builds_mutex_;
-  std::unordered_map<ProgramKey, Build, ProgramKey::Hash> builds_;
+  std::map<ProgramKey, Build> builds_;
   std::atomic<bool> lost_ = false;
 };
 using DevicePtr = std::shared_ptr<Device>;

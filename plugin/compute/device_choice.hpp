@@ -42,6 +42,8 @@ struct DeviceInfo {
   uint64_t local_memory = 0;
   size_t largest_group = 1;
   std::optional<PciAddress> pci_address;
+  // A command that fails is known to fail those after it in its queue.
+  bool failures_spread = false;
 
   bool shares_host_memory() const { return kind != DeviceKind::discrete; }
 };

@@ -66,6 +66,7 @@ DeviceInfo describe(const cl::Device& device) {
   info.local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
   info.largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
   info.pci_address = pci_address_of(device);
+  info.failures_spread = info.platform.starts_with("NVIDIA");
   return info;
 }
 

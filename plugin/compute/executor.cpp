@@ -6,13 +6,15 @@
 namespace clvideo {
 namespace {
 
-std::vector<int> texels_of(std::span<const Binding> planes) {
-  std::vector<int> texels;
-  for (const Binding& plane : planes) {
-    const auto* image = std::get_if<PlaneImage>(&plane.memory);
-    texels.push_back(image == nullptr ? 0 : image->texel);
+FramePlaces places_of(std::span<const Binding> input, const Planes& output) {
+  FramePlaces places;
+  for (const Binding& plane : input) {
+    if (const auto* image = std::get_if<Kernel::Image>(&plane.memory))
+      places.images.at(places.input.size()) = image->texel;
+    places.input.push_back(plane.layout);
   }
-  return texels;
+  for (const Plane& plane : output) places.output.push_back(plane.layout);
+  return places;
 }
 
 void hand_over(ExternalMemory::Handover call, const cl::CommandQueue& queue,
@@ -30,12 +32,14 @@ Executor::Executor(DevicePtr device, Settings settings, std::shared_ptr<Counters
       settings_(settings),
       path_(choose_path(device_->info(), settings.path)),
       counters_(std::move(counters)),
+      is_across_bus_(!device_->info().shares_host_memory() && path_ != MemoryPath::svm),
       kernels_(device_, counters_) {
   // One each to submit, upload, filter and download. Without transfers, one runs and one waits.
   const int lanes = device_->info().shares_host_memory() ? 2 : 4;
   const cl_command_queue_properties properties = settings.profile ? CL_QUEUE_PROFILING_ENABLE : 0;
   for (int lane = 0; lane < lanes; ++lane) {
-    lanes_.push_back({cl::CommandQueue(device_->context(), device_->handle(), properties),
+    lanes_.push_back({std::make_shared<const cl::CommandQueue>(device_->context(),
+                                                               device_->handle(), properties),
                       Uploader(device_, counters_), Launcher(device_, kernels_)});
   }
 }
@@ -53,10 +57,27 @@ MemoryPath Executor::path_for(std::span<const PlaneShape> shapes) const {
                                          ". Use memory-path=auto or buffer."));
 }
 
+void Executor::build(std::span<const Plan> plans, std::span<const PlaneShape> input,
+                     std::span<const PlaneShape> output) {
+  const bool has_images = path_for(input) == MemoryPath::image;
+  const FrameTypes types(input, output, has_images ? texels_for(*device_, input) : Texels{});
+  for (const Plan& plan : plans) kernels_.build(programs_for(plan, types, device_->info()));
+}
+
 Executor::Lane& Executor::next_lane() {
   Lane& lane = lanes_[turn_++ % lanes_.size()];
   if (lane.last_frame) lane.last_frame->wait_for_success();
   return lane;
+}
+
+// A frame stays on the queue that made it, because crossing to another costs as much as two
+// launches.
+QueuePtr Executor::queue_for(const Lane& lane, const Planes& input) const {
+  const StorePtr& store = input.front().store;
+  if (!is_across_bus_ || settings_.profile || !store || store->device() != device_)
+    return lane.own_queue;
+  const QueuePtr producers = store->writing_queue();
+  return producers ? producers : lane.own_queue;
 }
 
 FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, const Planes& input,
@@ -64,60 +85,100 @@ FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, const Planes& in
   Store& output_store = *output.front().store;
   if (download) output_store.allocate_on_host();
   Lane& lane = next_lane();
+  lane.queue = queue_for(lane, input);
   const auto frame = std::make_shared<Fence>(device_, timings());
   const auto upload = std::make_shared<Fence>(device_, timings());
   frame->depend_on(upload);
+  for (const FencePtr& fence : {frame, upload})
+    fence->promise(is_across_bus_ && !settings_.profile ? lane.queue : nullptr);
   Uploader::Claimed source;
   std::optional<Store::Lease> target;
-  const FinishOnFailure before_the_leases_end(lane.queue);
+  const FinishOnFailure before_the_leases_end(*lane.queue);
 
   source = claim_and_prepare(lane, plan, input, output, path, *frame);
   for (const Store::Lease& lease : source.leases) lease.pass_failures_to(*frame);
-  target = output_store.lease(lane.queue, DeviceAccess::overwrite, *frame);
+  target = output_store.lease(*lane.queue, DeviceAccess::overwrite, *frame);
   invariant(target.has_value(), "an output frame is not mapped");
-  std::vector<Binding> bindings;
-  for (const Plane& plane : output)
-    bindings.push_back(bind_in_place(target->location(), plane.layout, 0));
+  const FencePtr& read = source.is_all_uploaded() ? upload : frame;
+  if (!source.uploads.empty()) ++counters_->uploads;
   std::vector<cl_mem> external{target->external()};
   for (const Store::Lease& lease : source.leases) external.push_back(lease.external());
   std::erase(external, nullptr);
-  device_->submissions().run([&] {
-    lane.uploader.enqueue_uploads(lane.queue, source, *upload);
-    hand_over(device_->external_memory().acquire, lane.queue, external, nullptr);
-    lane.launcher.launch(lane.queue, source.bindings, bindings, *frame, settings_.profile);
-    hand_over(device_->external_memory().release, lane.queue, external, frame.get());
-    if (download) target->prefetch(lane.queue, *frame, *counters_);
-    flush(lane.queue);
-  });
+  submit({&lane, std::move(source.uploads), std::move(source.bindings),
+          bind_in_place(target->location(), {}, 0).memory, std::move(external),
+          download ? target->begin_download(*counters_) : nullptr, upload.get(), frame.get()});
 
-  const FencePtr& read = source.uploads ? upload : frame;
+  set_last_frame(lane, frame);
   for (Store::Lease& lease : source.leases) lease.commit(read);
   target->commit(frame);
-  set_last_frame(lane, frame);
   return lane.uploader.is_staged(source) ? nullptr : read;
+}
+
+void Executor::submit(Submission submission) {
+  // The driver takes about as long over a frame as all the rest. The two overlap when frames follow
+  // closely and never wait for the device.
+  constexpr std::chrono::microseconds short_period{500};
+  const auto now = std::chrono::steady_clock::now();
+  const auto last = std::exchange(last_submission_, now);
+  const bool is_hurried = now - last < short_period && last_sleep_on_device() < last;
+  if (!is_across_bus_) {
+    device_->submissions().run([&] { enqueue(submission); });
+    return;
+  }
+  device_->submissions().start(
+      [this, own = std::move(submission)] {
+        try {
+          enqueue(own);
+        } catch (...) {
+          clFinish((*own.lane->queue)());
+          own.upload_fence->abandon();
+          own.frame_fence->abandon();
+        }
+      },
+      is_hurried);
+}
+
+void Executor::enqueue(const Submission& submission) {
+  Lane& lane = *submission.lane;
+  const cl::CommandQueue& queue = *lane.queue;
+  Fence& frame = *submission.frame_fence;
+  // Tables go first: from pageable memory, their upload would wait on the host for the frame's.
+  lane.launcher.enqueue_tables(queue, frame);
+  lane.uploader.enqueue_uploads(queue, submission.uploads, *submission.upload_fence);
+  hand_over(device_->external_memory().acquire, queue, submission.external, nullptr);
+  lane.launcher.launch(queue, submission.input, submission.output, frame,
+                       submission.download && is_across_bus_);
+  hand_over(device_->external_memory().release, queue, submission.external, &frame);
+  if (submission.download) submission.download(queue, frame);
+  flush(queue);
+  // After the second, this executor may be gone.
+  submission.upload_fence->fulfil();
+  frame.fulfil();
 }
 
 Uploader::Claimed Executor::claim_and_prepare(Lane& lane, const std::shared_ptr<const Plan>& plan,
                                               const Planes& input, const Planes& output,
                                               MemoryPath path, Fence& fence) {
-  Uploader::Claimed source = lane.uploader.claim(lane.queue, input, path, fence);
-  // Tables go first: from pageable memory, their upload would wait on the host for the frame's.
+  Uploader::Claimed source = lane.uploader.claim(*lane.queue, input, path, fence);
   for (;;) {
-    const Launcher::Task task{plan, shapes_of(input), shapes_of(output),
-                              texels_of(source.bindings)};
-    if (lane.launcher.prepare(lane.queue, task, fence)) return source;
+    Launcher::Task task{plan, places_of(source.bindings, output)};
+    const std::vector<PlaneShape> shapes = shapes_of(input);
+    const bool has_images = path == MemoryPath::image || task.places.images != Texels{};
+    task.types = {shapes, shapes_of(output), has_images ? texels_for(*device_, shapes) : Texels{}};
+    const std::vector<ProgramKey> unbuilt = lane.launcher.prepare(task);
+    if (unbuilt.empty()) return source;
     // A build takes seconds, for which the frame's other readers need not wait.
     source.leases.clear();
-    kernels_.build(kernels_for(*plan, task.texels, device_->info()));
-    source = lane.uploader.claim(lane.queue, source.planes, path, fence);
+    kernels_.build(unbuilt);
+    source = lane.uploader.claim(*lane.queue, source.planes, path, fence);
   }
 }
 
 void Executor::download(Store& store) {
   Lane& lane = next_lane();
-  const FinishOnFailure guard(lane.queue);
+  const FinishOnFailure guard(*lane.own_queue);
   const auto download = std::make_shared<Fence>(device_, timings());
-  store.prefetch(lane.queue, download, *counters_);
+  store.prefetch(*lane.own_queue, download, *counters_);
   set_last_frame(lane, download);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <deque>
 #include <memory>
 #include <mutex>
@@ -42,6 +43,9 @@ class Executor {
   MemoryPath path() const { return path_; }
   MemoryPath path_for(std::span<const PlaneShape> shapes) const;
 
+  // Builds the programs that these plans need on such frames, however they come.
+  void build(std::span<const Plan> plans, std::span<const PlaneShape> input,
+             std::span<const PlaneShape> output);
   // `output` lies in one store. With `download` it starts for the host as soon as it is made.
   // Returns what ends when `input` has been read, or null if it was copied and so is free already.
   FencePtr run(const std::shared_ptr<const Plan>& plan, const Planes& input, const Planes& output,
@@ -56,13 +60,29 @@ class Executor {
 
  private:
   struct Lane {
-    cl::CommandQueue queue;
+    QueuePtr own_queue;
     Uploader uploader;
     Launcher launcher;
     FencePtr last_frame;
+    QueuePtr queue;  // of that frame
+  };
+
+  // What is left to do once a frame's memory has been claimed.
+  struct Submission {
+    Lane* lane;
+    std::vector<Uploader::Upload> uploads;
+    std::vector<Binding> input;
+    Kernel::Memory output;
+    std::vector<cl_mem> external;
+    Transfer download;
+    Fence* upload_fence;
+    Fence* frame_fence;
   };
 
   Lane& next_lane();
+  QueuePtr queue_for(const Lane& lane, const Planes& input) const;
+  void enqueue(const Submission& submission);
+  void submit(Submission submission);
   Uploader::Claimed claim_and_prepare(Lane& lane, const std::shared_ptr<const Plan>& plan,
                                       const Planes& input, const Planes& output, MemoryPath path,
                                       Fence& fence);
@@ -73,6 +93,9 @@ class Executor {
   Settings settings_;
   MemoryPath path_;
   std::shared_ptr<Counters> counters_;
+  // Its memory needs no commands to change hands, so those of a frame can be enqueued later.
+  bool is_across_bus_;
+  std::chrono::steady_clock::time_point last_submission_;
   Kernels kernels_;
   std::deque<Lane> lanes_;
   size_t turn_ = 0;

@@ -6,6 +6,8 @@
 namespace clvideo {
 namespace {
 
+using namespace std::chrono_literals;
+
 // A query that fails leaves the command's fate unknown, so it waits the slow way and reports that.
 cl_int status_of(const cl::Event& event) noexcept {
   cl_int status = CL_QUEUED;
@@ -14,23 +16,8 @@ cl_int status_of(const cl::Event& event) noexcept {
   return query == CL_SUCCESS ? status : clWaitForEvents(1, &event());
 }
 
-// NVIDIA's clWaitForEvents spins on a core and its callbacks come 20 ms late, so GPUs are polled.
-cl_int await(const cl::Event& event, DeviceKind kind) noexcept {
-  using namespace std::chrono_literals;
-  if (is_forked()) return CL_INVALID_OPERATION;
-  if (kind == DeviceKind::cpu) clWaitForEvents(1, &event());
-  // Each poll takes a lock in the driver that submitting needs, so a crowd polls less often.
-  static std::atomic<int> waiters = 0;
-  ++waiters;
-  const auto start = std::chrono::steady_clock::now();
-  cl_int status = CL_QUEUED;
-  while ((status = status_of(event)) > CL_COMPLETE) {
-    const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
-    const std::chrono::nanoseconds pause = waited / 32 + 5us + 30us * std::max(0, waiters - 2);
-    std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(pause, 1ms));
-  }
-  --waiters;
-  return status;
+std::exception_ptr failure_of(cl_int status) {
+  return std::make_exception_ptr(opencl_error(status, "a queued command"));
 }
 
 cl_ulong duration_of(const cl::Event& event) noexcept {
@@ -45,6 +32,11 @@ cl_ulong duration_of(const cl::Event& event) noexcept {
 
 }  // namespace
 
+std::chrono::steady_clock::time_point& last_sleep_on_device() {
+  thread_local std::chrono::steady_clock::time_point time;
+  return time;
+}
+
 void flush(const cl::CommandQueue& queue) {
   const cl_int status = clFlush(queue());
   if (status != CL_SUCCESS) clFinish(queue());
@@ -55,48 +47,112 @@ cl::Event* Fence::next_event(Phase phase) {
   return &commands_.emplace_back(Command{{}, phase}).event;
 }
 
+cl::Event* Fence::inner_event(Phase phase) {
+  return timings_ || !device_->info().failures_spread ? next_event(phase) : nullptr;
+}
+
+void Fence::promise(const QueuePtr& lane) {
+  lane_ = lane;
+  is_promised_ = true;
+}
+
+void Fence::abandon() noexcept {
+  {
+    const std::lock_guard lock(mutex_);
+    failure_ = std::current_exception();
+    commands_.clear();
+  }
+  fulfil();
+}
+
 std::optional<cl::Event> Fence::pending() {
+  while (is_promised_) std::this_thread::sleep_for(5us);
+  look();
   const std::lock_guard lock(mutex_);
-  if (commands_.empty() || status_of(commands_.back().event) <= CL_COMPLETE) return std::nullopt;
+  if (commands_.empty()) return std::nullopt;
   return commands_.back().event;
 }
 
 bool Fence::has_ended() {
+  look();
   const std::unique_lock lock(mutex_, std::try_to_lock);
-  const auto is_over = [](const Command& each) { return status_of(each.event) <= CL_COMPLETE; };
-  return lock && std::all_of(commands_.rbegin(), commands_.rend(), is_over) &&
-         std::ranges::all_of(inputs_, &Fence::has_ended);
+  return lock && commands_ended_ && std::ranges::all_of(inputs_, &Fence::has_ended);
 }
 
 bool Fence::wait() noexcept {
-  // Outside the lock, so that pending() does not wait too.
-  if (const std::optional<cl::Event> last = pending()) await(*last, device_->info().kind);
-  const std::lock_guard lock(mutex_);
-  conclude();
-  return failure_ == CL_SUCCESS;
+  return !outcome();
 }
 
 void Fence::wait_for_success() {
-  if (!wait()) throw opencl_error(failure_, "a queued command");
+  if (const std::exception_ptr failure = outcome()) std::rethrow_exception(failure);
 }
 
-void Fence::conclude() noexcept {
+std::exception_ptr Fence::outcome() noexcept {
+  if (!commands_ended_ && is_forked()) return failure_of(CL_INVALID_OPERATION);
+  await();
+  std::unique_lock lock(mutex_);
+  const std::vector<FencePtr> inputs = inputs_;
+  std::exception_ptr failure = failure_;
+  // Unlocked, so that looking does not wait too.
+  lock.unlock();
+  for (const FencePtr& input : inputs) {
+    if (std::exception_ptr earlier = input->outcome()) failure = std::move(earlier);
+  }
+  lock.lock();
+  inputs_.clear();
+  if (failure) failure_ = failure;
+  return failure_;
+}
+
+// NVIDIA's clWaitForEvents spins on a core and its callbacks come 20 ms late, so GPUs are polled.
+// A poll that met a submission in the driver's lock would cost both a sleep, so it gets in line.
+void Fence::await() noexcept {
+  if (commands_ended_) return;
+  if (device_->info().kind == DeviceKind::cpu) {
+    if (const std::optional<cl::Event> last = pending()) clWaitForEvents(1, &(*last)());
+    look();
+  }
+  static std::atomic<int> waiters = 0;
+  ++waiters;
+  const auto start = std::chrono::steady_clock::now();
+  // The errand points to this, so the one who sent it stays until it has run.
+  bool has_sent = false;
+  const auto is_over = [&] { return commands_ended_ && !(has_sent && look_is_posted_); };
+  while (!is_over()) {
+    if (!commands_ended_ && !look_is_posted_.exchange(true)) {
+      has_sent = true;
+      device_->submissions().run_errand([this] {
+        look();
+        look_is_posted_ = false;
+      });
+      if (is_over()) break;
+    }
+    // Polls take the driver's time, so a crowd polls less often.
+    const auto now = std::chrono::steady_clock::now();
+    const std::chrono::nanoseconds waited = now - start;
+    const std::chrono::nanoseconds pause = waited / 32 + 5us + 30us * std::max(0, waiters - 2);
+    last_sleep_on_device() = now;
+    std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(pause, 1ms));
+  }
+  --waiters;
+}
+
+void Fence::look() noexcept {
+  if (commands_ended_ || is_promised_) return;
+  const std::lock_guard lock(mutex_);
   // The last command can succeed after an earlier one failed.
-  for (const auto& [event, phase] : commands_) {
-    cl_int status = status_of(event);
-    if (status > CL_COMPLETE) status = await(event, device_->info().kind);
+  for (; !commands_.empty(); commands_.pop_back()) {
+    const auto& [event, phase] = commands_.back();
+    const cl_int status = status_of(event);
+    if (status > CL_COMPLETE) return;
     if (status != CL_COMPLETE) {
-      failure_ = status;
+      failure_ = failure_of(status);
       device_->mark_lost();
     } else if (timings_ && phase != Phase::other) {
       timings_->nanoseconds[static_cast<size_t>(phase)] += duration_of(event);
     }
   }
-  for (const FencePtr& input : inputs_) {
-    if (!input->wait()) failure_ = input->failure_;
-  }
-  commands_.clear();
-  inputs_.clear();
+  commands_ended_ = true;
 }
 
 }  // namespace clvideo

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <exception>
 #include <memory>
 #include <mutex>
@@ -14,9 +16,10 @@ namespace clvideo {
 
 class Fence;
 using FencePtr = std::shared_ptr<Fence>;
+using QueuePtr = std::shared_ptr<const cl::CommandQueue>;
 
 // The commands that one queue runs for a frame. One thread adds them and flushes the queue; after
-// that any thread may wait.
+// that, or after promise(), any thread may wait.
 class Fence {
  public:
   // With `timings`, the queue profiles, and the commands' times are added there when they end.
@@ -25,8 +28,18 @@ class Fence {
 
   // Where the next command is to put its event.
   cl::Event* next_event(Phase phase = Phase::other);
+  // The same for one that others will follow. Null where it needs none: an event is not free.
+  cl::Event* inner_event(Phase phase = Phase::other);
   // The commands read what `input`'s wrote, so they fail if those did.
   void depend_on(FencePtr input) { inputs_.push_back(std::move(input)); }
+
+  // The commands are to come through the device's SubmissionLine, and then fulfil() or abandon().
+  // On a `lane`, those of a later fence on the same one need no barrier.
+  void promise(const QueuePtr& lane);
+  void fulfil() noexcept { is_promised_ = false; }
+  // In a catch block, once the queue has finished. The fence fails with that exception.
+  void abandon() noexcept;
+  QueuePtr lane() const { return lane_.lock(); }
 
   bool is_empty() const { return commands_.empty(); }
 
@@ -45,15 +58,24 @@ class Fence {
     Phase phase;
   };
 
-  void conclude() noexcept;
+  std::exception_ptr outcome() noexcept;
+  void look() noexcept;
+  void await() noexcept;
 
   DevicePtr device_;
   std::shared_ptr<Counters> timings_;
   std::mutex mutex_;
   std::vector<Command> commands_;
   std::vector<FencePtr> inputs_;
-  cl_int failure_ = CL_SUCCESS;
+  std::exception_ptr failure_;
+  std::weak_ptr<const cl::CommandQueue> lane_;
+  std::atomic<bool> is_promised_ = false;
+  std::atomic<bool> commands_ended_ = false;
+  std::atomic<bool> look_is_posted_ = false;
 };
+
+// When the calling thread last had to wait for a fence.
+std::chrono::steady_clock::time_point& last_sleep_on_device();
 
 // If it throws, the queue has finished, so nobody waits for ever on commands that never started.
 void flush(const cl::CommandQueue& queue);

@@ -7,11 +7,11 @@ namespace {
 
 // Only 8-bit samples are normalised, for the sampler's blend. Integers keep every bit of the rest.
 cl::ImageFormat format_for(int texel, const PlaneShape& shape) {
-  const std::map<int, cl_channel_order> orders{{1, CL_R}, {2, CL_RG}, {4, CL_RGBA}};
-  const std::map<int, cl_channel_type> types{{1, shape.raw ? CL_UNSIGNED_INT8 : CL_UNORM_INT8},
-                                             {2, CL_UNSIGNED_INT16},
-                                             {4, CL_UNSIGNED_INT32}};
-  return {orders.at(texel), types.at(shape.sample_bytes)};
+  const std::array<cl_channel_order, 3> orders{CL_R, CL_RG, CL_RGBA};
+  const std::array<cl_channel_type, 3> types{
+      static_cast<cl_channel_type>(shape.raw ? CL_UNSIGNED_INT8 : CL_UNORM_INT8), CL_UNSIGNED_INT16,
+      CL_UNSIGNED_INT32};
+  return {orders.at(texel / 2), types.at(shape.sample_bytes / 2)};
 }
 
 // CL_RG is optional. Without it, each sample is a texel of its own.
@@ -45,6 +45,13 @@ std::optional<std::string> obstacle_to_images(const Device& device,
     }
   }
   return std::nullopt;
+}
+
+Texels texels_for(const Device& device, std::span<const PlaneShape> shapes) {
+  Texels texels{};
+  for (size_t plane = 0; plane < shapes.size(); ++plane)
+    texels.at(plane) = texel_for(device, shapes[plane]).value_or(1);
+  return texels;
 }
 
 PlaneImages make_images(const Device& device, std::span<const PlaneLayout> planes) {

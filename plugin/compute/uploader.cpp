@@ -20,8 +20,9 @@ const Location& location_of(const Uploader::Claimed& claimed, const Plane& plane
 
 Binding bind_in_place(const Location& location, const PlaneLayout& layout, size_t plane) {
   if (const auto* svm = std::get_if<SvmMemory>(&location)) return {*svm, layout};
-  if (const auto* images = std::get_if<PlaneImages>(&location)) return {images->at(plane), layout};
-  return {std::get<cl::Buffer>(location), layout};
+  if (const auto* images = std::get_if<std::span<const PlaneImage>>(&location))
+    return {Kernel::Image{(*images)[plane].image(), (*images)[plane].texel}, layout};
+  return {std::get<cl_mem>(location), layout};
 }
 
 Uploader::Claimed Uploader::claim(const cl::CommandQueue& queue, const Planes& frame,
@@ -52,7 +53,7 @@ bool Uploader::lease_all(const cl::CommandQueue& queue, Claimed& claimed, Fence&
     claimed.leases.push_back(std::move(*lease));
   }
   const auto holds_other_planes = [&](const Store::Lease& lease) {
-    const auto* images = std::get_if<PlaneImages>(&lease.location());
+    const auto* images = std::get_if<std::span<const PlaneImage>>(&lease.location());
     return images != nullptr &&
            !std::ranges::equal(*images, claimed.planes, {}, &PlaneImage::layout, &Plane::layout);
   };
@@ -82,7 +83,6 @@ void Uploader::bind(Claimed& claimed, MemoryPath path) {
   const auto on_host = [&](const Plane& plane) {
     return std::holds_alternative<HostMemory>(location_of(claimed, plane));
   };
-  claimed.uploads = std::ranges::all_of(claimed.planes, on_host);
   // Planes keep their strides, because one long transfer is faster than a rectangle.
   std::vector<size_t> offsets{0};
   for (const Plane& plane : claimed.planes) {
@@ -102,30 +102,33 @@ void Uploader::bind(Claimed& claimed, MemoryPath path) {
     const Plane& plane = claimed.planes[i];
     if (!on_host(plane)) {
       claimed.bindings.push_back(bind_in_place(location_of(claimed, plane), plane.layout, i));
-    } else if (path == MemoryPath::image) {
-      claimed.bindings.push_back({images_[i], plane.layout});
+      continue;
+    }
+    claimed.uploads.push_back(
+        {i, std::get<HostMemory>(location_of(claimed, plane)).data, plane.layout, offsets[i]});
+    uploads_to_images_ = path == MemoryPath::image;
+    if (path == MemoryPath::image) {
+      claimed.bindings.push_back(
+          {Kernel::Image{images_[i].image(), images_[i].texel}, plane.layout});
     } else {
-      claimed.bindings.push_back({buffer_, {plane.layout.shape, offsets[i], plane.layout.stride}});
+      claimed.bindings.push_back(
+          {buffer_(), {plane.layout.shape, offsets[i], plane.layout.stride}});
     }
   }
 }
 
-void Uploader::enqueue_uploads(const cl::CommandQueue& queue, const Claimed& claimed,
+void Uploader::enqueue_uploads(const cl::CommandQueue& queue, std::span<const Upload> uploads,
                                Fence& fence) {
-  for (size_t i = 0; i < claimed.planes.size(); ++i) {
-    const PlaneLayout& layout = claimed.planes[i].layout;
-    const auto* host = std::get_if<HostMemory>(&location_of(claimed, claimed.planes[i]));
-    if (host == nullptr) continue;
-    const Binding& to = claimed.bindings[i];
-    if (const auto* image = std::get_if<PlaneImage>(&to.memory)) {
-      enqueue_image_upload(queue, *image, host->data, layout, fence.next_event(Phase::upload));
+  for (const auto& [plane, from, layout, buffer_offset] : uploads) {
+    cl::Event* done = plane == uploads.back().plane ? fence.next_event(Phase::upload)
+                                                    : fence.inner_event(Phase::upload);
+    if (uploads_to_images_) {
+      enqueue_image_upload(queue, images_[plane], from, layout, done);
     } else {
-      queue.enqueueWriteBuffer(buffer_, CL_FALSE, to.layout.offset, layout.extent(),
-                               host->data + layout.offset, nullptr,
-                               fence.next_event(Phase::upload));
+      queue.enqueueWriteBuffer(buffer_, CL_FALSE, buffer_offset, layout.extent(),
+                               from + layout.offset, nullptr, done);
     }
   }
-  if (!fence.is_empty()) ++counters_->uploads;
 }
 
 }  // namespace clvideo

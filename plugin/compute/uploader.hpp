@@ -14,16 +14,27 @@ class Uploader {
   Uploader(DevicePtr device, std::shared_ptr<Counters> counters)
       : device_(std::move(device)), counters_(std::move(counters)) {}
 
+  struct Upload {
+    size_t plane;
+    const std::byte* from;
+    PlaneLayout layout;
+    size_t buffer_offset;
+  };
   struct Claimed {
     Planes planes;
     std::vector<Store::Lease> leases;  // one for each store
     std::vector<Binding> bindings;
-    bool uploads = false;  // every plane is uploaded, so its memory is free when that is done
+    std::vector<Upload> uploads;
+
+    // If so, its memory is free when that is done.
+    bool is_all_uploaded() const { return uploads.size() == planes.size(); }
   };
 
   Claimed claim(const cl::CommandQueue& queue, const Planes& frame, MemoryPath path, Fence& fence);
   bool is_staged(const Claimed& claimed) const { return claimed.planes.front().store == staging_; }
-  void enqueue_uploads(const cl::CommandQueue& queue, const Claimed& claimed, Fence& fence);
+  // It needs the leases no longer.
+  void enqueue_uploads(const cl::CommandQueue& queue, std::span<const Upload> uploads,
+                       Fence& fence);
 
  private:
   bool lease_all(const cl::CommandQueue& queue, Claimed& claimed, Fence& fence) const;
@@ -35,6 +46,7 @@ class Uploader {
   StorePtr staging_;
   MemoryPath staging_path_ = MemoryPath::automatic;
   std::vector<PlaneShape> image_shapes_;
+  bool uploads_to_images_ = false;
   PlaneImages images_;
   cl::Buffer buffer_;
   size_t buffer_size_ = 0;

@@ -3,7 +3,7 @@
 #include "elements/element_type.hpp"
 #include "elements/metas.hpp"
 #include "memory/buffer_layout.hpp"
-#include "plan/blur_plan.hpp"
+#include "plan/foresight.hpp"
 #include "plan/regions/box_memory.hpp"
 
 namespace clvideo {
@@ -86,10 +86,24 @@ class Blur final : public Transform {
     return selection;
   }
 
+  std::vector<Plan> foresee(const Settings& settings) override {
+    const auto& own = settings.as<BlurProperties>();
+    BlurRequest request{input()->picture, output()->picture, own.blur, {}, is_on_discrete_gpu()};
+    if (own.has_regions()) request.selection.emplace();
+    return possible_plans(request);
+  }
+
+  bool foresee_alike(const Settings& a, const Settings& b) const override {
+    const auto choices = [](const BlurProperties& own) {
+      return std::tuple(own.blur.method, own.blur.premultiply, own.has_regions());
+    };
+    return choices(a.as<BlurProperties>()) == choices(b.as<BlurProperties>());
+  }
+
   void plan_frame(GstBuffer* buffer, const Settings& settings, PlannedFrame& frame) override {
     const auto& own = settings.as<BlurProperties>();
     own.check_zones();
-    BlurRequest request{frame.input, frame.output, own.blur};
+    BlurRequest request{frame.input, frame.output, own.blur, {}, is_on_discrete_gpu()};
     if (own.has_regions()) request.selection = select(buffer, own, frame.origin);
     frame.plan = plans_.get(request, [&] { return plan_blur(request, filters_); });
   }

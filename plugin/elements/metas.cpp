@@ -13,6 +13,8 @@ bool is_tagged(const GstMeta* meta, const char* tag) {
 
 // The new frame has memory, and a layout, of its own.
 bool describes_memory(const GstMeta* meta) {
+  // Looking a tag up takes a lock, and boxes come by the dozen.
+  if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) return false;
   return is_tagged(meta, GST_META_TAG_MEMORY_STR) ||
          is_tagged(meta, GST_META_TAG_MEMORY_REFERENCE_STR) ||
          meta->info->api == GST_PARENT_BUFFER_META_API_TYPE;

@@ -6,7 +6,7 @@
 #include "elements/size_fixation.hpp"
 #include "memory/buffer_layout.hpp"
 #include "memory/video_formats.hpp"
-#include "plan/scale_plan.hpp"
+#include "plan/foresight.hpp"
 
 namespace clvideo {
 namespace {
@@ -156,6 +156,7 @@ class Scale final : public Transform {
   }
 
   void on_new_caps(const Settings& snapshot) override {
+    relights_ = changes_light(input()->info.colorimetry, output()->info.colorimetry);
     light_ = light_path(input()->info.colorimetry, output()->info.colorimetry);
     remember(framing_for(snapshot.as<ScaleProperties>(), Rect::of(input()->picture.size),
                          output()->picture, std::nullopt));
@@ -187,17 +188,41 @@ class Scale final : public Transform {
     return framing;
   }
 
+  ScalerSettings scaler_for(const ScaleProperties& settings, bool may_move) {
+    ScalerSettings scaler = settings.scaler;
+    if (relights_ || scaler.scale_in_linear_light) scaler.light = light_;
+    if (!may_move) return scaler;
+    if (!shape_ || shape_filter_ != scaler.filter) shape_ = sampled_shape(scaler.filter);
+    shape_filter_ = scaler.filter;
+    scaler.shape = shape_;
+    return scaler;
+  }
+
+  std::vector<Plan> foresee(const Settings& snapshot) override {
+    const auto& settings = snapshot.as<ScaleProperties>();
+    ScaleRequest request{input()->picture, output()->picture, {}, scaler_for(settings, true)};
+    if (settings.border_fill == BorderFill::blur) request.backdrop.emplace();
+    return possible_plans(request,
+                          settings.add_borders && settings.border_fill != BorderFill::crop);
+  }
+
+  bool foresee_alike(const Settings& a, const Settings& b) const override {
+    const auto choices = [](const ScaleProperties& own) {
+      return std::tie(own.scaler, own.add_borders, own.border_fill);
+    };
+    return choices(a.as<ScaleProperties>()) == choices(b.as<ScaleProperties>());
+  }
+
   void plan_frame(GstBuffer* buffer, const Settings& snapshot, PlannedFrame& frame) override {
     const auto& settings = snapshot.as<ScaleProperties>();
     const Rect visible = visible_area(buffer, input()->info);
     ScaleRequest request{.input = frame.input,
                          .output = frame.output,
                          .framing = framing_for(settings, visible, frame.output, std::nullopt),
-                         .scaler = settings.scaler,
+                         .scaler = scaler_for(settings, settings.crop != Margins{}),
                          .border_color = settings.border_color};
     remember(request.framing);
-    const bool relights = changes_light(input()->info.colorimetry, output()->info.colorimetry);
-    if (!relights && input()->info.finfo == output()->info.finfo &&
+    if (!relights_ && input()->info.finfo == output()->info.finfo &&
         same_samples(request.input, request.output) &&
         request.framing == Framing::unchanged(Rect::of(request.input.size))) {
       return;
@@ -209,7 +234,6 @@ class Scale final : public Transform {
     }
     request.input.size = stored_size(buffer, input()->info);
     request.input.has_spare_chroma_row = false;
-    if (relights || settings.scaler.scale_in_linear_light) request.scaler.light = light_;
     if (settings.border_fill == BorderFill::blur) {
       request.backdrop = {framing_for(settings, visible, request.output, Fit::cover).placement,
                           settings.border_sigma};
@@ -253,7 +277,10 @@ class Scale final : public Transform {
   bool tag_is_of_stream_ = false;
   Reshaping negotiated_for_;
   bool size_is_given_ = false;
+  bool relights_ = false;
   std::shared_ptr<const LightPath> light_;
+  ScaleFilter shape_filter_;
+  CurvePtr shape_;
   BlurFilters filters_;
   PlanCache<ScaleRequest> plans_;
 };

@@ -164,9 +164,37 @@ void Transform::set_caps(GstCaps* input, GstCaps* output) {
     negotiation_.uploads_anyway = always_uploads() && !to.is_on_device;
     streams_ = std::move(streams);
     on_new_caps(*settings);
+    built_for_.reset();
+    build_programs(settings);
   }
   negotiation_.transparent = negotiation_.is_passthrough(has_work(*settings));
   gst_base_transform_set_passthrough(element_, static_cast<gboolean>(negotiation_.transparent));
+}
+
+// A build in the middle of a stream would stop it for seconds, and one in the background stalls
+// the driver for every other.
+void Transform::build_programs(const SettingsPtr& settings) {
+  if (built_for_ == settings) return;
+  const SettingsPtr last = std::exchange(built_for_, nullptr);
+  if (last && last->device == settings->device && foresee_alike(*last, *settings)) {
+    built_for_ = settings;
+    return;
+  }
+  const std::shared_ptr<Engine> engine = link_.engine(settings->device);
+  is_on_discrete_gpu_ = !engine->device()->info().shares_host_memory();
+  std::vector<Plan> plans = foresee(*settings);
+  const Picture& from = input()->picture;
+  const Picture& to = output()->picture;
+  if ((from.format == to.format && from.size == to.size) ||
+      GST_VIDEO_INFO_IS_INTERLACED(&input()->info))
+    plans.push_back(plan_copy(to, to));
+  try {
+    engine->build(std::move(plans), *input(), *output());
+  } catch (...) {
+    link_.close();
+    throw;
+  }
+  built_for_ = settings;
 }
 
 void Transform::decide_allocation(GstQuery* query) {
@@ -245,6 +273,7 @@ BufferPtr Transform::process(BufferPtr buffer) {
   invariant(settings != nullptr, "a frame is begun before it is processed");
   if (is_empty_gap(buffer.get())) return buffer;
   if (streams_) {
+    build_programs(settings);
     PlannedFrame frame = unchanged_frame(buffer.get());
     plan_frame(buffer.get(), *settings, frame);
     const std::shared_ptr<Engine> engine = link_.engine(settings->device);

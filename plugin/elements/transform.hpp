@@ -64,6 +64,9 @@ class Transform {
   virtual bool passes_any_memory() const { return false; }
   virtual bool takes_overlay_meta() const { return true; }
   virtual bool takes_crop_meta() const { return false; }
+  // As plan/foresight.hpp has them, and whether two settings have the same ones.
+  virtual std::vector<Plan> foresee(const Settings& /*settings*/) { return {}; }
+  virtual bool foresee_alike(const Settings& /*a*/, const Settings& /*b*/) const { return true; }
   // `frame` comes with no plan. Left so, or given an empty one, the buffer goes through as it is.
   virtual void plan_frame(GstBuffer* /*buffer*/, const Settings& /*settings*/,
                           PlannedFrame& /*frame*/) {}
@@ -71,6 +74,7 @@ class Transform {
   GstBaseTransform* element() const { return element_; }
   // For what happens outside any frame.
   SettingsPtr latest_settings() const { return properties_.snapshot(); }
+  bool is_on_discrete_gpu() const { return is_on_discrete_gpu_; }
   bool is_started() const { return started_; }
   // Null before negotiation, and for memory that is only passed through.
   const Stream* input() const { return streams_ ? &streams_->first : nullptr; }
@@ -82,6 +86,7 @@ class Transform {
     return frame_settings_ ? frame_settings_ : latest_settings();
   }
   std::vector<const MemoryKind*> wanted_memories(const Settings& settings);
+  void build_programs(const SettingsPtr& settings);
   PlannedFrame unchanged_frame(GstBuffer* buffer) const;
   BufferPtr send(Engine& engine, BufferPtr buffer, PlannedFrame frame, bool has_work);
   BufferPtr run(Engine& engine, GstBuffer* buffer, const PlannedFrame& frame, bool download);
@@ -97,6 +102,8 @@ class Transform {
   std::optional<std::pair<Stream, Stream>> streams_;
   Negotiation negotiation_{.foreign_memory = true};
   SettingsPtr frame_settings_;
+  SettingsPtr built_for_;
+  bool is_on_discrete_gpu_ = false;
   PlanCache<std::pair<Picture, Picture>> copy_plans_;
   std::shared_ptr<const Plan> logged_plan_;
 };

@@ -70,6 +70,17 @@ void Engine::offer_memory(GstQuery* query, const Stream& input, bool with_pool) 
   if (!input.memory->is_external) gst_query_add_allocation_param(query, allocator_.get(), nullptr);
 }
 
+void Engine::build(std::vector<Plan> plans, const Stream& input, const Stream& output) {
+  for (Plan& plan : plans) {
+    if (packing_of(input.info.finfo->format) == Packing::on_device)
+      plan = with_packed_input(std::move(plan), input.picture, {});
+    if (packing_of(output.info.finfo->format) == Packing::on_device)
+      plan = with_packed_output(std::move(plan), output.picture);
+  }
+  executor_.build(plans, stored_shapes(input.info, input.picture),
+                  stored_shapes(output.info, output.picture));
+}
+
 BufferPtr Engine::run(GstBuffer* buffer, const Stream& input, const Stream& output,
                       const FramePlan& frame, bool download) {
   // The count is of frames, and one frame may be copied on its way in and again on its way out.

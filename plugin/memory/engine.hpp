@@ -40,6 +40,9 @@ class Engine {
   void check_streams(const Stream& input, const Stream& output);
   void offer_memory(GstQuery* query, const Stream& input, bool with_pool);
 
+  // Builds what plans for these streams need. The plans may be for pictures of another size.
+  void build(std::vector<Plan> plans, const Stream& input, const Stream& output);
+
   // The buffer has no metas but its layout. It comes back at once, and mapping it waits for the
   // device; only one in external memory is finished first.
   BufferPtr run(GstBuffer* buffer, const Stream& input, const Stream& output,

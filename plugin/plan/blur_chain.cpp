@@ -8,66 +8,121 @@
 namespace clvideo {
 
 BlurChain::BlurChain(PlanBuilder& builder, const Layer& source, bool premultiply,
-                     size_t areas_expected)
+                     const Layer* target)
     : builder_(builder),
       source_(source),
-      alpha_(premultiply && source.view.channels == 4 ? source.channel_of(kAlpha) : -1),
-      areas_expected_(areas_expected) {}
+      target_(target),
+      alpha_(premultiply && source.view.channels == 4 ? source.channel_of(kAlpha) : kNoChannel) {}
 
 View BlurChain::scratch_view() const {
   return View::packed(Surface::scratch, 0, 4,
                       source_.view.channels == 3 ? 4 : source_.view.channels);
 }
 
-Window BlurChain::add(std::span<const Stage> stages, const Rect& area) {
-  const Window result = builder_.allocate(area, scratch_view().channels);
-  add_to(stages, area, result);
-  return result;
+void BlurChain::reserve(size_t areas) {
+  nodes_.reserve(kMaxStages * areas);
+  demands_.reserve(kMaxStages * areas);
 }
 
-Resample& BlurChain::add_to(std::span<const Stage> stages, const Rect& area, const Window& target) {
+size_t BlurChain::add(std::span<const Stage> stages, const Rect& area) {
   invariant(!stages.empty() && stages.size() <= kMaxStages, "a blur has one to four stages");
-  // Stages after the first are counted from the end, where chains of any length are alike.
-  const auto launch_for = [&](size_t stage) -> Resample& {
-    return stages_.at(stage == 0 ? 0 : kMaxStages - stages.size() + stage);
+  if (nodes_.empty()) demands_.clear();
+  const auto writes_target = [&](size_t depth) {
+    return target_ != nullptr && depth + 1 == stages.size();
   };
-  Rect wanted = area;
-  Window result = target;
-  for (size_t stage = stages.size(); stage-- > 0;) {
-    const auto& [x, y] = stages[stage];
-    const Rect needed{x->sources(wanted.x), y->sources(wanted.y)};
-    const Window input =
-        stage == 0 ? source_.window : builder_.allocate(needed, scratch_view().channels);
-    std::vector<Resample::Job>& jobs = launch_for(stage).jobs;
-    if (jobs.empty()) jobs.reserve(areas_expected_);
-    jobs.push_back({{wanted, input, result}, x, y});
-    wanted = needed;
-    result = input;
+  size_t depth = 0;
+  while (depth < std::min(stages.size(), last_path_.size()) &&
+         nodes_[last_path_[depth]].stage == stages[depth] &&
+         nodes_[last_path_[depth]].writes_target == writes_target(depth)) {
+    ++depth;
   }
-  return launch_for(stages.size() - 1);
+  for (last_path_.resize(depth); depth < stages.size(); ++depth) {
+    nodes_.push_back(
+        {stages[depth], depth == 0 ? kNone : last_path_.back(), depth, writes_target(depth)});
+    last_path_.push_back(nodes_.size() - 1);
+  }
+  ++most_jobs_;
+  return demand(last_path_.back(), area, nullptr);
+}
+
+size_t BlurChain::demand(size_t node, const Rect& area, Window* reader) {
+  const size_t earlier = std::exchange(nodes_[node].last_demand, demands_.size());
+  demands_.push_back({area, earlier, {}, reader});
+  return demands_.size() - 1;
+}
+
+void BlurChain::serve(const Node& node) {
+  const auto cost = [&](const Rect& area) { return area.area() + node.stage.sources(area).area(); };
+  Rect all = demands_[node.last_demand].area;
+  bool together = false;
+  if (!node.writes_target && demands_[node.last_demand].earlier != kNone) {
+    int64_t apart = 0;
+    for (size_t i = node.last_demand; i != kNone; i = demands_[i].earlier) {
+      all = all.joined(demands_[i].area);
+      apart += cost(demands_[i].area);
+    }
+    together = cost(all) <= apart;
+  }
+  Window window{};
+  for (size_t i = node.last_demand; i != kNone; i = demands_[i].earlier) {
+    if (!together || i == node.last_demand) {
+      const Rect area = together ? all : demands_[i].area;
+      window = node.writes_target ? target_->window : builder_.allocate(area, scratch_view().step);
+      add_job(node, area, window);
+    }
+    demands_[i].window = window;
+    if (demands_[i].reader != nullptr) *demands_[i].reader = window;
+  }
+}
+
+void BlurChain::add_job(const Node& node, const Rect& area, const Window& target) {
+  const auto add = [&](auto& jobs, auto job) {
+    jobs.reserve(most_jobs_);
+    invariant(jobs.size() < most_jobs_, "a stage has no more jobs than the chain has areas");
+    auto& added = jobs.emplace_back(std::move(job));
+    if (node.parent != kNone) demand(node.parent, area_read(added), &added.source);
+  };
+  const size_t pass = 2 * node.depth + (node.writes_target ? 1 : 0);
+  if (node.stage.box) {
+    add(slides_.at(pass).jobs,
+        Slide::Job{{area.transposed(), source_.window, target}, *node.stage.box});
+  } else {
+    add(resamplings_.at(pass).jobs,
+        Resample::Job{{area, source_.window, target}, node.stage.x, node.stage.y});
+  }
 }
 
 void BlurChain::flush() {
-  flush_into(nullptr, {});
-}
-
-void BlurChain::flush_into(const Resample* last, const View& target) {
-  stages_.front().premultiply = alpha_;
-  for (Resample& stage : stages_) {
-    if (stage.jobs.empty()) continue;
-    builder_.add({{&stage == stages_.data() ? source_.view : scratch_view()},
-                  &stage == last ? target : scratch_view(),
-                  std::exchange(stage, {})});
+  // Children come after their parents.
+  for (size_t node = nodes_.size(); node-- > 0;) serve(nodes_[node]);
+  for (size_t pass = 0; pass < slides_.size(); ++pass) {
+    const size_t depth = pass / 2;
+    const bool is_last = pass % 2 == 1;
+    const auto add_pass = [&](auto& operation, bool transposed) {
+      if (operation.jobs.empty()) return;
+      static_cast<Summing&>(operation) = {
+          .alpha = alpha_,
+          .premultiply = alpha_ >= 0 && depth == 0,
+          .unpremultiply = alpha_ >= 0 && is_last,
+          .transposed = transposed,
+          .levels = is_last ? levels_to_codes(target_->view) : Levels{}};
+      builder_.add({{depth == 0 ? source_.view : scratch_view()},
+                    is_last ? target_->view : scratch_view(),
+                    std::exchange(operation, {})});
+    };
+    add_pass(resamplings_.at(pass), false);
+    add_pass(slides_.at(pass), true);
   }
+  nodes_.clear();
+  last_path_.clear();
+  most_jobs_ = 0;
 }
 
-void BlurChain::run_whole(std::span<const Stage> stages, const Layer& target) {
-  const size_t mark = builder_.scratch_in_use();
-  Resample& last = add_to(stages, target.area(), target.window);
-  last.unpremultiply = alpha_;
-  last.levels = levels_to_codes(target.view);
-  flush_into(&last, target.view);
-  builder_.release_to(mark);
+void BlurChain::run(std::span<const Stage> stages, std::span<const Rect> areas) {
+  for (const Rect& area : areas) {
+    if (!area.empty()) add(stages, area);
+  }
+  flush();
 }
 
 Levels levels_to_codes(const View& target) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <span>
+#include <vector>
 
 #include "plan/blur_filter.hpp"
 #include "plan/layer.hpp"
@@ -9,30 +10,62 @@
 
 namespace clvideo {
 
-// Runs blur stages over areas of one layer, through scratch. However many areas there are, they
-// share at most kMaxStages launches.
+// Runs blur stages over areas of one layer, through scratch. However many areas there are, each
+// depth of stage is one pass, and areas that begin with the same stages share them where that is
+// less work.
 class BlurChain {
  public:
-  BlurChain(PlanBuilder& builder, const Layer& source, bool premultiply, size_t areas_expected = 1);
+  // Results go into `target`, a layer of the output, or without one into scratch.
+  BlurChain(PlanBuilder& builder, const Layer& source, bool premultiply,
+            const Layer* target = nullptr);
 
-  // Leaves the result in scratch, premultiplied and scaled as the source's samples are.
-  Window add(std::span<const Stage> stages, const Rect& area);
+  void reserve(size_t areas);
+  // Areas with like stages are to come in a row. Returns what result() takes.
+  size_t add(std::span<const Stage> stages, const Rect& area);
   void flush();
+  // After flush(), and until the next add(). It is premultiplied, and scaled as the source is.
+  const Window& result(size_t added) const { return demands_[added].window; }
   View scratch_view() const;
   int alpha_channel() const { return alpha_; }
 
-  // Filters all of the layer into a layer of the output, and flushes.
-  void run_whole(std::span<const Stage> stages, const Layer& target);
+  // Adds those that are not empty, and flushes.
+  void run(std::span<const Stage> stages, std::span<const Rect> areas);
 
  private:
-  void flush_into(const Resample* last, const View& target);
-  Resample& add_to(std::span<const Stage> stages, const Rect& area, const Window& target);
+  static constexpr size_t kNone = SIZE_MAX;
+
+  // A stage after those of its parent.
+  struct Node {
+    Stage stage;
+    size_t parent = kNone;
+    size_t depth = 0;
+    bool writes_target = false;
+    size_t last_demand = kNone;
+  };
+  // Part of a node's result that somebody reads.
+  struct Demand {
+    Rect area;
+    size_t earlier = kNone;  // of the same node
+    Window window{};
+    Window* reader = nullptr;
+  };
+
+  size_t demand(size_t node, const Rect& area, Window* reader);
+  void serve(const Node& node);
+  void add_job(const Node& node, const Rect& area, const Window& target);
 
   PlanBuilder& builder_;
   Layer source_;
+  const Layer* target_;
   int alpha_;
-  size_t areas_expected_;
-  std::array<Resample, kMaxStages> stages_;
+  std::vector<Node> nodes_;
+  std::vector<size_t> last_path_;
+  std::vector<Demand> demands_;
+  // For each depth, those that write scratch and those that write the target. Their jobs stay where
+  // they are, because a demand points to its reader's window.
+  std::array<Resample, 2 * kMaxStages> resamplings_;
+  std::array<Slide, 2 * kMaxStages> slides_;
+  size_t most_jobs_ = 0;
 };
 
 // From samples as kernels read them to the target's codes.

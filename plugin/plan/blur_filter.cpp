@@ -7,15 +7,13 @@
 namespace clvideo {
 namespace {
 
-// Variances add, so a wider Gaussian is done as: shrink, blur the small picture, enlarge.
-constexpr double kWidestDirectSigma = 4;
 // In samples of the coarser grid. With the blur between, aliasing stays under 0.05 of 255.
 constexpr double kRegridSigma = 0.75;
 constexpr double kRegridRadius = 3.6;
 // A larger step would leave a GPU few work-items, each with a very long sum.
 constexpr int kLargestReduction = 8;
-// Past this span a tile is mostly overlap, and the axes are cheaper apart.
-constexpr int kWidestFusedSpan = 96;
+// From here on, sliding a box along each axis costs less than summing its taps.
+constexpr double kLeastSlidingSigma = 8;
 constexpr size_t kMostBytesHeld = size_t{16} << 20;
 constexpr size_t kMostChainsHeld = 4096;
 
@@ -40,17 +38,46 @@ std::vector<double> gaussian_taps(double sigma, double tail) {
 }
 
 // Whole taps, and a fraction of one at each end that brings the variance to sigma^2.
-std::vector<double> box_taps(double sigma) {
+SlidingBox box_of(double sigma, int length) {
   const double variance = sigma * sigma;
   const double radius = std::floor((std::sqrt(12 * variance + 1) - 1) / 2);
   const double inner_variance = radius * (radius + 1) / 3;
-  std::vector<double> taps(static_cast<size_t>(2 * radius + 3), 1);
-  taps.front() = taps.back() = (2 * radius + 1) * (variance - inner_variance) /
-                               (2 * ((radius + 1) * (radius + 1) - variance));
+  return {length, static_cast<int>(radius),
+          (2 * radius + 1) * (variance - inner_variance) /
+              (2 * ((radius + 1) * (radius + 1) - variance))};
+}
+
+std::vector<double> taps_of(const SlidingBox& box) {
+  std::vector<double> taps(2 * box.radius + 3, 1);
+  taps.front() = taps.back() = box.end_weight;
   return taps;
 }
 
-Weights slide(int count, const std::vector<double>& taps) {
+// Neighbouring samples of one cell, which a stage has summed into one.
+struct Run {
+  int cell;
+  int samples;
+};
+
+// Sums up to `most` runs of a cell into each output, and leaves those in `runs`.
+Weights means_of(std::vector<Run>& runs, int most) {
+  const int count = static_cast<int>(runs.size());
+  Weights weights({0, count}, Edge::repeat);
+  std::vector<Run> merged;
+  std::vector<double> taps;
+  for (int first = 0, end = 0; first < count; first = end) {
+    Run& sum = merged.emplace_back(Run{runs[first].cell, 0});
+    for (taps.clear(); end < count && end - first < most && runs[end].cell == sum.cell; ++end) {
+      taps.push_back(runs[end].samples);
+      sum.samples += runs[end].samples;
+    }
+    weights.append(first, taps);
+  }
+  runs = std::move(merged);
+  return weights;
+}
+
+Weights convolution(int count, const std::vector<double>& taps) {
   Weights weights({0, count}, Edge::mirror);
   const auto reach = static_cast<int>(taps.size() / 2);
   for (int output = 0; output < count; ++output) {
@@ -81,27 +108,43 @@ std::vector<Stage> zip(const std::vector<BlocksPtr>& x, const std::vector<Blocks
 
 }  // namespace
 
-const std::vector<Stage>& BlurFilters::stages(BlurMethod method, double sigma, const Layer& layer) {
+std::shared_ptr<const void> BlurFilters::begin_plan() {
   if (bytes_held_ > kMostBytesHeld || chains_.size() > kMostChainsHeld) *this = {};
-  std::vector<Stage>& chain = chains_[{sigma, method, layer.view.depth, layer.x, layer.y}];
-  if (chain.empty()) chain = make_stages(method, sigma, layer);
+  return owner_;
+}
+
+const std::vector<Stage>& BlurFilters::stages(BlurMethod method, double sigma, const Layer& layer,
+                                              double widest_direct) {
+  const bool is_wide = sigma > widest_direct * std::min(layer.x.pitch(), layer.y.pitch());
+  std::vector<Stage>& chain = chains_[{sigma, method, is_wide, layer.view.depth, layer.x, layer.y}];
+  if (chain.empty()) chain = make_stages(method, sigma, layer, is_wide);
   return chain;
 }
 
-std::vector<Stage> BlurFilters::make_stages(BlurMethod method, double sigma, const Layer& layer) {
+std::vector<Stage> BlurFilters::make_stages(BlurMethod method, double sigma, const Layer& layer,
+                                            bool is_wide) {
   if (method == BlurMethod::pixelate) {
-    const double cell = std::max(1.0, std::round(2 * std::abs(sigma)));
-    return zip(pixelate(layer.x, cell), pixelate(layer.y, cell));
+    const int cell = std::max(1, static_cast<int>(std::lround(2 * std::abs(sigma))));
+    int reductions = 1;
+    for (int side = divide_up(cell, std::min(layer.x.pitch(), layer.y.pitch()));
+         side > 2 * kLargestReduction; side = divide_up(side, kLargestReduction)) {
+      ++reductions;
+    }
+    return zip(pixelate(layer.x, cell, reductions), pixelate(layer.y, cell, reductions));
   }
   const double sigma_x = sigma / layer.x.pitch();
   const double sigma_y = sigma / layer.y.pitch();
   const double widest = std::max(sigma_x, sigma_y);
-  if (method == BlurMethod::gaussian && widest > kWidestDirectSigma) {
+  if (method == BlurMethod::gaussian && is_wide) {
     int reductions = 0;
     for (int spacing = 1; spacing < coarse_spacing(widest); spacing *= kLargestReduction)
       ++reductions;
     return zip(wide_gaussian(layer.x.count, sigma_x, reductions),
                wide_gaussian(layer.y.count, sigma_y, reductions));
+  }
+  if (method == BlurMethod::box &&
+      std::min(std::abs(sigma_x), std::abs(sigma_y)) >= kLeastSlidingSigma) {
+    return {{.box = box_of(sigma_y, layer.y.count)}, {.box = box_of(sigma_x, layer.x.count)}};
   }
 
   // A twentieth of a code on each axis, at no more than the 12 bits that accuracy is held to.
@@ -109,16 +152,18 @@ std::vector<Stage> BlurFilters::make_stages(BlurMethod method, double sigma, con
   const auto direct = [&](int count, double axis_sigma) {
     return method == BlurMethod::box ? box(count, axis_sigma) : gaussian(count, axis_sigma, tail);
   };
-  Stage both{direct(layer.x.count, sigma_x), direct(layer.y.count, sigma_y)};
-  if (both.x->span() <= kWidestFusedSpan) return {both};
-  return {{copy(layer.x.count), both.y}, {both.x, copy(layer.y.count)}};
+  return {{direct(layer.x.count, sigma_x), direct(layer.y.count, sigma_y)}};
 }
 
 BlocksPtr BlurFilters::cached(const Key& key, const std::function<Weights()>& make) {
   if (const auto found = tables_.find(key); found != tables_.end()) return found->second;
-  BlocksPtr table = std::make_shared<BlockTable>(make());
-  bytes_held_ += table->weights().bytes();
-  return tables_[key] = std::move(table);
+  return tables_[key] = keep(make());
+}
+
+BlocksPtr BlurFilters::keep(const Weights& weights) {
+  const StoredBlocks& table = owner_->emplace_back(weights);
+  bytes_held_ += table.bytes();
+  return {BlocksPtr(), &table};
 }
 
 BlocksPtr BlurFilters::copy(int count) {
@@ -127,11 +172,12 @@ BlocksPtr BlurFilters::copy(int count) {
 
 BlocksPtr BlurFilters::gaussian(int count, double sigma, double tail) {
   return cached({Kind::gaussian, count, count, sigma, tail},
-                [&] { return slide(count, gaussian_taps(sigma, tail)); });
+                [&] { return convolution(count, gaussian_taps(sigma, tail)); });
 }
 
 BlocksPtr BlurFilters::box(int count, double sigma) {
-  return cached({Kind::box, count, count, sigma, 0}, [&] { return slide(count, box_taps(sigma)); });
+  return cached({Kind::box, count, count, sigma, 0},
+                [&] { return convolution(count, taps_of(box_of(sigma, count))); });
 }
 
 // Both grids span exactly the frame, so mirroring at their edges is the same mirroring.
@@ -173,29 +219,24 @@ std::vector<BlocksPtr> BlurFilters::wide_gaussian(int count, double sigma, int r
   return tables;
 }
 
-std::vector<BlocksPtr> BlurFilters::pixelate(const Grid& grid, double cell) {
+// A cell's mean is taken in steps, for the reason that a wide Gaussian shrinks in steps.
+std::vector<BlocksPtr> BlurFilters::pixelate(const Grid& grid, int cell, int reductions) {
+  std::vector<BlocksPtr>& tables = cells_[{cell, reductions, grid}];
+  if (!tables.empty()) return tables;
   // A sample belongs to the cell that holds its middle.
-  const double samples_in_cell = cell / grid.pitch();
-  if (samples_in_cell <= 1) return {copy(grid.count), copy(grid.count)};
-  const double middle = (grid.first_edge() + grid.sub / 2.0) / grid.pitch();
+  std::vector<Run> runs;
   const auto cell_of = [&](int sample) {
-    return static_cast<int>((sample + middle) * grid.pitch() / cell);
+    if (cell <= grid.pitch()) return sample;
+    return (2 * (sample * grid.pitch() + grid.first_edge()) + grid.sub) / (2 * cell);
   };
-  const auto means = [&] {
-    Weights weights({0, grid.count}, Edge::repeat);
-    for (int first = 0, end = 0; first < grid.count; first = end) {
-      while (end < grid.count && cell_of(end) == cell_of(first)) ++end;
-      weights.append(first, std::vector<double>(end - first, 1));
-    }
-    return weights;
-  };
-  const auto spread = [&] {
-    Weights weights({0, cell_of(grid.count - 1) + 1}, Edge::repeat);
-    for (int sample = 0; sample < grid.count; ++sample) weights.append_copy(cell_of(sample));
-    return weights;
-  };
-  return {cached({Kind::cell_means, grid.count, grid.pitch(), cell, middle}, means),
-          cached({Kind::cell_spread, grid.count, grid.pitch(), cell, middle}, spread)};
+  for (int sample = 0; sample < grid.count; ++sample) runs.push_back({cell_of(sample), 1});
+  for (int step = 1; step <= reductions; ++step)
+    tables.push_back(keep(means_of(runs, step < reductions ? kLargestReduction : grid.count)));
+  Weights spread({0, static_cast<int>(runs.size())}, Edge::repeat);
+  for (int sample = 0; sample < grid.count; ++sample)
+    spread.append_copy(cell_of(sample) - cell_of(0));
+  tables.push_back(keep(spread));
+  return tables;
 }
 
 }  // namespace clvideo

@@ -1,8 +1,11 @@
 // The blur methods, as one or more stages of weight tables over a whole layer.
 #pragma once
 
+#include <deque>
 #include <map>
+#include <optional>
 #include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "plan/layer.hpp"
@@ -13,10 +16,20 @@ namespace clvideo {
 enum class BlurMethod { gaussian, box, pixelate, fill };
 
 constexpr double kMaxSigma = 256;
+// Variances add, so a wider Gaussian is done as: shrink, blur the small picture, enlarge.
+constexpr double kWidestDirectSigma = 4;
 
+// Two tables, or else a box down the columns, whose result is transposed.
 struct Stage {
   BlocksPtr x;
   BlocksPtr y;
+  std::optional<SlidingBox> box;
+
+  // What makes this area of the result.
+  Rect sources(const Rect& area) const {
+    return box ? Rect{area.y, box->sources(area.x)} : Rect{x->sources(area.x), y->sources(area.y)};
+  }
+  bool operator==(const Stage&) const = default;
 };
 
 constexpr size_t kMaxStages = 4;
@@ -25,25 +38,36 @@ constexpr size_t kMaxStages = 4;
 // wide Gaussian do not depend on sigma, so moving boxes and animations need few new ones.
 class BlurFilters {
  public:
-  // Valid until the next call.
-  const std::vector<Stage>& stages(BlurMethod method, double sigma, const Layer& layer);
-  Stage unchanged(const Layer& layer) { return {copy(layer.x.count), copy(layer.y.count)}; }
+  // Comes first for each plan, which is to keep what it returns: counting references to every table
+  // of every box would take longer than the rest of the planning.
+  std::shared_ptr<const void> begin_plan();
+  // Past `widest_direct`, in samples, a Gaussian takes several stages.
+  const std::vector<Stage>& stages(BlurMethod method, double sigma, const Layer& layer,
+                                   double widest_direct = kWidestDirectSigma);
+  Stage unchanged(Size size) { return {copy(size.width), copy(size.height)}; }
 
  private:
-  enum class Kind { gaussian, regrid, box, cell_means, cell_spread };
+  enum class Kind { gaussian, regrid, box };
   using Key = std::tuple<Kind, int, int, double, double>;
+  using ChainKey = std::tuple<double, BlurMethod, bool, int, Grid, Grid>;
+  struct BySigma {
+    size_t operator()(const ChainKey& key) const { return std::hash<double>{}(std::get<0>(key)); }
+  };
 
-  std::vector<Stage> make_stages(BlurMethod method, double sigma, const Layer& layer);
+  std::vector<Stage> make_stages(BlurMethod method, double sigma, const Layer& layer, bool is_wide);
+  BlocksPtr keep(const Weights& weights);
   BlocksPtr cached(const Key& key, const std::function<Weights()>& make);
   BlocksPtr copy(int count);
   BlocksPtr gaussian(int count, double sigma, double tail);
   BlocksPtr regrid(int from, int to, double sigma);
   BlocksPtr box(int count, double sigma);
   std::vector<BlocksPtr> wide_gaussian(int count, double sigma, int reductions);
-  std::vector<BlocksPtr> pixelate(const Grid& grid, double cell);
+  std::vector<BlocksPtr> pixelate(const Grid& grid, int cell, int reductions);
 
   std::map<Key, BlocksPtr> tables_;
-  std::map<std::tuple<double, BlurMethod, int, Grid, Grid>, std::vector<Stage>> chains_;
+  std::unordered_map<ChainKey, std::vector<Stage>, BySigma> chains_;
+  std::map<std::tuple<int, int, Grid>, std::vector<BlocksPtr>> cells_;
+  std::shared_ptr<std::deque<StoredBlocks>> owner_ = std::make_shared<std::deque<StoredBlocks>>();
   size_t bytes_held_ = 0;
 };
 

@@ -5,12 +5,14 @@
 #include "plan/blur_chain.hpp"
 #include "plan/color.hpp"
 #include "plan/copy_plan.hpp"
+#include "plan/regions/visibility.hpp"
 
 namespace clvideo {
 namespace {
 
-// Regions are filtered in rounds, so that scratch stays bounded however many there are.
-constexpr size_t kScratchPerRound = size_t{8} << 20;
+// Regions are filtered in rounds, and large ones in bands, so that scratch stays bounded.
+constexpr int64_t kScratchPerRound = 8 << 20;
+constexpr int kBandStep = 8;  // rows that hold whole samples of every format and field
 
 using CoverJobs = std::vector<Composite::Job>;
 
@@ -34,6 +36,15 @@ Rect area_under(const Region& region, const Layer& source, const Layer& target) 
   return {area.x, {std::min(area.y.begin, source.y.count - 1), source.y.count}};
 }
 
+// On a small frame, all the taps of a wider Gaussian take less time than two more launches.
+double widest_direct_sigma(const BlurRequest& request) {
+  constexpr double samples_times_sigma = 8 << 20;
+  if (!request.saves_launches) return kWidestDirectSigma;
+  const PlaneShape first = plane_shapes(request.output).front();
+  return std::clamp(samples_times_sigma / first.row_samples / first.rows, kWidestDirectSigma,
+                    2 * kWidestDirectSigma);
+}
+
 class BlurPlanner {
  public:
   BlurPlanner(const Picture& picture, const BlurSettings& settings, BlurFilters& filters,
@@ -46,7 +57,7 @@ class BlurPlanner {
         outputs_(layers_of(picture_, Surface::output, field)),
         premultiply_(settings_.premultiply && picture_.format.can_premultiply()) {}
 
-  void cover_frame(double sigma) {
+  void cover_frame(double sigma, double widest_direct) {
     if (settings_.method != BlurMethod::fill && has_planar_alpha()) {
       const Box frame{0, 0, 1.0 * picture_.size.width, 1.0 * picture_.size.height};
       cover(std::array{Region{.shape = frame, .bounds = Rect::of(picture_.size), .sigma = sigma}});
@@ -59,9 +70,46 @@ class BlurPlanner {
         const Job all{.area = target.area(), .target = target.window};
         builder_.add({{}, target.view, Fill{codes_for(settings_.color, picture_, target), {all}}});
       } else {
-        BlurChain(builder_, inputs_[i], premultiply_)
-            .run_whole(filters_.stages(settings_.method, sigma, target), target);
+        BlurChain(builder_, inputs_[i], premultiply_, &target)
+            .run(filters_.stages(settings_.method, sigma, target, widest_direct),
+                 std::array{target.area()});
       }
+    }
+  }
+
+  // As a resampling, a copy shares the launch of the regions' first stage. False if it could not.
+  bool copy_by_resampling() {
+    const std::vector<PlaneShape> shapes = plane_shapes(picture_);
+    const auto is_one_layer = [](const PlaneShape& shape, const Layer& layer) {
+      return layer.view.channels == shape.texel && layer.view.step == shape.texel;
+    };
+    if (settings_.method == BlurMethod::fill || has_planar_alpha() ||
+        !std::ranges::equal(shapes, inputs_, is_one_layer)) {
+      return false;
+    }
+    for (size_t plane = 0; plane < shapes.size(); ++plane) {
+      const Size size{shapes[plane].row_samples / shapes[plane].texel, shapes[plane].rows};
+      const Stage unchanged = filters_.unchanged(size);
+      const Summing as_the_regions{.alpha = premultiply_ ? inputs_[plane].channel_of(kAlpha)
+                                                         : kNoChannel};
+      builder_.add({{every_bit_of(Surface::input, plane, shapes[plane])},
+                    every_bit_of(Surface::output, plane, shapes[plane]),
+                    Resample{as_the_regions, {{{Rect::of(size)}, unchanged.x, unchanged.y}}}});
+    }
+    return true;
+  }
+
+  // Regions that need no blending, and do not overlap, are filtered straight into the output.
+  bool may_cover_directly() const {
+    return settings_.method != BlurMethod::fill && !has_planar_alpha() &&
+           !picture_.has_spare_chroma_row && settings_.feather == 0 &&
+           settings_.shape == RegionShape::rectangle;
+  }
+
+  void cover_directly(std::span<const Region> disjoint) {
+    for (size_t i = 0; i < outputs_.size(); ++i) {
+      BlurChain chain(builder_, inputs_[i], premultiply_, &outputs_[i]);
+      filter_in_rounds(chain, disjoint, inputs_[i], outputs_[i], [](auto&&) {});
     }
   }
 
@@ -74,9 +122,7 @@ class BlurPlanner {
         lay_down({}, {.levels = color}, target, jobs);
       }
     } else if (has_planar_alpha()) {
-      const size_t mark = builder_.scratch_in_use();
       filter_and_lay_down(regions, interleave_planes(), outputs_);
-      builder_.release_to(mark);
     } else {
       for (size_t i = 0; i < outputs_.size(); ++i) {
         filter_and_lay_down(regions, inputs_[i], std::span(outputs_).subspan(i, 1));
@@ -104,25 +150,66 @@ class BlurPlanner {
     all.view = View::packed(Surface::scratch, 0, 4, 4);
     all.view.depth = outputs_.front().view.depth;
     all.window = builder_.allocate(all.area(), 4);
-    all.components = {0, 1, 2, kAlpha};
+    std::vector<View> planes;
+    Mix::Job job{{.area = all.area(), .target = all.window}};
+    size_t channel = 0;
     for (const Layer& plane : inputs_) {
-      const auto components = std::span(plane.components).first(plane.view.channels);
-      builder_.add({{plane.view},
-                    all.only(components).view,
-                    Mix{.matrix = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1},
-                        .jobs = {{all.area(), plane.window, all.window}}}});
+      source_window(job, planes.size()) = plane.window;
+      planes.push_back(plane.view);
+      for (const int component : std::span(plane.components).first(plane.view.channels))
+        all.components.at(channel++) = component;
     }
+    builder_.add({planes, all.view, Mix{.jobs = {job}}});
     return all;
+  }
+
+  // Each region, and what the chain calls its result.
+  using Round = std::vector<std::pair<Region, size_t>>;
+
+  template <typename UseRound>
+  void filter_in_rounds(BlurChain& chain, std::span<const Region> regions, const Layer& source,
+                        const Layer& target, const UseRound& use) {
+    const size_t mark = builder_.scratch_in_use();
+    const int channels = chain.scratch_view().channels;
+    Round round;
+    round.reserve(regions.size());
+    chain.reserve(regions.size());
+    int64_t samples = 0;
+    const auto finish_round = [&] {
+      builder_.release_to(mark);
+      chain.flush();
+      use(round);
+      round.clear();
+      samples = 0;
+    };
+    for (const Region& region : regions) {
+      const std::vector<Stage>& stages = filters_.stages(settings_.method, region.sigma, source);
+      const int64_t row_samples = int64_t{channels} * region.bounds.x.size();
+      const int band_rows = round_up(static_cast<int>(kScratchPerRound / row_samples), kBandStep);
+      Region band = region;
+      for (int top = region.bounds.y.begin; top < region.bounds.y.end; top = band.bounds.y.end) {
+        band.bounds.y = {top, std::min(region.bounds.y.end, top - top % kBandStep + band_rows)};
+        const Rect area = area_under(band, source, target);
+        if (area.empty()) continue;
+        const int64_t needed =
+            (stages.back().box ? stages.back().sources(area) : area).area() * channels;
+        if (!round.empty() && samples + needed > kScratchPerRound) finish_round();
+        round.emplace_back(band, chain.add(stages, area));
+        samples += needed;
+      }
+    }
+    finish_round();
+    builder_.retain_all();
   }
 
   void filter_and_lay_down(std::span<const Region> regions, const Layer& source,
                            std::span<const Layer> targets) {
-    BlurChain chain(builder_, source, premultiply_, std::min(regions.size(), Composite::kMaxJobs));
-    const size_t mark = builder_.scratch_in_use();
-    CoverJobs round;
-    round.reserve(regions.size());
-    const auto finish_round = [&] {
-      chain.flush();
+    BlurChain chain(builder_, source, premultiply_);
+    filter_in_rounds(chain, regions, source, targets.front(), [&](const Round& round) {
+      CoverJobs jobs;
+      jobs.reserve(round.size());
+      for (const auto& [region, added] : round)
+        add_cover(jobs, region, targets.front(), chain.result(added), source.y.count);
       for (const Layer& target : targets) {
         View filtered = chain.scratch_view();
         Composite composite{chain.alpha_channel(), levels_to_codes(target.view)};
@@ -132,20 +219,9 @@ class BlurPlanner {
           }
           if (target.components[0] == kAlpha) composite.unpremultiply = kNoChannel;
         }
-        lay_down({filtered}, std::move(composite), target, round);
+        lay_down({filtered}, std::move(composite), target, jobs);
       }
-      round.clear();
-      builder_.release_to(mark);
-    };
-    for (const Region& region : regions) {
-      const Rect area = area_under(region, source, targets.front());
-      if (area.empty()) continue;
-      const Window filtered =
-          chain.add(filters_.stages(settings_.method, region.sigma, source), area);
-      add_cover(round, region, targets.front(), filtered, source.y.count);
-      if (builder_.scratch_in_use() - mark > kScratchPerRound) finish_round();
-    }
-    finish_round();
+    });
   }
 
   void lay_down(const std::vector<View>& sources, Composite composite, const Layer& target,
@@ -196,17 +272,25 @@ Plan plan_blur(const BlurRequest& request, BlurFilters& filters) {
 
   // A spare row that the input lacks is made last, so that it repeats nothing which is covered.
   const Picture& picture = request.input.has_spare_chroma_row ? request.output : request.input;
-  PlanBuilder builder;
+  PlanBuilder builder(filters.begin_plan());
   std::vector<BlurPlanner> fields;
   for (const int field : fields_of(request.output))
     fields.emplace_back(picture, settings, filters, builder, field);
   if (whole_frame) {
-    for (BlurPlanner& field : fields) field.cover_frame(frame_sigma);
+    for (BlurPlanner& field : fields) field.cover_frame(frame_sigma, widest_direct_sigma(request));
     add_spare_rows(builder, picture);
     for (BlurPlanner& field : fields) field.uncover(regions);
   } else {
-    add_copy(builder, picture);
-    for (BlurPlanner& field : fields) field.cover(regions);
+    if (!request.saves_launches || !fields.front().copy_by_resampling()) add_copy(builder, picture);
+    const auto disjoint =
+        fields.front().may_cover_directly() ? disjoint_parts(regions) : std::nullopt;
+    for (BlurPlanner& field : fields) {
+      if (disjoint) {
+        field.cover_directly(*disjoint);
+      } else {
+        field.cover(regions);
+      }
+    }
   }
   if (!picture.has_spare_chroma_row) add_spare_rows(builder, request.output);
   return builder.finish();

@@ -13,6 +13,8 @@ struct BlurRequest {
   Picture output;  // the same, but for its spare chroma row
   BlurSettings settings;
   std::optional<Selection> selection;  // none at all, as against an empty one: the whole frame
+  // On a discrete GPU a launch costs the host more than most kernels take.
+  bool saves_launches = false;
 
   bool operator==(const BlurRequest&) const = default;
 };

@@ -48,7 +48,7 @@ struct LightPath {
 
   CurvePtr decode;
   CurvePtr encode;
-  ColorMatrix gamut{{{1, 0, 0, 0, 0}, {0, 1, 0, 0, 0}, {0, 0, 1, 0, 0}, {0, 0, 0, 1, 0}}};
+  std::array<float, 9> gamut = Mix{}.gamut;
 };
 
 }  // namespace clvideo

@@ -6,15 +6,18 @@ namespace {
 // Fills rows of an output plane from `from`, starting at its row `first`.
 void copy_rows(PlanBuilder& builder, Surface from, size_t plane, const PlaneShape& shape,
                Range rows, int first) {
-  const auto view = [&](Surface surface) {
-    return View::packed(surface, static_cast<int>(plane), shape.sample_bytes, shape.texel);
-  };
   const Job job{.area = {{0, shape.row_samples / shape.texel}, rows},
                 .source = {.y = first - rows.begin, .row_step = 1}};
-  builder.add({{view(from)}, view(Surface::output), Copy{{job}}});
+  builder.add({{every_bit_of(from, plane, shape)},
+               every_bit_of(Surface::output, plane, shape),
+               Copy{{job}}});
 }
 
 }  // namespace
+
+View every_bit_of(Surface surface, size_t plane, const PlaneShape& shape) {
+  return View::packed(surface, static_cast<int>(plane), shape.sample_bytes, shape.texel);
+}
 
 void add_copy(PlanBuilder& builder, const Picture& picture) {
   const std::vector<PlaneShape> shapes = plane_shapes(picture);

@@ -5,6 +5,9 @@
 
 namespace clvideo {
 
+// Padding and spare bits included.
+View every_bit_of(Surface surface, size_t plane, const PlaneShape& shape);
+
 void add_copy(PlanBuilder& builder, const Picture& picture);
 // The pictures differ at most in whether they have a spare chroma row.
 Plan plan_copy(const Picture& input, const Picture& output);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 namespace clvideo {
@@ -66,6 +67,13 @@ struct Rect {
   int64_t area() const { return empty() ? 0 : int64_t{x.size()} * y.size(); }
   bool empty() const { return x.empty() || y.empty(); }
   bool contains(const Rect& other) const { return x.contains(other.x) && y.contains(other.y); }
+  // What is left without `inner`, which it contains. Some sides may be empty.
+  std::array<Rect, 4> around(const Rect& inner) const {
+    return {Rect{x, {y.begin, inner.y.begin}}, Rect{x, {inner.y.end, y.end}},
+            Rect{{x.begin, inner.x.begin}, inner.y}, Rect{{inner.x.end, x.end}, inner.y}};
+  }
+  Rect transposed() const { return {y, x}; }
+  Rect joined(const Rect& other) const { return {x.joined(other.x), y.joined(other.y)}; }
   Rect within(const Rect& other) const { return {x.within(other.x), y.within(other.y)}; }
   bool operator==(const Rect&) const = default;
 };

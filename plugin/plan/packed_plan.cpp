@@ -29,21 +29,22 @@ class Unpacked {
   // Makes passes use this in place of a frame's planes.
   void stand_in(Plan& plan, Surface surface, Position origin) const {
     for (Pass& pass : plan.passes) {
-      const auto move = [&](View& view, Window Job::*side) {
+      const auto move = [&](View& view, const auto& window_of) {
         if (view.surface != surface) return;
         const unsigned offset = window_.offset + view.plane * window_.pitch / 2 + origin.x +
                                 static_cast<unsigned>(origin.y) * window_.pitch;
         const auto move_jobs = [&](auto& operation) {
-          for (Job& job : operation.jobs) {
-            (job.*side).offset = offset;
-            (job.*side).pitch = window_.pitch;
+          for (auto& job : operation.jobs) {
+            window_of(job).offset = offset;
+            window_of(job).pitch = window_.pitch;
           }
         };
         std::visit(move_jobs, pass.operation);
         view.surface = Surface::scratch;
       };
-      for (View& source : pass.sources) move(source, &Job::source);
-      move(pass.target, &Job::target);
+      for (size_t i = 0; i < pass.sources.size(); ++i)
+        move(pass.sources[i], [i](auto& job) -> Window& { return source_window(job, i); });
+      move(pass.target, [](Job& job) -> Window& { return job.target; });
     }
   }
 

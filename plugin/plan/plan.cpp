@@ -5,22 +5,6 @@
 #include "plan/error.hpp"
 
 namespace clvideo {
-namespace {
-
-Rect area_read(const Job& job) {
-  return job.area;
-}
-
-Rect area_read(const Resample::Job& job) {
-  return {job.x->sources(job.area.x), job.y->sources(job.area.y)};
-}
-
-Rect area_written(const Pass& pass, const Job& job) {
-  const auto* resampling = std::get_if<Resample>(&pass.operation);
-  return resampling != nullptr && resampling->transposed ? Rect{job.area.y, job.area.x} : job.area;
-}
-
-}  // namespace
 
 View View::packed(Surface surface, int plane, int sample_bytes, int channels) {
   View view{.surface = surface,
@@ -57,9 +41,11 @@ void check_bounds(const Plan& plan, std::span<const PlaneShape> input,
     invariant(pass.target.surface != Surface::input, "the input is only read");
     const auto check_jobs = [&](const auto& operation) {
       for (const auto& job : operation.jobs) {
-        invariant(pass.sources.empty() || fits(pass.sources[0], job.source, area_read(job)),
-                  "a job reads inside its source");
-        invariant(fits(pass.target, job.target, area_written(pass, job)),
+        for (size_t i = 0; i < pass.sources.size(); ++i) {
+          invariant(fits(pass.sources[i], source_window(job, i), area_read(job)),
+                    "a job reads inside its source");
+        }
+        invariant(fits(pass.target, job.target, area_written(operation, job)),
                   "a job writes inside its target");
       }
     };
@@ -94,6 +80,20 @@ Window PlanBuilder::allocate(const Rect& area, int channels) {
   check_scratch(scratch_in_use_);
   plan_.scratch_samples = std::max(plan_.scratch_samples, scratch_in_use_);
   return window;
+}
+
+std::pair<View, Window> PlanBuilder::allocate_for(const Rect& area, const View& source) {
+  if (source.channels < 3 || source.is_planar_scratch())
+    return allocate_planar(area, source.channels);
+  return {View::packed(Surface::scratch, 0, 4, 4), allocate(area, 4)};
+}
+
+std::pair<View, Window> PlanBuilder::allocate_planar(const Rect& area, int channels) {
+  const int left = area.x.begin - area.x.begin % kBlockOutputs;
+  const int stretch = round_up(area.x.end - left, 16);
+  View view{.channels = channels, .depth = 16};
+  for (int channel = 0; channel < channels; ++channel) view.offsets.at(channel) = channel * stretch;
+  return {view, allocate({{left, left + stretch}, area.y}, channels)};
 }
 
 }  // namespace clvideo

@@ -1,10 +1,11 @@
-// A plan is everything that a device does to a frame, as a value: a list of kernel launches.
+// A plan is everything that a device does to a frame, as a value: a list of passes.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <iosfwd>
 #include <span>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -30,6 +31,8 @@ struct View {
 
   // Adjacent channels in order, filling their pixel.
   static View packed(Surface surface, int plane, int sample_bytes, int channels);
+  // Scratch in which each channel has a stretch of the row to itself.
+  bool is_planar_scratch() const { return sample_bytes == 4 && step == 1; }
 };
 
 // One rectangle of a pass, and where it lies in the pass's first source and in its target.
@@ -49,21 +52,57 @@ struct Levels {
 
 constexpr int kNoChannel = -1;
 
-struct Resample {
+// What a filter does to pixels before it sums them, and after.
+struct Summing {
+  int alpha = kNoChannel;  // of the source, if any stage of the filter weights by it
+  bool premultiply = false;
+  bool unpremultiply = false;
+  bool dither = false;
+  bool transposed = false;  // writes output (x, y) at (y, x)
+  Levels levels;
+};
+
+struct Resample : Summing {
   static constexpr const char* kName = "resample";
   // The area counts table outputs.
   struct Job : clvideo::Job {
+    Job(const clvideo::Job& place, BlocksPtr across, BlocksPtr down)
+        : clvideo::Job(place),
+          x(std::move(across)),
+          y(std::move(down)),
+          read{x->sources(area.x), y->sources(area.y)} {}
+
     BlocksPtr x;
     BlocksPtr y;
+    Rect read;
     FetchesPtr x_fetches;  // the same filter for a sampler, where one is exact enough
     FetchesPtr y_fetches;
   };
 
-  int premultiply = kNoChannel;  // the alpha channel
-  int unpremultiply = kNoChannel;
-  bool dither = false;
-  bool transposed = false;  // writes output (x, y) at (y, x)
-  Levels levels;
+  std::vector<Job> jobs;
+};
+
+// A box filter down columns that are mirrored at their ends.
+struct SlidingBox {
+  static constexpr int kLeastRadius = kCellRows / 2 - 1;
+
+  int length = 0;
+  int radius = 0;
+  double end_weight = 0;  // of the sample past the radius
+
+  // The rows that make these outputs.
+  Range sources(Range outputs) const {
+    return Range{outputs.begin - radius - 1, outputs.end + radius + 1}.within({0, length});
+  }
+  bool operator==(const SlidingBox&) const = default;
+};
+
+struct Slide : Summing {
+  static constexpr const char* kName = "slide";
+  struct Job : clvideo::Job {
+    SlidingBox box;
+  };
+
   std::vector<Job> jobs;
 };
 
@@ -81,13 +120,26 @@ struct Fill {
   std::vector<Job> jobs;
 };
 
+// Takes up to four channels, from its sources in turn.
 struct Mix {
   static constexpr const char* kName = "mix";
+  struct Job : clvideo::Job {
+    std::array<Window, 3> other_sources{};
+  };
 
-  std::array<float, 16> matrix{};  // a column for each source channel
-  std::array<float, 4> bias{};
+  struct Matrix {
+    std::array<float, 16> columns{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+    std::array<float, 4> bias{};
+
+    bool operator==(const Matrix&) const = default;
+  };
+
+  Matrix matrix;
   CurvePtr decode;
+  // These three act only together.
+  std::array<float, 9> gamut{1, 0, 0, 0, 1, 0, 0, 0, 1};  // by rows
   CurvePtr encode;
+  Matrix last_matrix;
   bool dither = false;
   std::vector<Job> jobs;
 };
@@ -126,15 +178,45 @@ struct Pack {
 struct Pass {
   std::vector<View> sources;
   View target;
-  std::variant<Resample, Copy, Fill, Mix, Composite, Unpack, Pack> operation;
+  std::variant<Resample, Slide, Copy, Fill, Mix, Composite, Unpack, Pack> operation;
 
   size_t job_count() const;
 };
+
+// Where a job lies in one of its pass's sources.
+template <typename AnyJob>
+auto& source_window(AnyJob& job, size_t source) {
+  if constexpr (requires { job.other_sources; }) {
+    if (source > 0) return job.other_sources.at(source - 1);
+  }
+  return job.source;
+}
+
+template <typename AnyJob>
+Rect area_read(const AnyJob& job) {
+  if constexpr (requires { job.box; }) {
+    return {job.area.x, job.box.sources(job.area.y)};
+  } else if constexpr (requires { job.read; }) {
+    return job.read;
+  } else {
+    return job.area;
+  }
+}
+
+template <typename Operation>
+Rect area_written(const Operation& operation, const Job& job) {
+  if constexpr (requires { operation.transposed; }) {
+    if (operation.transposed) return job.area.transposed();
+  }
+  return job.area;
+}
 
 // With no passes, the frame is to go through untouched.
 struct Plan {
   std::vector<Pass> passes;
   size_t scratch_samples = 0;  // floats
+  // Owns those tables that the jobs only point to.
+  std::shared_ptr<const void> tables;
 };
 
 // A line for each pass and one for each of its jobs.
@@ -149,21 +231,32 @@ void check_scratch(size_t samples);
 
 class PlanBuilder {
  public:
+  // `reserved` samples of scratch are another plan's.
+  explicit PlanBuilder(std::shared_ptr<const void> tables = nullptr, size_t reserved = 0)
+      : plan_{{}, reserved, std::move(tables)}, scratch_in_use_(reserved) {}
+
   // Drops jobs with no area, and a pass with no jobs.
   void add(Pass pass);
 
   // Scratch for an area, addressed by the area's own coordinates.
   Window allocate(const Rect& area, int channels);
+  // Scratch that suits the results of filtering `source`: planar, unless its pixels are summed
+  // whole.
+  std::pair<View, Window> allocate_for(const Rect& area, const View& source);
+  std::pair<View, Window> allocate_planar(const Rect& area, int channels);
   size_t scratch_in_use() const { return scratch_in_use_; }
-  // Frees what was allocated since scratch_in_use() returned `mark`.
+  // Frees what was allocated since scratch_in_use() returned `mark`. Passes that share scratch
+  // cannot share a launch.
   void release_to(size_t mark) { scratch_in_use_ = mark; }
+  // Keeps later passes off all that has been used.
+  void retain_all() { scratch_in_use_ = plan_.scratch_samples; }
 
   const std::vector<Pass>& passes() const { return plan_.passes; }
   Plan finish() { return std::move(plan_); }
 
  private:
   Plan plan_;
-  size_t scratch_in_use_ = 0;
+  size_t scratch_in_use_;
 };
 
 }  // namespace clvideo

@@ -42,7 +42,7 @@ std::ostream& operator<<(std::ostream& out, const Box& box) {
 // The middle output stands for the rest.
 std::ostream& operator<<(std::ostream& out, const BlockTable& table) {
   constexpr size_t most_taps = 6;
-  const Weights& weights = table.weights();
+  const Weights weights = table.weights();
   const int middle = weights.size() / 2;
   const std::span<const float> taps = weights.taps(middle);
   out << weights.window().begin << ".." << weights.window().end << " > " << weights.size()
@@ -63,12 +63,12 @@ void print_levels(std::ostream& out, const Levels& levels, const Pass& pass) {
   print_channels(out, " bias ", levels.bias, 0, pass);
 }
 
-void print_fields(std::ostream& out, const Resample& resampling, const Pass& pass) {
-  if (resampling.premultiply >= 0) out << " premultiply " << resampling.premultiply;
-  if (resampling.unpremultiply >= 0) out << " unpremultiply " << resampling.unpremultiply;
-  if (resampling.transposed) out << " transposed";
-  if (resampling.dither) out << " dithered";
-  print_levels(out, resampling.levels, pass);
+void print_fields(std::ostream& out, const Summing& summing, const Pass& pass) {
+  if (summing.premultiply) out << " premultiply " << summing.alpha;
+  if (summing.unpremultiply) out << " unpremultiply " << summing.alpha;
+  if (summing.transposed) out << " transposed";
+  if (summing.dither) out << " dithered";
+  print_levels(out, summing.levels, pass);
 }
 
 void print_fields(std::ostream& /*out*/, const Copy& /*copy*/, const Pass& /*pass*/) {}
@@ -83,14 +83,23 @@ void print_fields(std::ostream& out, const Fill& fill, const Pass& pass) {
   print_list(out, " with ", std::span(fill.codes).first(pass.target.channels));
 }
 
-void print_fields(std::ostream& out, const Mix& mix, const Pass& pass) {
-  for (size_t column = 0; column < static_cast<size_t>(pass.sources[0].channels); ++column) {
+void print_matrix(std::ostream& out, const Mix::Matrix& matrix, size_t columns, const Pass& pass) {
+  if (matrix == Mix::Matrix{}) return;
+  for (size_t column = 0; column < columns; ++column) {
     print_list(out, column == 0 ? " by " : ";",
-               std::span(mix.matrix).subspan(4 * column, pass.target.channels));
+               std::span(matrix.columns).subspan(4 * column, pass.target.channels));
   }
-  print_channels(out, " bias ", mix.bias, 0, pass);
-  if (mix.decode) out << " decoded, midway " << mix.decode->values()[kCurveSteps / 2];
-  if (mix.encode) out << " encoded, midway " << mix.encode->values()[kCurveSteps / 2];
+  print_channels(out, " bias ", matrix.bias, 0, pass);
+}
+
+void print_fields(std::ostream& out, const Mix& mix, const Pass& pass) {
+  size_t channels = 0;
+  for (const View& source : pass.sources) channels += source.channels;
+  print_matrix(out, mix.matrix, channels, pass);
+  if (mix.decode) out << " decoded, midway " << mix.decode->midway();
+  if (mix.gamut != Mix{}.gamut) print_list(out, " gamut ", mix.gamut);
+  if (mix.encode) out << " encoded, midway " << mix.encode->midway();
+  print_matrix(out, mix.last_matrix, 4, pass);
   if (mix.dither) out << " dithered";
 }
 
@@ -106,6 +115,10 @@ void print_fields(std::ostream& /*out*/, const Job& /*job*/) {}
 void print_fields(std::ostream& out, const Resample::Job& job) {
   out << " x(" << *job.x << ") y(" << *job.y << ')';
   if (job.x_fetches) out << (job.x_fetches->is_wide() ? " wide" : " narrow") << " blend";
+}
+
+void print_fields(std::ostream& out, const Slide::Job& job) {
+  out << " radius " << job.box.radius + job.box.end_weight << " in " << job.box.length;
 }
 
 void print_fields(std::ostream& out, const Composite::Job& job) {
@@ -128,7 +141,7 @@ std::ostream& operator<<(std::ostream& out, const Plan& plan) {
         const Rect& area = job.area;
         out << "\n  " << area.x.size() << 'x' << area.y.size() << " at " << area.x.begin << ','
             << area.y.begin;
-        if (!pass.sources.empty()) out << " from " << job.source;
+        for (size_t i = 0; i < pass.sources.size(); ++i) out << " from " << source_window(job, i);
         out << " to " << job.target;
         print_fields(out, job);
       }

@@ -6,6 +6,8 @@
 namespace clvideo {
 namespace {
 
+constexpr double kRounding = 1e-9;
+
 struct Shape {
   double radius;
   std::function<double(double)> at;
@@ -49,29 +51,60 @@ Shape shape_of(const ScaleFilter& filter) {
   }
 }
 
+// Converting or flipping alone must not soften the picture, as some of the shapes would.
+bool takes_nearest(const ScaleFilter& filter, const AxisMap& map) {
+  return map.is_one_to_one() || filter.method == ScaleMethod::nearest;
+}
+
+double stretch_of(const ScaleFilter& filter, const AxisMap& map) {
+  return (filter.antialias ? std::max(std::abs(map.step), 1.0) : 1) / filter.sharpness;
+}
+
 }  // namespace
 
+bool AxisMap::is_one_to_one() const {
+  return std::abs(std::abs(step) - 1) < kRounding &&
+         std::abs(origin - std::round(origin)) < kRounding;
+}
+
 Weights scale_weights(const ScaleFilter& filter, const AxisMap& map) {
-  constexpr double rounding = 1e-9;
-  const double ratio = std::abs(map.step);
-  // Converting or flipping alone must not soften the picture, as some of the shapes would.
-  const bool one_to_one =
-      std::abs(ratio - 1) < rounding && std::abs(map.origin - std::round(map.origin)) < rounding;
   const Shape shape = shape_of(filter);
-  const double stretch = (filter.antialias ? std::max(ratio, 1.0) : 1) / filter.sharpness;
+  const double stretch = stretch_of(filter, map);
   const std::function stretched = [&](double distance) { return shape.at(distance / stretch); };
 
   Weights weights(map.window, Edge::repeat);
   for (int output = 0; output < map.outputs; ++output) {
     const double centre = map.origin + output * map.step;
-    if (one_to_one || filter.method == ScaleMethod::nearest) {
-      const double tie_break = std::copysign(rounding, map.step);
+    if (takes_nearest(filter, map)) {
+      const double tie_break = std::copysign(kRounding, map.step);
       weights.append_copy(static_cast<int>(std::floor(centre + 0.5 + tie_break)));
     } else {
       weights.append(centre, shape.radius * stretch, stretched);
     }
   }
   return weights;
+}
+
+CurvePtr sampled_shape(const ScaleFilter& filter) {
+  const Shape shape = shape_of(filter);
+  return std::make_shared<Curve>([&](double x) { return shape.at(x * shape.radius); }, 1);
+}
+
+BlocksPtr scale_table(const ScaleFilter& filter, const AxisMap& map, const CurvePtr& shape) {
+  constexpr int longest_sum = 64;
+  const auto on_host = [filter, map] { return scale_weights(filter, map); };
+  const double radius = shape_of(filter).radius * stretch_of(filter, map);
+  if (!shape || std::max(2 * radius, kBlockOutputs * std::abs(map.step)) > longest_sum)
+    return std::make_shared<StoredBlocks>(on_host());
+  // A tap at exactly the radius is left out, whichever way the arithmetic rounded.
+  SampledBlocks::Sampling sampling{map.origin,         map.step, map.outputs, map.window,
+                                   radius - kRounding, radius,   shape};
+  if (takes_nearest(filter, map)) {
+    sampling.origin += std::copysign(kRounding, map.step);
+    sampling.reach = map.is_one_to_one() ? 0.25 : 0.5;
+    sampling.shape = nullptr;
+  }
+  return std::make_shared<SampledBlocks>(std::move(sampling), on_host);
 }
 
 }  // namespace clvideo

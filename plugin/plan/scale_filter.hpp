@@ -1,7 +1,7 @@
 // The scaling methods, as weights.
 #pragma once
 
-#include "plan/weights.hpp"
+#include "plan/tables.hpp"
 
 namespace clvideo {
 
@@ -39,9 +39,18 @@ struct AxisMap {
   int outputs = 0;
   Range window;
 
+  // Whether each output lies on a source sample of its own.
+  bool is_one_to_one() const;
+
   bool operator==(const AxisMap&) const = default;
 };
 
 Weights scale_weights(const ScaleFilter& filter, const AxisMap& map);
+
+// The filter's weight at each fraction of its radius.
+CurvePtr sampled_shape(const ScaleFilter& filter);
+// Given that, the device makes the table, unless its sums are too long for floats.
+BlocksPtr scale_table(const ScaleFilter& filter, const AxisMap& map,
+                      const CurvePtr& shape = nullptr);
 
 }  // namespace clvideo

@@ -1,6 +1,9 @@
 #include "plan/scaler.hpp"
 
+#include <cmath>
 #include <map>
+#include <optional>
+#include <tuple>
 
 namespace clvideo {
 namespace {
@@ -30,8 +33,8 @@ AxisMap axis_map(const Grid& from, Range crop, const Grid& to, Range placement, 
 
 // A sampler errs by up to 1.9 codes when it blends on both axes at once, and by 0.9 on one.
 void offer_to_sampler(Resample::Job& job) {
-  const Weights& x = job.x->weights();
-  const Weights& y = job.y->weights();
+  const Weights x = job.x->weights();
+  const Weights y = job.y->weights();
   FetchesPtr down = FetchTable::of(y, pairs_at_sixteenths(x) && pairs_at_sixteenths(y));
   FetchesPtr across = down ? FetchTable::of(x, true) : nullptr;
   if (!across) return;
@@ -39,16 +42,45 @@ void offer_to_sampler(Resample::Job& job) {
   job.y_fetches = std::move(down);
 }
 
-Mix mix(const Layer& from, const Layer& to, const Rect& area, const ColorMatrix& matrix) {
-  Mix mixing{.jobs = {{area, from.window, to.window}}};
-  for (int row = 0; row < to.view.channels; ++row) {
-    const auto& terms = matrix.at(to.components.at(row));
-    mixing.bias.at(row) = static_cast<float>(terms[4]);
-    for (int column = 0; column < from.view.channels; ++column) {
-      mixing.matrix.at(4 * column + row) = static_cast<float>(terms.at(from.components.at(column)));
-    }
+// For the source's x axis, and then its y axis.
+std::array<AxisMap, 2> axis_maps(const Layer& from, const Layer& to, const Framing& framing,
+                                 const Rect& area) {
+  const auto [transposed, flip_x, flip_y] = framing.orientation;
+  const auto onto_x = [&, flip = flip_x](const Grid& grid, Range crop) {
+    return axis_map(grid, crop, to.x, framing.placement.x, flip, area.x);
+  };
+  const auto onto_y = [&, flip = flip_y](const Grid& grid, Range crop) {
+    return axis_map(grid, crop, to.y, framing.placement.y, flip, area.y);
+  };
+  if (transposed) return {onto_y(from.x, framing.crop.x), onto_x(from.y, framing.crop.y)};
+  return {onto_x(from.x, framing.crop.x), onto_y(from.y, framing.crop.y)};
+}
+
+// The first source sample, if the outputs are it and those after it, unchanged.
+std::optional<int> shift_of(const AxisMap& map) {
+  const auto first = static_cast<int>(std::lround(map.origin));
+  if (map.is_one_to_one() && map.step > 0 && map.window.contains({first, first + map.outputs}))
+    return first;
+  return std::nullopt;
+}
+
+constexpr std::array kAllComponents{0, 1, 2, kAlpha};
+constexpr ColorMatrix kUnchanged{
+    {{1, 0, 0, 0, 0}, {0, 1, 0, 0, 0}, {0, 0, 1, 0, 0}, {0, 0, 0, 1, 0}}};
+
+Mix::Matrix between(std::span<const int> from, std::span<const int> to, const ColorMatrix& matrix) {
+  Mix::Matrix result{.columns = {}};
+  for (size_t row = 0; row < to.size(); ++row) {
+    const auto& terms = matrix.at(to[row]);
+    result.bias.at(row) = static_cast<float>(terms[4]);
+    for (size_t column = 0; column < from.size(); ++column)
+      result.columns.at(4 * column + row) = static_cast<float>(terms.at(from[column]));
   }
-  return mixing;
+  return result;
+}
+
+std::span<const int> components_of(const Layer& layer) {
+  return std::span(layer.components).first(layer.view.channels);
 }
 
 constexpr int kConstant = -1;
@@ -69,6 +101,13 @@ const Layer& Scaler::Source::holder_of(int component) const {
                                [&](auto& layer) { return layer.channel_of(component) >= 0; });
 }
 
+std::vector<int> Scaler::Source::components() const {
+  std::vector<int> all;
+  for (const Layer& layer : layers)
+    std::ranges::copy(components_of(layer), std::back_inserter(all));
+  return all;
+}
+
 Scaler::Scaler(PlanBuilder& builder, const Picture& input, const Picture& output,
                const ScalerSettings& settings, int field)
     : builder_(builder),
@@ -79,58 +118,90 @@ Scaler::Scaler(PlanBuilder& builder, const Picture& input, const Picture& output
       targets_(layers_of(output, Surface::output, field)) {}
 
 void Scaler::scale(const Framing& framing) {
-  const size_t mark = builder_.scratch_in_use();
-  Source source{
+  const Source source{
       layers_of(input_, Surface::input, field_), Encoding::of_samples(input_),
       settings_.premultiply && input_.format.can_premultiply() && output_.format.has_alpha};
-  if (source.premultiply && source.layers.size() > 1) {
-    // Weighting by alpha needs all four components in one layer.
-    const Layer& grid = source.layers.front();
-    source = gather(source, Framing::unchanged(framing.crop), grid, readable(grid, framing.crop));
-  }
-  Framing remaining = framing;
+  const bool decodes_first = settings_.light && settings_.scale_in_linear_light;
+  // Weighting by alpha needs all four components in one layer.
+  const bool joins = decodes_first || (source.premultiply && source.layers.size() > 1);
+  const Source ready = joins ? whole_pixels(source, framing.crop, decodes_first) : source;
   if (settings_.light) {
-    source = through_linear_light(source, framing);
-    remaining = Framing::unchanged(visible(framing));
+    scale_through_light(ready, framing);
+  } else {
+    convert(ready, framing);
   }
-  const ColorMatrix matrix = color_matrix(source.encoding, Encoding::of_codes(output_));
-  if (!scale_unmixed(source, remaining, matrix)) scale_mixed(source, remaining, matrix);
-  builder_.release_to(mark);
 }
 
-Scaler::Source Scaler::through_linear_light(const Source& source, const Framing& framing) {
+Scaler::Source Scaler::whole_pixels(const Source& source, const Rect& crop, bool decoded) {
+  const Layer& luma = source.holder_of(0);
+  const Rect area = readable(luma, crop);
+  const Source gathered = gather(source, Framing::unchanged(crop), luma, area);
+  if (decoded) return mix_to_scratch(gathered, area, decoding(gathered), linear(gathered));
+  return mix_to_scratch(gathered, area,
+                        {between(gathered.components(), kAllComponents, kUnchanged)},
+                        gathered.encoding);
+}
+
+void Scaler::scale_through_light(Source source, const Framing& framing) {
   const Layer grid = Source{.layers = targets_}.holder_of(0);
   const Rect area = grid.covering(visible(framing));
-  Source scaled;
-  if (settings_.scale_in_linear_light) {
-    const Layer& luma = source.holder_of(0);
-    const Rect cropped = readable(luma, framing.crop);
-    Source unweighted = source;
-    unweighted.premultiply = false;
-    Source linear =
-        decode(gather(unweighted, Framing::unchanged(framing.crop), luma, cropped), cropped);
-    linear.premultiply = source.premultiply;
-    scaled = gather(linear, framing, grid, area);
-  } else {
-    scaled = decode(gather(source, framing, grid, area), area);
+  source = gather(source, framing, grid, area);
+  Mix mixing = settings_.scale_in_linear_light ? Mix{} : decoding(source);
+  mixing.gamut = settings_.light->gamut;
+  mixing.encode = settings_.light->encode;
+  const Encoding codes = Encoding::of_codes(output_);
+  const ColorMatrix to_codes = color_matrix(linear(source), codes);
+  if (targets_.size() == 1) {
+    mixing.last_matrix = between(kAllComponents, components_of(grid), to_codes);
+    mixing.dither = dithers(grid);
+    add_mix(source, grid, area, std::move(mixing));
+    return;
   }
-  const Layer& all = scaled.layers.front();
-  Mix encoding = mix(all, all, area, settings_.light->gamut);
-  encoding.encode = settings_.light->encode;
-  builder_.add({{all.view}, all.view, std::move(encoding)});
-  return scaled;
+  mixing.last_matrix = between(kAllComponents, kAllComponents, to_codes);
+  convert(mix_to_scratch(source, area, std::move(mixing), codes),
+          Framing::unchanged(visible(framing)));
 }
 
-// In place, to linear RGB in 0..1.
-Scaler::Source Scaler::decode(const Source& gathered, const Rect& area) {
-  const Encoding rgb{.fourth = gathered.encoding.fourth};
-  Layer linear = gathered.layers.front();
-  linear.view = View::packed(Surface::scratch, 0, 4, 4);
-  linear.components = {0, 1, 2, kAlpha};
-  Mix decoding = mix(gathered.layers.front(), linear, area, color_matrix(gathered.encoding, rgb));
-  decoding.decode = settings_.light->decode;
-  builder_.add({{gathered.layers.front().view}, linear.view, std::move(decoding)});
-  return {{linear}, rgb, gathered.premultiply};
+void Scaler::convert(const Source& source, const Framing& framing) {
+  const ColorMatrix matrix = color_matrix(source.encoding, Encoding::of_codes(output_));
+  if (!scale_unmixed(source, framing, matrix)) scale_mixed(source, framing, matrix);
+}
+
+// RGB in 0..1.
+Encoding Scaler::linear(const Source& source) {
+  return {.fourth = source.encoding.fourth};
+}
+
+Mix Scaler::decoding(const Source& gathered) const {
+  const ColorMatrix matrix = color_matrix(gathered.encoding, linear(gathered));
+  return {.matrix = between(gathered.components(), kAllComponents, matrix),
+          .decode = settings_.light->decode};
+}
+
+Scaler::Source Scaler::mix_to_scratch(const Source& gathered, const Rect& area, Mix mixing,
+                                      Encoding encoding) {
+  Layer all{
+      .x = gathered.layers.front().x, .y = gathered.layers.front().y, .components = kAllComponents};
+  if (gathered.premultiply) {
+    all.view = View::packed(Surface::scratch, 0, 4, 4);
+    all.window = builder_.allocate(area, 4);
+  } else {
+    std::tie(all.view, all.window) =
+        builder_.allocate_planar(area, encoding.fourth == Fourth::nothing ? 3 : 4);
+  }
+  add_mix(gathered, all, area, std::move(mixing));
+  return {{all}, encoding, gathered.premultiply};
+}
+
+void Scaler::add_mix(const Source& gathered, const Layer& to, const Rect& area, Mix mixing) {
+  std::vector<View> views;
+  Mix::Job job{{.area = area, .target = to.window}};
+  for (const Layer& layer : gathered.layers) {
+    source_window(job, views.size()) = layer.window;
+    views.push_back(layer.view);
+  }
+  mixing.jobs = {job};
+  builder_.add({std::move(views), to.view, std::move(mixing)});
 }
 
 // Where no output needs more than one input component, resampling goes straight to the output.
@@ -182,74 +253,76 @@ bool Scaler::scale_unmixed(const Source& source, const Framing& framing,
 
 // A matrix and a filter commute, so each grid of the output mixes what was resampled onto it.
 void Scaler::scale_mixed(const Source& source, const Framing& framing, const ColorMatrix& matrix) {
-  std::vector<Layer> gathered;
+  std::vector<Source> gathered;
   for (const Layer& target : targets_) {
     const Rect area = target.covering(visible(framing));
-    auto on_grid = std::ranges::find_if(
-        gathered, [&](const Layer& layer) { return layer.x == target.x && layer.y == target.y; });
-    if (on_grid == gathered.end()) {
-      on_grid = gathered.insert(on_grid, gather(source, framing, target, area).layers.front());
-    }
-    Mix mixing = mix(*on_grid, target, area, matrix);
-    mixing.dither = dithers(target);
-    builder_.add({{on_grid->view}, target.view, std::move(mixing)});
+    auto on_grid = std::ranges::find_if(gathered, [&](const Source& each) {
+      return each.layers.front().x == target.x && each.layers.front().y == target.y;
+    });
+    if (on_grid == gathered.end())
+      on_grid = gathered.insert(on_grid, gather(source, framing, target, area));
+    add_mix(*on_grid, target, area,
+            {.matrix = between(on_grid->components(), components_of(target), matrix),
+             .dither = dithers(target)});
   }
 }
 
 Scaler::Source Scaler::gather(const Source& source, const Framing& framing, const Layer& grid,
                               const Rect& area) {
-  Layer all{.view = View::packed(Surface::scratch, 0, 4, 4),
-            .window = builder_.allocate(area, 4),
-            .x = grid.x,
-            .y = grid.y};
-  std::vector<int> filled;
-  for (const Layer& layer : source.layers) {
-    for (int channel = 0; channel < layer.view.channels; ++channel) {
-      all.components.at(filled.size()) = layer.components.at(channel);
-      filled.push_back(static_cast<int>(filled.size()));
-    }
-    const Layer part = all.only(std::span(filled).last(layer.view.channels));
-    builder_.add(
-        {{layer.view}, part.view, resample(layer, part, framing, area, source.premultiply)});
+  Source gathered = source;
+  for (Layer& layer : gathered.layers)
+    layer = on_grid(layer, grid, framing, area, source.premultiply);
+  return gathered;
+}
+
+Layer Scaler::on_grid(const Layer& from, const Layer& grid, const Framing& framing,
+                      const Rect& area, bool premultiply) {
+  Layer to{from.view, from.window, grid.x, grid.y, from.components};
+  if (area.empty()) return to;
+  const auto [x, y] = axis_maps(from, grid, framing, area);
+  const std::optional<int> left = shift_of(x);
+  const std::optional<int> top = shift_of(y);
+  if (left && top && !framing.orientation.transposed) {
+    to.window.x += *left - area.x.begin;
+    to.window.y += (*top - area.y.begin) * to.window.row_step;
+    return to;
   }
-  return {{all.only(filled)}, source.encoding, source.premultiply};
+  std::tie(to.view, to.window) = builder_.allocate_for(area, from.view);
+  builder_.add({{from.view}, to.view, resample(from, to, framing, area, premultiply)});
+  to.view.channels = from.view.channels;
+  return to;
 }
 
 Resample Scaler::resample(const Layer& from, const Layer& to, const Framing& framing,
                           const Rect& area, bool premultiply) {
   if (area.empty()) return {};
-  const auto [transposed, flip_x, flip_y] = framing.orientation;
-  const auto onto_x = [&, flip = flip_x](const Grid& grid, Range crop) {
-    return table_for(axis_map(grid, crop, to.x, framing.placement.x, flip, area.x));
-  };
-  const auto onto_y = [&, flip = flip_y](const Grid& grid, Range crop) {
-    return table_for(axis_map(grid, crop, to.y, framing.placement.y, flip, area.y));
-  };
-  const auto x = transposed ? onto_y(from.x, framing.crop.x) : onto_x(from.x, framing.crop.x);
-  const auto y = transposed ? onto_x(from.y, framing.crop.y) : onto_y(from.y, framing.crop.y);
-
-  Resample::Job job{{Rect::of({x->outputs(), y->outputs()}), from.window, to.window}, x, y};
+  const auto [x_map, y_map] = axis_maps(from, to, framing, area);
+  Resample::Job job{{Rect::of({x_map.outputs, y_map.outputs}), from.window, to.window},
+                    table_for(x_map),
+                    table_for(y_map)};
   job.target.x += area.x.begin;
   job.target.y += area.y.begin * job.target.row_step;
 
-  const int alpha = premultiply && from.view.channels == 4 ? from.channel_of(kAlpha) : -1;
+  const bool weighs = premultiply && from.view.channels == 4;
+  const bool transposed = framing.orientation.transposed;
   const bool codes_unchanged = from.view.sample_bytes == 1 && to.view.sample_bytes == 1 &&
                                input_.color.full_range == output_.color.full_range;
-  if (settings_.filter.is_bilinear() && codes_unchanged && alpha < 0 && !transposed &&
-      from.window.row_step == 1) {
+  if (!settings_.shape && settings_.filter.is_bilinear() && codes_unchanged && !weighs &&
+      !transposed && from.window.row_step == 1) {
     offer_to_sampler(job);
   }
-  return {.premultiply = alpha,
-          .unpremultiply = alpha,
-          .transposed = transposed,
-          .jobs = {std::move(job)}};
+  return {{.alpha = weighs ? from.channel_of(kAlpha) : kNoChannel,
+           .premultiply = weighs,
+           .unpremultiply = weighs,
+           .transposed = transposed},
+          {std::move(job)}};
 }
 
 BlocksPtr Scaler::table_for(const AxisMap& map) {
   for (const auto& [known, table] : tables_) {
     if (known == map) return table;
   }
-  const auto table = std::make_shared<BlockTable>(scale_weights(settings_.filter, map));
+  const auto table = scale_table(settings_.filter, map, settings_.shape);
   return tables_.emplace_back(map, table).second;
 }
 

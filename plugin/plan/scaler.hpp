@@ -18,6 +18,8 @@ struct ScalerSettings {
   // Null unless the picture has to pass through linear light.
   std::shared_ptr<const LightPath> light;
   bool scale_in_linear_light = false;
+  // Set for a picture that may move on every frame, whose tables the device is then to make.
+  CurvePtr shape;
 
   bool operator==(const ScalerSettings&) const = default;
 };
@@ -37,16 +39,27 @@ class Scaler {
     bool premultiply = false;
 
     const Layer& holder_of(int component) const;
+    // Of the channels of all its layers, in turn.
+    std::vector<int> components() const;
   };
 
-  Source through_linear_light(const Source& source, const Framing& framing);
-  Source decode(const Source& gathered, const Rect& area);
+  void scale_through_light(Source source, const Framing& framing);
+  // All the components of each cropped pixel, at the source's size.
+  Source whole_pixels(const Source& source, const Rect& crop, bool decoded);
+  void convert(const Source& source, const Framing& framing);
+  static Encoding linear(const Source& source);
+  Mix decoding(const Source& gathered) const;
+  // Runs `mixing` from gathered layers into new scratch, which holds `encoding`.
+  Source mix_to_scratch(const Source& gathered, const Rect& area, Mix mixing, Encoding encoding);
+  void add_mix(const Source& gathered, const Layer& to, const Rect& area, Mix mixing);
   bool scale_unmixed(const Source& source, const Framing& framing, const ColorMatrix& matrix);
   void scale_mixed(const Source& source, const Framing& framing, const ColorMatrix& matrix);
-  // Resamples every layer onto one grid, as a single layer of scratch.
+  // Brings every layer onto one grid, through scratch unless it lies there already.
   Source gather(const Source& source, const Framing& framing, const Layer& grid, const Rect& area);
   Resample resample(const Layer& from, const Layer& to, const Framing& framing, const Rect& area,
                     bool premultiply);
+  Layer on_grid(const Layer& from, const Layer& grid, const Framing& framing, const Rect& area,
+                bool premultiply);
   BlocksPtr table_for(const AxisMap& map);
   Rect visible(const Framing& framing) const;
   bool dithers(const Layer& target) const;

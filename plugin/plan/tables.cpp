@@ -1,7 +1,7 @@
 #include "plan/tables.hpp"
 
+#include <array>
 #include <atomic>
-#include <bit>
 #include <climits>
 #include <cmath>
 #include <numeric>
@@ -10,6 +10,9 @@
 
 namespace clvideo {
 namespace {
+
+// Far more than a device's positions can be out by.
+constexpr double kSlack = 1e-6;
 
 bool blends_at_sixteenths(std::span<const float> pair) {
   const double sixteenths = pair.size() < 2 ? 0 : 16.0 * pair[1] / (pair[0] + pair[1]);
@@ -21,6 +24,26 @@ size_t first_fetch(std::span<const float> taps) {
   return taps.size() == 3 && !blends_at_sixteenths(taps) ? 1 : std::min<size_t>(2, taps.size());
 }
 
+// Spare lanes repeat the last output, so that they compute something finite.
+int output_at(const Weights& weights, size_t block, int lane) {
+  return std::min(static_cast<int>(block) * kBlockOutputs + lane, weights.size() - 1);
+}
+
+// Whether a block's outputs are the last one's, so many source samples further on.
+bool repeats_previous(const Weights& weights, size_t block, int shift) {
+  for (int lane = 0; lane < kBlockOutputs; ++lane) {
+    const int own = output_at(weights, block, lane);
+    const int earlier = output_at(weights, block - 1, lane);
+    const std::span<const float> taps = weights.taps(own);
+    if (weights.sources(own).begin != weights.sources(earlier).begin + shift) return false;
+    if (taps.data() != weights.taps(earlier).data() &&
+        !std::ranges::equal(taps, weights.taps(earlier))) {
+      return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 Table::Table() {
@@ -28,75 +51,86 @@ Table::Table() {
   id_ = ++tables_made;
 }
 
-BlockTable::BlockTable(Weights weights)
-    : weights_(std::move(weights)), starts_(divide_up(outputs(), kBlockOutputs), INT_MAX) {
-  invariant(outputs() > 0, "a table has outputs");
-  for (int output = 0; output < outputs(); ++output) {
-    int& start = starts_[output / kBlockOutputs];
-    start = std::min(start, weights_.sources(output).begin);
+StoredBlocks::StoredBlocks(const Weights& weights) : window_(weights.window()) {
+  outputs_ = weights.size();
+  invariant(outputs_ > 0, "a table has outputs");
+  place_blocks(weights);
+  store_block(weights, 0);
+  for (size_t index = 1; index < blocks_.size(); ++index) {
+    const int first = blocks_[index].first;
+    const int shift = first - blocks_[index - 1].first;
+    advance_ = std::max(advance_, std::abs(shift));
+    // Blurs and whole ratios repeat one block, which then stays in the device's cache.
+    if (repeats_previous(weights, index, shift)) {
+      blocks_[index] = blocks_[index - 1];
+      blocks_[index].first = first;
+    } else {
+      store_block(weights, index);
+    }
+  }
+  invariant(window_.contains(sources({0, outputs_})), "blocks lie in their window");
+}
+
+void StoredBlocks::store_block(const Weights& weights, size_t index) {
+  Block& block = blocks_[index];
+  const size_t start = weights_.size();
+  block.weights = static_cast<int>(blocks_.size() + start / kBlockOutputs);
+  weights_.resize(start + static_cast<size_t>(span_) * kBlockOutputs);
+  std::array<int, kBlockOutputs> skips{};
+  for (int lane = 0; lane < kBlockOutputs; ++lane) {
+    const int output = output_at(weights, index, lane);
+    size_t at = skips.at(lane) = weights.sources(output).begin - block.first;
+    for (const float tap : weights.taps(output))
+      weights_[start + at++ * kBlockOutputs + lane] = tap;
+    block.taps = std::max(block.taps, weights.sources(output).size());
+  }
+  if (span_ > UINT8_MAX) block.taps = span_;
+  std::ranges::transform(skips, block.skips.begin(),
+                         [&](int skip) { return std::min(skip, span_ - block.taps); });
+}
+
+void StoredBlocks::place_blocks(const Weights& weights) {
+  std::vector<int> starts(divide_up(outputs_, kBlockOutputs), INT_MAX);
+  for (int output = 0; output < outputs_; ++output) {
+    int& start = starts[output / kBlockOutputs];
+    start = std::min(start, weights.sources(output).begin);
   }
   const auto lower = [](int a, int b) { return std::min(a, b); };
-  if (starts_.front() <= starts_.back()) {
-    std::partial_sum(starts_.rbegin(), starts_.rend(), starts_.rbegin(), lower);
+  if (starts.front() <= starts.back()) {
+    std::partial_sum(starts.rbegin(), starts.rend(), starts.rbegin(), lower);
   } else {
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin(), lower);
+    std::partial_sum(starts.begin(), starts.end(), starts.begin(), lower);
   }
-  for (int output = 0; output < outputs(); ++output)
-    span_ = std::max(span_, weights_.sources(output).end - starts_[output / kBlockOutputs]);
-  for (int& start : starts_) start = std::min(start, weights_.window().end - span_);
-  for (size_t block = 1; block < starts_.size(); ++block)
-    advance_ = std::max(advance_, std::abs(starts_[block] - starts_[block - 1]));
-  invariant(weights_.window().contains(sources({0, outputs()})), "blocks lie in their window");
+  for (int output = 0; output < outputs_; ++output)
+    span_ = std::max(span_, weights.sources(output).end - starts[output / kBlockOutputs]);
+  blocks_.reserve(starts.size());
+  for (const int start : starts) blocks_.push_back({std::min(start, window_.end - span_)});
 }
 
-// Spare lanes repeat the last output, so that they compute something finite.
-int BlockTable::output_at(size_t block, int lane) const {
-  return std::min(static_cast<int>(block) * kBlockOutputs + lane, outputs() - 1);
+Range StoredBlocks::sources(Range outputs) const {
+  invariant(!outputs.empty() && Range{0, outputs_}.contains(outputs),
+            "a table has the outputs that are asked of it");
+  const int one_end = blocks_[outputs.begin / kBlockOutputs].first;
+  const int other_end = blocks_[(outputs.end - 1) / kBlockOutputs].first;
+  return {std::min(one_end, other_end), std::max(one_end, other_end) + span_};
 }
 
-bool BlockTable::repeats_previous(size_t block) const {
-  for (int lane = 0; lane < kBlockOutputs; ++lane) {
-    const int own = output_at(block, lane);
-    const int earlier = output_at(block - 1, lane);
-    const std::span<const float> taps = weights_.taps(own);
-    if (weights_.sources(own).begin - starts_[block] !=
-        weights_.sources(earlier).begin - starts_[block - 1]) {
-      return false;
-    }
-    if (taps.data() != weights_.taps(earlier).data() &&
-        !std::ranges::equal(taps, weights_.taps(earlier))) {
-      return false;
-    }
+Weights StoredBlocks::weights() const {
+  Weights weights(window_, Edge::repeat);
+  std::vector<double> taps(span_);
+  for (int output = 0; output < outputs_; ++output) {
+    const Block& block = blocks_[output / kBlockOutputs];
+    const size_t start = (block.weights - blocks_.size()) * kBlockOutputs + output % kBlockOutputs;
+    for (size_t tap = 0; tap < taps.size(); ++tap)
+      taps[tap] = weights_[start + tap * kBlockOutputs];
+    weights.append(block.first, taps);
   }
-  return true;
+  return weights;
 }
 
-void BlockTable::append_words(std::vector<uint32_t>& words) const {
-  std::call_once(serialised_, [&] { words_ = serialise(); });
-  words.insert(words.end(), words_.begin(), words_.end());
-}
-
-std::vector<uint32_t> BlockTable::serialise() const {
-  const size_t block_words = static_cast<size_t>(span_) * kBlockOutputs;
-  std::vector<uint32_t> words(round_up<size_t>(2 * starts_.size(), kBlockOutputs));
-  for (size_t block = 0; block < starts_.size(); ++block) {
-    // Blurs and whole ratios repeat one block, which then stays in the device's cache.
-    if (block == 0 || !repeats_previous(block)) {
-      words.resize(words.size() + block_words);
-      for (int lane = 0; lane < kBlockOutputs; ++lane) {
-        const int output = output_at(block, lane);
-        const size_t skipped = weights_.sources(output).begin - starts_[block];
-        size_t at = words.size() - block_words + skipped * kBlockOutputs + lane;
-        for (const float tap : weights_.taps(output)) {
-          words[at] = std::bit_cast<uint32_t>(tap);
-          at += kBlockOutputs;
-        }
-      }
-    }
-    words[2 * block] = starts_[block];
-    words[2 * block + 1] = (words.size() - block_words) / kBlockOutputs;
-  }
-  return words;
+void StoredBlocks::append_words(std::vector<uint32_t>& words) const {
+  append_as_words(words, std::span(blocks_));
+  append_as_words(words, std::span(weights_));
 }
 
 FetchesPtr FetchTable::of(const Weights& weights, bool pair_taps) {
@@ -121,10 +155,7 @@ FetchesPtr FetchTable::of(const Weights& weights, bool pair_taps) {
 }
 
 void FetchTable::append_words(std::vector<uint32_t>& words) const {
-  for (const auto [coordinate, weight] : fetches_) {
-    words.push_back(std::bit_cast<uint32_t>(coordinate));
-    words.push_back(std::bit_cast<uint32_t>(weight));
-  }
+  append_as_words(words, std::span(fetches_));
 }
 
 bool pairs_at_sixteenths(const Weights& weights) {
@@ -139,14 +170,34 @@ bool pairs_at_sixteenths(const Weights& weights) {
 }
 
 Curve::Curve(const std::function<double(double)>& function, int root) {
-  for (int step = 0; step <= kCurveSteps; ++step) {
-    const double input = std::pow(static_cast<double>(step) / int{kCurveSteps}, root);
-    values_.push_back(static_cast<float>(function(input)));
+  const auto at = [&](double step) { return function(std::pow(step / int{kCurveSteps}, root)); };
+  double value = at(0);
+  for (int step = 1; step <= kCurveSteps; ++step) {
+    const double next = at(step);
+    steps_.push_back({static_cast<float>(value), static_cast<float>(next - value)});
+    value = next;
   }
 }
 
 void Curve::append_words(std::vector<uint32_t>& words) const {
-  for (const float value : values_) words.push_back(std::bit_cast<uint32_t>(value));
+  append_as_words(words, std::span(steps_));
+}
+
+SampledBlocks::SampledBlocks(Sampling sampling, std::function<Weights()> on_host)
+    : sampling_(std::move(sampling)), on_host_(std::move(on_host)) {
+  const double step = std::abs(sampling_.step);
+  outputs_ = sampling_.outputs;
+  span_ = std::min(sampling_.window.size(),
+                   static_cast<int>((kBlockOutputs - 1) * step + 2 * sampling_.reach + kSlack) + 1);
+  advance_ = static_cast<int>(std::ceil(kBlockOutputs * step + kSlack));
+}
+
+int SampledBlocks::taps() const {
+  return std::min(span_, static_cast<int>(2 * sampling_.reach + kSlack) + 1);
+}
+
+size_t SampledBlocks::words() const {
+  return static_cast<size_t>(round_up(outputs_, kBlockOutputs)) * (1 + span_);
 }
 
 }  // namespace clvideo

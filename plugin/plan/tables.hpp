@@ -1,16 +1,19 @@
-// The constants that kernels read. Each keeps its meaning until a device needs its words.
+// The constants that kernels read.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "plan/error.hpp"
 #include "plan/weights.hpp"
 
 namespace clvideo {
+
+class SampledBlocks;
 
 // Immutable, and so safe to share between threads.
 class Table {
@@ -23,6 +26,8 @@ class Table {
   // Tells a device whether it already holds the words.
   uint64_t id() const { return id_; }
   virtual void append_words(std::vector<uint32_t>& words) const = 0;
+  // Null unless the device makes the words.
+  virtual const SampledBlocks* sampled() const { return nullptr; }
 
  private:
   uint64_t id_;
@@ -31,41 +36,50 @@ class Table {
 constexpr int kBlockOutputs = 4;
 
 // Weights in the blocks that kernels/tile.cl describes. The blocks' starts run one way, and every
-// block's span lies in the weights' window.
-class BlockTable final : public Table {
+// block's span lies in the window.
+class BlockTable : public Table {
  public:
-  explicit BlockTable(Weights weights);
-
-  const Weights& weights() const { return weights_; }
-  int outputs() const { return weights_.size(); }
+  int outputs() const { return outputs_; }
   // Source samples in a block.
   int span() const { return span_; }
-  // The largest step from one block's first sample to the next's.
+  // No step from one block's first sample to the next's is larger.
   int advance() const { return advance_; }
-  // The samples that a kernel loads to make these outputs.
-  Range sources(Range outputs) const {
-    invariant(!outputs.empty() && Range{0, this->outputs()}.contains(outputs),
-              "a table has the outputs that are asked of it");
-    const int one_end = starts_[outputs.begin / kBlockOutputs];
-    const int other_end = starts_[(outputs.end - 1) / kBlockOutputs];
-    return {std::min(one_end, other_end), std::max(one_end, other_end) + span_};
-  }
+  // The samples that a kernel may load to make these outputs.
+  virtual Range sources(Range outputs) const = 0;
+  virtual Weights weights() const = 0;
+
+ protected:
+  int outputs_ = 0;
+  int span_ = 0;
+  int advance_ = 0;
+};
+using BlocksPtr = std::shared_ptr<const BlockTable>;
+
+// Made on the host.
+class StoredBlocks final : public BlockTable {
+ public:
+  explicit StoredBlocks(const Weights& weights);
+
+  size_t bytes() const { return blocks_.size() * sizeof(Block) + weights_.size() * sizeof(float); }
+  Range sources(Range outputs) const override;
+  Weights weights() const override;
   void append_words(std::vector<uint32_t>& words) const override;
 
  private:
-  int output_at(size_t block, int lane) const;
-  bool repeats_previous(size_t block) const;
-  std::vector<uint32_t> serialise() const;
+  struct Block {
+    int first = 0;
+    int weights = 0;  // in groups of four words from the table's start, where the blocks come first
+    std::array<uint8_t, kBlockOutputs> skips{};
+    int taps = 0;
+  };
 
-  Weights weights_;
-  std::vector<int> starts_;
-  int span_ = 0;
-  int advance_ = 0;
-  // Each lane asks for the words, and again whenever its buffer starts afresh.
-  mutable std::once_flag serialised_;
-  mutable std::vector<uint32_t> words_;
+  void place_blocks(const Weights& weights);
+  void store_block(const Weights& weights, size_t index);
+
+  Range window_;
+  std::vector<Block> blocks_;
+  std::vector<float> weights_;
 };
-using BlocksPtr = std::shared_ptr<const BlockTable>;
 
 // Weights as the fetches that kernels/blend.cl describes: two for each output.
 class FetchTable final : public Table {
@@ -78,7 +92,6 @@ class FetchTable final : public Table {
   // Null if an output needs more than two. With `pair_taps` a fetch blends two taps.
   static std::shared_ptr<const FetchTable> of(const Weights& weights, bool pair_taps);
 
-  const std::vector<Fetch>& fetches() const { return fetches_; }
   // Whether any output's second fetch counts.
   bool is_wide() const { return is_wide_; }
   void append_words(std::vector<uint32_t>& words) const override;
@@ -97,12 +110,56 @@ class Curve final : public Table {
  public:
   Curve(const std::function<double(double)>& function, int root);
 
-  const std::vector<float>& values() const { return values_; }
+  float midway() const { return steps_[steps_.size() / 2].value; }
   void append_words(std::vector<uint32_t>& words) const override;
 
  private:
-  std::vector<float> values_;
+  struct Step {
+    float value;
+    float slope;
+  };
+
+  std::vector<Step> steps_;
 };
 using CurvePtr = std::shared_ptr<const Curve>;
+
+// Made on the device by kernels/weigh.cl, so a picture that moves on every frame costs the host
+// next to nothing. Output j samples `shape` within `reach` of origin + j * step.
+class SampledBlocks final : public BlockTable {
+ public:
+  struct Sampling {
+    double origin;
+    double step;
+    int outputs;
+    Range window;
+    double reach;
+    double radius;   // the distance that the shape's 1 stands for
+    CurvePtr shape;  // null if every tap weighs the same
+  };
+
+  // `on_host` gives the same weights.
+  SampledBlocks(Sampling sampling, std::function<Weights()> on_host);
+
+  const Sampling& sampling() const { return sampling_; }
+  // No output has more.
+  int taps() const;
+  size_t words() const;
+  Range sources(Range /*outputs*/) const override { return sampling_.window; }
+  Weights weights() const override { return on_host_(); }
+  void append_words(std::vector<uint32_t>& /*words*/) const override {}
+  const SampledBlocks* sampled() const override { return this; }
+
+ private:
+  Sampling sampling_;
+  std::function<Weights()> on_host_;
+};
+
+// For anything made of 32-bit scalars.
+template <typename Item>
+void append_as_words(std::vector<uint32_t>& words, std::span<const Item> items) {
+  const size_t start = words.size();
+  words.resize(start + items.size_bytes() / sizeof(uint32_t));
+  std::memcpy(words.data() + start, items.data(), items.size_bytes());
+}
 
 }  // namespace clvideo

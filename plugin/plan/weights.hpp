@@ -29,7 +29,6 @@ class Weights {
   Range window() const { return window_; }
   Range sources(int output) const { return runs_[output].sources; }
   std::span<const float> taps(int output) const;
-  size_t bytes() const { return runs_.size() * sizeof(Run) + taps_.size() * sizeof(float); }
 
  private:
   struct Run {

@@ -119,10 +119,20 @@ std::vector<Case> all_cases() {
   for (const int sigma : {2, 8, 15, 32, 256})
     cases.push_back(blur("blur-rgbx-4k", uhd("RGBx"), sigma));
 
-  const auto add = [&](const char* name, const Video& input, const Video& output,
-                       const char* pipeline) -> Case& {
+  const auto add = [&](const std::string& name, const Video& input, const Video& output,
+                       const std::string& pipeline) -> Case& {
     return cases.emplace_back(Case{name, input, output, pipeline});
   };
+  for (const std::string method : {"gaussian", "box", "pixelate"}) {
+    for (const std::string sigma : {"7", "9", "30", "100", "256"}) {
+      add(method + "-s" + sigma, hd("NV12"), hd("NV12"),
+          "clblur @ method=" + method + " sigma=" + sigma);
+    }
+  }
+  add("linear-nv12-4k-1080", uhd("NV12"), hd("NV12"), "clscale @ gamma-decode=true");
+  add("linear-rgbx-4k-1080", uhd("RGBx"), hd("RGBx"), "clscale @ gamma-decode=true");
+  cases.push_back(scale("two-tap-rgbx-4k-720", uhd("RGBx"), {"RGBx", 1280, 720}));
+  cases.back().pipeline += " antialias=false";
   add("boxes-moving", hd("NV12"), hd("NV12"), "clblur @ roi=*").motion = Motion::moving_boxes;
   add("boxes-resizing", hd("NV12"), hd("NV12"), "clblur @ roi=*").motion = Motion::resizing_boxes;
   add("vertical-on-blur", {"NV12", 1080, 1920}, hd("NV12"), "clscale @ border-fill=blur");
@@ -132,6 +142,15 @@ std::vector<Case> all_cases() {
   add("chain-1080", hd("NV12"), {"NV12", 1280, 720}, chain);
   add("chain-1080-sixteen", hd("NV12"), {"NV12", 1280, 720}, chain).pipelines = 16;
   add("chain-1080-live", hd("NV12"), {"NV12", 1280, 720}, chain).live = true;
+  for (const auto& [name, pipeline] : {std::pair("blur", "clblur @ sigma=20"),
+                                       {"boxes", "clblur @ roi=*"},
+                                       {"box-boxes", "clblur @ roi=* method=box"}}) {
+    Case& cold = add(std::string("cold-") + name, hd("NV12"), hd("NV12"), pipeline);
+    cold.motion = Motion::moving_boxes;
+    cold.cold = true;
+  }
+  add("cold-scale", hd("NV12"), {"NV12", 1280, 720}, "clscale @").cold = true;
+  add("cold-vertical", {"NV12", 1080, 1920}, hd("NV12"), "clscale @ border-fill=blur").cold = true;
   add("chain-4k", uhd("NV12"), {"NV12", 2560, 1440},
       "clscale @ ! video/x-raw,width=2560,height=1440 ! clblur @ sigma=6");
   add("chain-8k", {"NV12", 7680, 4320}, {"NV12", 5120, 2880},

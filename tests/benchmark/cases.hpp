@@ -39,6 +39,7 @@ struct Case {
   Motion motion = Motion::none;
   int pipelines = 1;
   bool live = false;
+  bool cold = false;  // with no cache of kernels
 
   bool is_decoded() const { return source >= Source::decoder_to_cuda; }
   // Ours on each path, which a decoded frame has no need of, then the peers.

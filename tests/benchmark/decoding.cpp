@@ -1,5 +1,4 @@
 // Streams from NVIDIA's decoder, all in one pipeline and so on one CUDA context.
-#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <deque>
@@ -41,24 +40,21 @@ Figures measure_decoding(const Case& what, const Contender& who, double seconds)
                    "enable-last-sample=false signal-handoffs=true name=out" +
                    std::to_string(stream);
   }
-  std::deque<Sink> sinks;
+  // Neither is ever freed: the process is about to end, and starved streams are slow to stop.
+  static auto& sinks = *new std::deque<Sink>;
   g_autoptr(GError) error = nullptr;
-  const auto stop = [](GstElement* running) {
-    gst_element_set_state(running, GST_STATE_NULL);
-    gst_object_unref(running);
-  };
-  const std::unique_ptr<GstElement, decltype(stop)> pipeline(
-      gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error));
-  if (!pipeline) throw std::runtime_error(error->message);
+  static GstElement* const pipeline =
+      gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
+  if (pipeline == nullptr) throw std::runtime_error(error->message);
   while (std::ssize(sinks) < what.pipelines) {
     const std::string name = "out" + std::to_string(sinks.size());
-    const ObjectPtr<GstElement> sink(gst_bin_get_by_name(GST_BIN(pipeline.get()), name.c_str()));
+    const ObjectPtr<GstElement> sink(gst_bin_get_by_name(GST_BIN(pipeline), name.c_str()));
     sinks.emplace_back().reads = to_host;
     g_signal_connect(sink.get(), "handoff", G_CALLBACK(count_frame), &sinks.back());
   }
   const auto run_for = [&](double time) {
     const MiniObjectPtr<GstMessage> failure(gst_bus_timed_pop_filtered(
-        GST_ELEMENT_BUS(pipeline.get()), static_cast<GstClockTime>(time * GST_SECOND),
+        GST_ELEMENT_BUS(pipeline), static_cast<GstClockTime>(time * GST_SECOND),
         GST_MESSAGE_ERROR));
     if (failure) gst_message_parse_error(failure.get(), &error, nullptr);
     if (failure) throw std::runtime_error(error->message);
@@ -67,10 +63,10 @@ Figures measure_decoding(const Case& what, const Contender& who, double seconds)
     return frames;
   };
 
-  gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
-  while (
-      std::ranges::any_of(sinks, [](const Sink& sink) { return sink.frames < test::kClipFrames; }))
-    run_for(0.1);
+  gst_element_set_state(pipeline, GST_STATE_PLAYING);
+  // Not until each stream has had its share: the CUDA elements' lock can starve some for good.
+  while (run_for(0.1) < what.pipelines * test::kClipFrames) {
+  }
   const int before = run_for(0);
   const auto start = std::chrono::steady_clock::now();
   const double cpu_start = cpu_seconds();

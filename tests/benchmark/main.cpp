@@ -51,19 +51,33 @@ Options parse_options(int argc, char** argv) {
 template <typename Visit>
 void for_each_run(const Visit& visit) {
   for (const Case& what : all_cases()) {
-    if (!what.is_decoded()) visit(what, Contender{kCopyLimit}, what.name + "/" + kCopyLimit);
+    if (!what.is_decoded() && !what.cold)
+      visit(what, Contender{kCopyLimit}, what.name + "/" + kCopyLimit);
     for (const Contender& who : what.contenders()) visit(what, who, what.name + "/" + who.name);
   }
 }
 
+// Each driver's way to turn its cache of kernels off.
+void disable_caches() {
+  for (const auto& [variable, value] : {std::pair("CUDA_CACHE_DISABLE", "1"),
+                                        {"POCL_KERNEL_CACHE", "0"},
+                                        {"NEO_CACHE_PERSISTENT", "0"},
+                                        {"MESA_SHADER_CACHE_DISABLE", "true"},
+                                        {"AMD_COMGR_CACHE", "0"}}) {
+    g_setenv(variable, value, TRUE);
+  }
+}
+
 void run_child(const Options& options) {
-  // Several streams through cudascale and cudadownload can hang.
   alarm(static_cast<unsigned>(kPatienceSeconds + 10 * options.seconds));
   for_each_run([&](const Case& what, const Contender& who, const std::string& name) {
     if (name != options.child) return;
+    if (what.cold) disable_caches();
     const Figures figures = who.pipeline.empty() ? measure_copy_limit(what, options.seconds / 2)
                                                  : measure(what, who, options.seconds);
     for (const auto& [key, value] : figures) std::cout << key << ' ' << value << std::endl;
+    // Decoders are still running.
+    if (what.is_decoded()) _exit(0);
   });
 }
 

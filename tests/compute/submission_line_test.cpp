@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <thread>
 
 namespace clvideo {
@@ -32,6 +33,35 @@ TEST(SubmissionLine, RunsEachPieceOnceAloneAndReturnsItsException) {
   for (std::jthread& thread : threads) thread = std::jthread(submit_many);
   threads.clear();
   EXPECT_EQ(total, 20 * 500);
+}
+
+TEST(SubmissionLine, KeepsTheOrderOfWhatIsStartedAndLosesNoErrand) {
+  SubmissionLine line;
+  std::vector<int> order;
+  int errands = 0;
+  std::jthread poller([&] {
+    for (int i = 0; i < 2000; ++i) line.run_errand([&] { ++errands; });
+  });
+  for (int i = 0; i < 2000; ++i) line.start([&order, i] { order.push_back(i); }, i % 3 == 0);
+  poller.join();
+  // Errands go ahead of the second, if not of the first.
+  line.run([] {});
+  line.run([&] {
+    EXPECT_EQ(errands, 2000);
+    EXPECT_EQ(order.size(), 2000);
+    EXPECT_TRUE(std::ranges::is_sorted(order));
+  });
+}
+
+TEST(SubmissionLine, DoesNotKeepAHurriedCallerWaiting) {
+  SubmissionLine line;
+  std::atomic<bool> has_returned = false;
+  line.start([&] { has_returned.wait(false); }, true);
+  has_returned = true;
+  has_returned.notify_one();
+  bool has_run = false;
+  line.run([&] { has_run = true; });
+  EXPECT_TRUE(has_run);
 }
 
 }  // namespace

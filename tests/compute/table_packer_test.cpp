@@ -19,21 +19,37 @@ class Marker final : public Table {
   size_t size;
 };
 
+// A plan of these tables, whose arguments are one word.
+size_t admit(TablePacker& packer, const std::vector<const Table*>& tables, uint32_t argument = 0) {
+  return packer.admit([&] {
+    for (const Table* table : tables) packer.offset_of(table);
+    return std::span<const uint32_t>(&argument, 1);
+  });
+}
+
 TEST(TablePacker, SendsOnlyWhatTheDeviceLacks) {
   const Marker first(5);
   const Marker second(8);
-  const Marker third(4);
   TablePacker packer;
-  packer.admit(std::array<const Table*, 2>{&first, &first}, 0);
-  EXPECT_EQ(packer.fresh_words().size(), 8);
-  packer.admit(std::array<const Table*, 2>{&second, &first}, 1);
+  EXPECT_EQ(admit(packer, {&first, &first}), 8);
+  EXPECT_EQ(packer.fresh_words().size(), 8 + 1);
+  EXPECT_EQ(admit(packer, {&second, &first}), 16);
   EXPECT_EQ(packer.offset_of(&first), 0);
   EXPECT_EQ(packer.offset_of(&second), 8);
   EXPECT_EQ(packer.offset_of(nullptr), -1);
   EXPECT_EQ(packer.fresh_offset(), 8);
-  EXPECT_EQ(packer.append_job({}), 16);
-  packer.admit(std::array<const Table*, 1>{&third}, 0);
-  EXPECT_EQ(packer.offset_of(&third), 0);
+  EXPECT_EQ(packer.fresh_words().size(), 8 + 1);
+}
+
+TEST(TablePacker, LeavesRoomForWhatTheDeviceMakesAndSendsNoneOfIt) {
+  const Marker stored(200000);
+  const SampledBlocks sampled({0, 1, 32000, {0, 32000}, 4, 4}, nullptr);
+  TablePacker packer;
+  const size_t arguments = admit(packer, {&sampled, &stored, &sampled});
+  EXPECT_EQ(packer.fresh_words().size(), stored.size + 1);
+  ASSERT_EQ(packer.sampled().size(), 1);
+  EXPECT_GT(packer.offset_of(&sampled), arguments);
+  EXPECT_EQ(packer.offset_of(&sampled) + sampled.words(), packer.capacity());
 }
 
 TEST(TablePacker, KeepsTheDevicesCopyRightAsItGrowsAndStartsAfresh) {
@@ -45,8 +61,7 @@ TEST(TablePacker, KeepsTheDevicesCopyRightAsItGrowsAndStartsAfresh) {
   for (int plan = 0; plan < 200; ++plan) {
     std::vector<const Table*> tables{&markers[0]};
     for (size_t count = random() % 4; count > 0; --count) tables.push_back(&markers[random() % 60]);
-    packer.admit(tables, 1);
-    const unsigned job = packer.append_job({.left = plan});
+    const size_t job = admit(packer, tables, plan);
     if (device.size() != packer.capacity()) device.assign(packer.capacity(), 0);
     ASSERT_LE(packer.fresh_offset() + packer.fresh_words().size(), device.size());
     std::ranges::copy(packer.fresh_words(), &device[packer.fresh_offset()]);

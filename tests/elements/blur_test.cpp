@@ -51,13 +51,22 @@ TEST_P(Blur, WideBlursOfTheHardestPictures) {
 }
 
 TEST_P(Blur, BoxAndPixelate) {
-  for (const char* format : {"NV12", "RGBA"}) {
+  for (const char* format : {"NV12", "RGBA", "GRAY16_LE"}) {
     const Image noise = Image::noise(raw_caps(format, 301, 45));
     for (const double sigma : {0.6, 2.5, 8.0, 40.0, 256.0}) {
       check(noise, {.sigma = sigma, .method = "box"});
       check(noise, {.sigma = sigma, .method = "pixelate"});
     }
   }
+}
+
+TEST_P(Blur, ABoxOverSeveralTilesAndAFarOpaqueEdge) {
+  check(Image::noise(raw_caps("GRAY16_LE", 4100, 3)), {.sigma = 200, .method = "box"});
+  const Image edge(raw_caps("RGBA", 1200, 8), [](int c, int x, int) {
+    return x < 100 ? 255 : std::array{100, 150, 200, 0}.at(c);
+  });
+  const Image result = blurred(edge, {.sigma = 40, .method = "box"});
+  for (int x = 171; x < 1200; ++x) ASSERT_EQ(result.components[1].at(x, 4), 150) << x;
 }
 
 TEST_P(Blur, FlatAndTinyFramesStayExactlyFlat) {
@@ -67,8 +76,10 @@ TEST_P(Blur, FlatAndTinyFramesStayExactlyFlat) {
       const Image flat(raw_caps(format, side, side),
                        [value = value](int, int, int) { return value; });
       for (const double sigma : {-20.0, 0.7, 4.0, 9.0, 256.0}) {
-        EXPECT_EQ(blurred(flat, {.sigma = sigma}).components, flat.components)
-            << format << " " << side << " " << sigma;
+        for (const char* method : {"gaussian", "box", "pixelate"}) {
+          EXPECT_EQ(blurred(flat, {.sigma = sigma, .method = method}).components, flat.components)
+              << format << " " << side << " " << sigma << " " << method;
+        }
       }
     }
   }
@@ -90,10 +101,7 @@ TEST_P(Blur, TransparentPixelsLeaveNoFringe) {
 
 TEST_P(Blur, SigmaIsAnimatedThroughZeroWithoutBuilds) {
   const Image input = Image::noise(raw_caps("NV12", 64, 40));
-  const Harness harness(on_path("clblur sigma=20"), input.caps());
-  harness.process(input);
-  harness.set("sigma", "1");
-  harness.process(input);
+  const Harness harness(on_path("clblur sigma=0"), input.caps());
   const uint64_t built = count_of(harness.element(), "programs-built");
 
   const ObjectPtr<GstControlSource> ramp(gst_interpolation_control_source_new());

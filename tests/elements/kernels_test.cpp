@@ -34,6 +34,25 @@ TEST_P(Kernels, Scale) {
   }
 }
 
+TEST_P(Kernels, Weigh) {
+  const Image input = Image::noise(raw_caps("NV12", 23, 19));
+  const Harness harness(on_path("clscale add-borders=false crop-left=3 video-direction=horiz"),
+                        input.caps(), raw_caps("NV12", 9, 26));
+  const Image result = harness.process(input);
+  EXPECT_TRUE(is_within(
+      Limit::filtered, result,
+      exact_scale(input, result.info, {.crop = Area{3, 0, 20, 19}, .direction = "horiz"})));
+  expect_path(harness.element());
+}
+
+TEST_P(Kernels, Slide) {
+  const Image input = Image::noise(raw_caps("GRAY8", 37, 21));
+  const Harness harness(on_path("clblur method=box sigma=9"), input.caps());
+  EXPECT_TRUE(is_within(Limit::filtered, harness.process(input),
+                        exact_blur(input, {.sigma = 9, .method = "box"})));
+  expect_path(harness.element());
+}
+
 TEST_P(Kernels, Blur) {
   const Image input = Image::noise(raw_caps("NV12", 27, 18));
   const Harness harness(on_path("clblur sigma=9"), input.caps());

@@ -218,6 +218,33 @@ TEST_P(Regions, ManyBoxesAndTooMany) {
   expect_path(harness.element());
 }
 
+TEST_P(Regions, HiddenBoxesAreLeftOutUnseen) {
+  const Image input = Image::noise(raw_caps("NV12", 200, 120));
+  std::mt19937 random(6);
+  const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
+  std::vector<Area> boxes(300);
+  for (Area& box : boxes)
+    box = {2 * below(80), 2 * below(50), 2 + 2 * below(5) * 9, 2 + 2 * below(5) * 9};
+  const Harness harness(on_path("clblur roi=* sigma=1 region-strength=0.05"), input.caps());
+  expect_covered(harness.process(with_boxes(input, boxes)), input, boxes, {.sigma = 1}, 0.05);
+
+  const Image white(raw_caps("GRAY16_LE", 200, 120), [](int, int, int) { return 65535; });
+  const Harness soft(on_path("clblur roi=* method=fill feather=30"), white.caps());
+  boxes.resize(60);
+  const auto beyond = [](int pixel, int begin, int size) {
+    return std::max({0.0, begin - pixel - 0.5, pixel + 0.5 - begin - size});
+  };
+  const Image exact(white.caps(), [&](int, int x, int y) {
+    double showing = 65535;
+    for (const Area& box : boxes)
+      showing *=
+          std::min(1.0, std::hypot(beyond(x, box.x, box.width), beyond(y, box.y, box.height)) / 30);
+    return showing;
+  });
+  EXPECT_TRUE(is_within(Limit::filtered, soft.process(with_boxes(white, boxes)), exact));
+  expect_path(harness.element());
+}
+
 TEST_P(Regions, TheInputIsNeverChanged) {
   const Image input = Image::noise(raw_caps("NV12", 64, 48));
   const Harness harness(on_path("clblur method=fill regions=8,8,16,16"), input.caps());

@@ -26,7 +26,7 @@ class Scale : public OnEveryPath {
                                                  input.info.height <= 2 * result.info.height);
     const bool sampler_may_blend = std::string(GetParam()) == "image" && input.max_code(0) == 255 &&
                                    scaling.method.starts_with("bilinear") &&
-                                   !scaling.linear_light && few_taps;
+                                   !scaling.linear_light && !scaling.crop && few_taps;
     EXPECT_TRUE(is_within(sampler_may_blend ? Limit::sampler : limit, result,
                           exact_scale(input, result.info, scaling)));
   }
@@ -48,6 +48,27 @@ TEST_P(Scale, EveryMethodShrinksAndEnlarges) {
       }
     }
   }
+}
+
+// A cropped picture's tables are made on the device.
+TEST_P(Scale, EveryMethodOnACrop) {
+  const Image input = Image::noise(raw_caps("GRAY16_LE", 75, 50));
+  for (const char* method : {"nearest-neighbour", "bilinear", "4-tap", "lanczos", "sinc", "hermite",
+                             "spline", "catrom", "mitchell"}) {
+    for (const std::string direction : {"identity", "180"}) {
+      for (const auto& [width, height] : {std::pair(35, 23), {27, 1}, {210, 92}, {70, 17}}) {
+        check("add-borders=false crop-left=5 crop-bottom=4 envelope=2.5 video-direction=" +
+                  direction + " method=" + method,
+              input, raw_caps("GRAY16_LE", width, height),
+              {.method = method,
+               .envelope = 2.5,
+               .crop = Area{5, 0, 70, 46},
+               .direction = direction});
+      }
+    }
+  }
+  check("add-borders=false crop-left=1", Image::noise(raw_caps("GRAY16_LE", 32000, 2)),
+        raw_caps("GRAY16_LE", 32767, 3), {.crop = Area{1, 0, 31999, 2}});
 }
 
 TEST_P(Scale, FilterSettingsAct) {
@@ -132,6 +153,9 @@ TEST_P(Scale, ExtremeRatios) {
     check("", Image::noise(raw_caps(format, 1920, 1080)), raw_caps(format, 2, 2));
     check("", Image::noise(raw_caps(format, 2, 2)), raw_caps(format, 1920, 1080));
   }
+  check("", Image::noise(raw_caps("RGBA", 3000, 3)), raw_caps("RGBA", 2, 900));
+  check("add-borders=false video-direction=90r", Image::noise(raw_caps("NV12", 3000, 4)),
+        raw_caps("NV12", 900, 200), {.direction = "90r"});
   check("method=lanczos", Image::noise(raw_caps("RGBx", 9000, 5)), raw_caps("RGBx", 7, 9),
         {.method = "lanczos"});
 }

@@ -1,7 +1,10 @@
 // What plans cost, counted rather than timed.
 #include <gtest/gtest.h>
 
+#include <random>
+
 #include "pictures.hpp"
+#include "plan/axes_apart.hpp"
 #include "plan/blur_plan.hpp"
 #include "plan/copy_plan.hpp"
 #include "plan/scale_plan.hpp"
@@ -9,24 +12,31 @@
 namespace clvideo {
 namespace {
 
-// Multiplications, as the kernels' blocks do them.
+// Multiplications, as the kernels' blocks do them, and other samples touched.
 double work_of(const Plan& plan) {
   double work = 0;
-  for (const Pass& pass : plan.passes) {
-    const auto* resampling = std::get_if<Resample>(&pass.operation);
-    if (resampling == nullptr) continue;
-    for (const Resample::Job& job : resampling->jobs) {
-      work += 1.0 * job.area.y.size() * job.x->sources(job.area.x).size() * job.y->span();
-      work += static_cast<double>(job.area.area()) * job.x->span();
+  const auto add = [&](const auto& operation) {
+    for (const auto& job : operation.jobs) {
+      if constexpr (requires { job.read; }) {
+        work += 1.0 * job.area.y.size() * job.read.x.size() * job.y->span();
+        work += static_cast<double>(job.area.area()) * job.x->span();
+      } else {
+        work += static_cast<double>(job.area.area() + area_read(job).area());
+      }
     }
-  }
+  };
+  for (const Pass& pass : plan.passes) std::visit(add, pass.operation);
   return work;
 }
 
-Plan blur(double sigma, std::optional<Selection> boxes = {}) {
+Plan blur(const Picture& picture, const BlurSettings& settings,
+          std::optional<Selection> boxes = {}) {
   BlurFilters filters;
-  return plan_blur({gray(3840, 2160), gray(3840, 2160), {.sigma = sigma}, std::move(boxes)},
-                   filters);
+  return plan_blur({picture, picture, settings, std::move(boxes)}, filters);
+}
+
+Plan blur(double sigma, std::optional<Selection> boxes = {}) {
+  return blur(gray(3840, 2160), {.sigma = sigma}, std::move(boxes));
 }
 
 TEST(Plans, AGaussiansCostStopsGrowingWithSigma) {
@@ -41,6 +51,70 @@ TEST(Plans, RegionsCostTheirAreaAndShareLaunches) {
   EXPECT_LT(work_of(blur(2, boxes)), work_of(blur(2)) / 10);
   EXPECT_LE(blur(2, boxes).passes.size(), 5);
   EXPECT_TRUE(blur(2, Selection{}).passes.empty());
+}
+
+TEST(Plans, BoxAndPixelateCostNoMoreThanALightGaussian) {
+  for (const BlurMethod method : {BlurMethod::box, BlurMethod::pixelate}) {
+    for (const double sigma : {1.0, 7.9, 8.0, 9.0, 30.0, 100.0, 256.0}) {
+      const Plan plan = blur(gray(3840, 2160), {.method = method, .sigma = sigma});
+      EXPECT_LT(work_of(plan), 1.1 * work_of(blur(4))) << sigma;
+      EXPECT_FALSE(with_axes_apart(plan, 95)) << sigma;
+    }
+  }
+}
+
+Selection random_boxes(Size frame, int count, int largest) {
+  std::mt19937 random(3);
+  const auto below = [&](int limit) { return static_cast<double>(random() % limit); };
+  Selection boxes;
+  while (std::ssize(boxes.boxes) < count)
+    boxes.add({below(frame.width), below(frame.height), 1 + below(largest), 1 + below(largest)});
+  return boxes;
+}
+
+TEST(Plans, ThousandsOfBoxesCostSomeWholeFrames) {
+  const Picture picture = gray(640, 360);
+  const double frame = work_of(blur(picture, {.sigma = 4}));
+  for (const double feather : {0.0, 3.0, 100.0, 4096.0}) {
+    for (const int largest : {8, 300}) {
+      for (const double sigma : {1.2, 256.0}) {
+        const Plan plan = blur(picture, {.sigma = sigma, .feather = feather},
+                               random_boxes(picture.size, 4096, largest));
+        EXPECT_LT(work_of(plan), 20 * frame) << feather << ' ' << largest << ' ' << sigma;
+      }
+    }
+  }
+}
+
+TEST(Plans, BoxesOfManySizesNeedNoTablesForTheBoxMethod) {
+  Selection boxes;
+  for (int i = 0; i < 100; ++i) boxes.add({300.0 * i, 0, 100.0 + 25 * i, 3000});
+  const Picture picture = gray(32767, 64);
+  const Plan plan = blur(picture, {.method = BlurMethod::box}, boxes);
+  EXPECT_LT(work_of(plan), work_of(blur(picture, {.sigma = 4})));
+  for (const Pass& pass : plan.passes)
+    EXPECT_FALSE(std::holds_alternative<Resample>(pass.operation));
+}
+
+TEST(Plans, AHugeRegionTakesBoundedScratch) {
+  for (const double feather : {0.0, 2.0}) {
+    const Plan plan = blur(rgba(7680, 4320), {.sigma = 3, .region_strength = 0, .feather = feather},
+                           Selection{{{0, 0, 7680, 4320}}});
+    EXPECT_LT(plan.scratch_samples * sizeof(float), 40 << 20);
+  }
+}
+
+TEST(Plans, OppositeRatiosCostNoMoreThanTheLargerFrame) {
+  for (const int width : {1, 100, 3000}) {
+    BlurFilters filters;
+    const Picture from = gray(32767, 3);
+    const Picture to = gray(width, 32766);
+    const Plan plan = plan_scale({from, to, {Rect::of(from.size), Rect::of(to.size)}}, filters);
+    const Plan apart = with_axes_apart(plan, 256).value_or(plan);
+    EXPECT_LT(work_of(apart), 40.0 * std::max(3, width) * 32767) << width;
+    EXPECT_LT(apart.scratch_samples, 1 << 20);
+    EXPECT_NO_THROW(check_bounds(apart, plane_shapes(from), plane_shapes(to)));
+  }
 }
 
 TEST(Plans, ABlurredBackdropIsNeverMadeAtFullSize) {

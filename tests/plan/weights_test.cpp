@@ -28,9 +28,12 @@ Signal filtered_by_words(const BlockTable& table, const Signal& signal) {
   const std::vector<uint32_t> words(buffer.begin() + 8, buffer.end());
   Signal result(table.outputs());
   for (size_t output = 0; output < result.size(); ++output) {
-    const size_t first = words.at(output / 4 * 2);
-    const size_t weights = words.at(output / 4 * 2 + 1);
-    for (int k = 0; k < table.span(); ++k) {
+    const size_t first = words.at(output / 4 * 4);
+    const size_t weights = words.at(output / 4 * 4 + 1);
+    const auto skip = static_cast<int>(words.at(output / 4 * 4 + 2) >> 8 * (output % 4) & 255);
+    const auto taps = static_cast<int>(words.at(output / 4 * 4 + 3));
+    EXPECT_LE(skip + taps, table.span());
+    for (int k = skip; k < skip + taps; ++k) {
       result[output] +=
           std::bit_cast<float>(words.at(4 * (weights + k) + output % 4)) * signal.at(first + k);
     }
@@ -100,20 +103,23 @@ TEST_F(RandomWeights, ComposeToWhatTheyDoInTurn) {
 TEST_F(RandomWeights, KeepTheirMeaningAsBlocks) {
   for (int round = 0; round < 500; ++round) {
     const Signal signal = noise(1 + below(90));
-    const BlockTable table(scaling(static_cast<int>(signal.size()), 1 + below(90)));
+    const Weights weights = scaling(static_cast<int>(signal.size()), 1 + below(90));
+    const StoredBlocks table(weights);
+    ASSERT_THAT(filtered(table.weights(), signal),
+                testing::Pointwise(testing::DoubleNear(1e-3), filtered(weights, signal)));
     ASSERT_THAT(filtered_by_words(table, signal),
-                testing::Pointwise(testing::DoubleNear(1e-9), filtered(table.weights(), signal)));
+                testing::Pointwise(testing::DoubleNear(1e-9), filtered(weights, signal)));
     for (int output = 0; output < table.outputs(); ++output)
-      ASSERT_TRUE(table.sources({output, output + 1}).contains(table.weights().sources(output)));
+      ASSERT_TRUE(table.sources({output, output + 1}).contains(weights.sources(output)));
   }
 }
 
-TEST(BlockTable, StoresARepeatingBlockOnce) {
-  const BlockTable table(scale_weights({}, {0.25, 1.5, 400, {0, 600}}));
+TEST(StoredBlocks, StoresARepeatingBlockOnce) {
+  const StoredBlocks table(scale_weights({}, {0.25, 1.5, 400, {0, 600}}));
   std::vector<uint32_t> words;
   table.append_words(words);
   // A header for each block; then the first block, the last, and one for all between.
-  EXPECT_EQ(words.size(), 2 * 100 + 3 * kBlockOutputs * table.span());
+  EXPECT_EQ(words.size(), 4 * 100 + 3 * kBlockOutputs * table.span());
   EXPECT_EQ(table.advance(), 6);
 }
 

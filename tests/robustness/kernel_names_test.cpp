@@ -8,25 +8,25 @@ namespace clvideo::test {
 namespace {
 
 void expect_scaled_by(const std::string& kernel, const std::string& from, const std::string& to,
-                      Limit limit) {
+                      Limit limit, int launches = 1) {
   const Image input = Image::noise(from);
   const Harness scale("clscale add-borders=false", from, to);
   const long all_before = calls_starting_with("clEnqueueNDRangeKernel");
   const long before = test_layer().calls()[layer::kLaunchPrefix + kernel];
   const Image result = scale.process(input);
   EXPECT_TRUE(is_within(limit, result, exact_scale(input, result.info))) << kernel;
-  EXPECT_EQ(test_layer().calls()[layer::kLaunchPrefix + kernel] - before, 1) << kernel;
-  EXPECT_EQ(calls_starting_with("clEnqueueNDRangeKernel") - all_before, 1) << kernel;
+  EXPECT_EQ(test_layer().calls()[layer::kLaunchPrefix + kernel] - before, launches) << kernel;
+  EXPECT_EQ(calls_starting_with("clEnqueueNDRangeKernel") - all_before, launches) << kernel;
 }
 
 TEST(KernelsOfAGpu, EachRunsForItsKindOfScaling) {
   const auto try_each = [] {
     const std::string bytes = raw_caps("GRAY8", 48, 32);
-    expect_scaled_by("blend_narrow", bytes, raw_caps("GRAY8", 71, 45), Limit::sampler);
-    expect_scaled_by("blend_wide", bytes, raw_caps("GRAY8", 24, 16), Limit::sampler);
+    expect_scaled_by("blend", bytes, raw_caps("GRAY8", 71, 45), Limit::sampler);
+    expect_scaled_by("blend", bytes, raw_caps("GRAY8", 24, 16), Limit::sampler);
     expect_scaled_by("resample", bytes, raw_caps("GRAY8", 13, 11), Limit::filtered);
-    expect_scaled_by("resample_long", raw_caps("GRAY16_LE", 1100, 4), raw_caps("GRAY16_LE", 5, 3),
-                     Limit::filtered);
+    expect_scaled_by("resample", raw_caps("GRAY16_LE", 1100, 4), raw_caps("GRAY16_LE", 5, 3),
+                     Limit::filtered, 2);
   };
   in_own_process(on_a_discrete_gpu(), try_each);
 }

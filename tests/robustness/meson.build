@@ -1,6 +1,7 @@
 robustness_program = executable(
   'clvideo-robustness',
   'bad_input_test.cpp',
+  'builds_test.cpp',
   'checked_stream.cpp',
   'command_line_test.cpp',
   'economy_test.cpp',

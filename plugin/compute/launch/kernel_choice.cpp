@@ -1,74 +1,97 @@
 #include "compute/launch/kernel_choice.hpp"
 
+#include "compute/launch/tiling.hpp"
+
 namespace clvideo {
 namespace {
 
+// Words of packed samples count as the 16-bit ones that they are unpacked to.
+int bits_of(std::span<const PlaneShape> planes) {
+  return planes.front().sample_bytes == 1 ? 8 : 16;
+}
+
+// Floats suit every program, so they take the one that the frames need anyway.
+int bits_of(const View& view, int of_frames) {
+  return view.sample_bytes == 4 ? of_frames : 8 * view.sample_bytes;
+}
+
 struct Chooser {
-  KernelChoice& choice;
-  bool may_sample;
+  ProgramKey& key;
+  const Pass& pass;
+  bool reads_image;
+  bool for_cpu;
 
-  // One program holds every way to resample, so a zoom crosses between them without a build.
   void operator()(const Resample& resampling) const {
-    const Tiling& tiling = choice.tiling;
-    choice.program.define("TILE_COLUMNS", tiling.columns);
-    choice.program.define("TILE_ROW_BLOCKS", tiling.row_blocks);
-    choice.program.define("LINES", tiling.lines);
-    const char* file = tiling.for_cpu ? "resample_cpu.cl" : "resample_gpu.cl";
-    const auto& jobs = resampling.jobs;
-    if (may_sample &&
-        std::ranges::all_of(jobs, [](auto& job) { return job.x_fetches != nullptr; })) {
-      const auto is_wide = [](const Resample::Job& job) { return job.x_fetches->is_wide(); };
-      return take(file, std::ranges::any_of(jobs, is_wide) ? "blend_wide" : "blend_narrow");
+    const View& source = pass.sources[0];
+    const auto has_fetches = [](const Resample::Job& job) { return job.x_fetches != nullptr; };
+    if (reads_image && key.texels.at(source.plane) == source.step &&
+        std::ranges::all_of(resampling.jobs, has_fetches)) {
+      key.kernel = KernelKind::blend;
+    } else {
+      sum(KernelKind::resample, resampling);
     }
-    const auto is_long = [&](const Resample::Job& job) {
-      return job.x->span() > tiling.columns ||
-             std::max(job.x->span(), job.y->span()) > kLongestPlainSum;
-    };
-    choice.uses_blocks = true;
-    take(file,
-         !tiling.for_cpu && std::ranges::any_of(jobs, is_long) ? "resample_long" : "resample");
   }
-  void operator()(const Copy& /*copy*/) const { take("copy.cl", "copy"); }
-  void operator()(const Fill& /*fill*/) const { take("fill.cl", "fill"); }
-  void operator()(const Mix& /*mix*/) const { take("mix.cl", "mix_channels"); }
-  void operator()(const Composite& /*composite*/) const { take("composite.cl", "composite"); }
-  void operator()(const Unpack& /*unpack*/) const { take("pack.cl", "unpack"); }
-  void operator()(const Pack& /*pack*/) const { take("pack.cl", "pack"); }
+  void operator()(const Slide& slide) const { sum(KernelKind::slide, slide); }
+  void operator()(const Copy& /*copy*/) const { key.kernel = KernelKind::copy; }
+  void operator()(const Fill& /*fill*/) const {
+    key.kernel = KernelKind::copy;
+    key.source_bits = key.target_bits;
+  }
+  void operator()(const Mix& /*mix*/) const { key.kernel = KernelKind::mix; }
+  void operator()(const Composite& /*composite*/) const { key.kernel = KernelKind::composite; }
+  void operator()(const Unpack& /*unpack*/) const { key.kernel = KernelKind::unpack; }
+  void operator()(const Pack& /*pack*/) const { key.kernel = KernelKind::pack; }
 
-  void take(std::string_view file, const char* name) const {
-    choice.own_file = file;
-    choice.name = name;
+  // A GPU takes pairs of chroma in turns, so that they share a launch and a program with luma.
+  void sum(KernelKind kernel, const Summing& summing) const {
+    const View& source = pass.sources[0];
+    key.kernel = kernel;
+    key.alpha = summing.alpha;
+    if (source.is_planar_scratch()) return;
+    key.lanes = source.channels > 2 ? 4 : for_cpu ? source.channels : 1;
   }
 };
 
-KernelChoice kernel_for(const Pass& pass, std::span<const int> texels, const DeviceInfo& device) {
-  const View source = pass.sources.empty() ? View{} : pass.sources[0];
-  const int texel = source.surface == Surface::input ? texels[source.plane] : 0;
-  KernelChoice choice{ProgramKey(pass), Tiling::on(device, source.channels)};
-  choice.program.define("SOURCE_TEXEL", texel);
-  choice.program.define("GROUP_SIZE", choice.tiling.group_size);
-  choice.program.define("GROUP_COLUMNS", choice.tiling.group_columns);
-  choice.program.define("PATCH_WIDTH", choice.tiling.patch.width);
-  choice.program.define("PATCH_HEIGHT", choice.tiling.patch.height);
-  std::visit(Chooser{choice, texel == source.step}, pass.operation);
-  return choice;
-}
-
 }  // namespace
 
-std::vector<std::string_view> KernelChoice::files() const {
-  std::vector<std::string_view> files{"arguments.h", "read.cl", "write.cl", "patch.cl"};
-  if (program.operation() == Resample::kName) files.insert(files.end(), {"blend.cl", "tile.cl"});
-  files.push_back(own_file);
-  return files;
+FrameTypes::FrameTypes(std::span<const PlaneShape> input, std::span<const PlaneShape> output,
+                       const Texels& input_texels)
+    : input_bits(bits_of(input)), output_bits(bits_of(output)), texels(input_texels) {}
+
+ProgramKey program_for(const Pass& pass, const FrameTypes& frames, bool reads_image,
+                       const DeviceInfo& device) {
+  ProgramKey key{.source_bits = frames.input_bits,
+                 .target_bits = bits_of(pass.target, frames.output_bits),
+                 .texels = frames.texels};
+  for (const View& source : pass.sources) key.source_bits = bits_of(source, key.source_bits);
+  std::visit(Chooser{key, pass, reads_image, takes_cpu_kernels(device)}, pass.operation);
+  return key;
 }
 
-std::vector<KernelChoice> kernels_for(const Plan& plan, std::span<const int> texels,
-                                      const DeviceInfo& device) {
-  std::vector<KernelChoice> choices;
-  choices.reserve(plan.passes.size());
-  for (const Pass& pass : plan.passes) choices.push_back(kernel_for(pass, texels, device));
-  return choices;
+bool has_sampled_tables(const Plan& plan) {
+  const auto has_one = [](const Resample::Job& job) {
+    return job.x->sampled() != nullptr || job.y->sampled() != nullptr;
+  };
+  return std::ranges::any_of(plan.passes, [&](const Pass& pass) {
+    const auto* resampling = std::get_if<Resample>(&pass.operation);
+    return resampling != nullptr && std::ranges::any_of(resampling->jobs, has_one);
+  });
+}
+
+std::vector<ProgramKey> programs_for(const Plan& plan, const FrameTypes& frames,
+                                     const DeviceInfo& device) {
+  std::vector<ProgramKey> keys;
+  const auto add = [&](const ProgramKey& key) {
+    if (std::ranges::count(keys, key) == 0) keys.push_back(key);
+  };
+  for (const Pass& pass : plan.passes) {
+    const bool reads_input = !pass.sources.empty() && pass.sources[0].surface == Surface::input;
+    for (const bool reads_image : {false, reads_input}) {
+      add(program_for(pass, frames, reads_image, device));
+    }
+  }
+  if (has_sampled_tables(plan)) add(kWeighProgram);
+  return keys;
 }
 
 }  // namespace clvideo

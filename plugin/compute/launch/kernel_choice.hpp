@@ -1,28 +1,36 @@
-// From a pass to the kernel that runs it. It needs no device, only its description.
+// From a pass to the program that runs it. It needs no device, only its description.
 #pragma once
 
 #include <span>
-#include <string_view>
 #include <vector>
 
-#include "compute/launch/tiling.hpp"
-#include "plan/program_key.hpp"
+#include "compute/device_choice.hpp"
+#include "compute/launch/program_key.hpp"
+#include "plan/plan.hpp"
 
 namespace clvideo {
 
-struct KernelChoice {
-  ProgramKey program;
-  Tiling tiling;
-  std::string_view own_file;  // in kernels/
-  const char* name = nullptr;
-  bool uses_blocks = false;  // block tables and tiles, as against patches
+// All that programs depend on of a stream's frames.
+struct FrameTypes {
+  FrameTypes() = default;
+  FrameTypes(std::span<const PlaneShape> input, std::span<const PlaneShape> output,
+             const Texels& input_texels);
 
-  // The program's files, in order.
-  std::vector<std::string_view> files() const;
+  int input_bits = 8;
+  int output_bits = 8;
+  Texels texels{};
+
+  bool operator==(const FrameTypes&) const = default;
 };
 
-// One for each pass. `texels` has, for each input plane, the samples in a texel or 0 for memory.
-std::vector<KernelChoice> kernels_for(const Plan& plan, std::span<const int> texels,
-                                      const DeviceInfo& device);
+// `reads_image`: this frame's plane is one, and not memory.
+ProgramKey program_for(const Pass& pass, const FrameTypes& frames, bool reads_image,
+                       const DeviceInfo& device);
+
+bool has_sampled_tables(const Plan& plan);
+
+// Each that the plan can need, however its frames come.
+std::vector<ProgramKey> programs_for(const Plan& plan, const FrameTypes& frames,
+                                     const DeviceInfo& device);
 
 }  // namespace clvideo

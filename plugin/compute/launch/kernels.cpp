@@ -1,20 +1,100 @@
 #include "compute/launch/kernels.hpp"
 
-namespace clvideo {
+#include "compute/launch/program_source.hpp"
+#include "plan/text.hpp"
 
-void Kernels::build(std::span<const KernelChoice> choices) {
-  for (const KernelChoice& choice : choices) {
-    if (programs_.contains(choice.program)) continue;
-    programs_.emplace(choice.program,
-                      Program{device_->program(choice.program, choice.files(), *counters_)});
+namespace clvideo {
+namespace {
+
+enum Parameter : cl_uint { kTables = kScratchMemory + 1, kLaunch, kLocalMemory, kImages };
+
+cl::Program compile(const Device& device, const ProgramKey& key) {
+  const ProgramSource source(key, device.info());
+  cl::Program program(device.context(), source.text);
+  const cl_int status =
+      clBuildProgram(program(), 1, &device.handle()(), source.options.c_str(), nullptr, nullptr);
+  if (status == CL_BUILD_PROGRAM_FAILURE) {
+    throw Error(
+        Failure::build,
+        text("The OpenCL compiler for ", device.info().name, " failed to build ",
+             kernel_name(key.kernel),
+             ". Check that its cache is writable, update the driver, or choose another "
+             "device. The build log is in the debug details."),
+        text(source.options, "\n", program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handle())));
+  }
+  check(status, "clBuildProgram");
+  return program;
+}
+
+}  // namespace
+
+Kernel::Kernel(const Device& device, const ProgramKey& key, cl::Program program, cl::Image2D blank)
+    : device_(&device),
+      tiling_(Tiling::on(device.info(), key)),
+      images_(kInputPlanes - static_cast<int>(std::ranges::count(key.texels, 0))),
+      name_(kernel_name(key.kernel)),
+      program_(std::move(program)),
+      blank_(std::move(blank)) {}
+
+cl::Kernel& Kernel::instance_for(const Arguments& arguments) {
+  unsigned shared = 0;
+  for (const Memory& memory : arguments.memories)
+    shared = shared << 1 | (std::holds_alternative<SvmMemory>(memory) ? 1 : 0);
+  return instances_.try_emplace(shared, program_, name_).first->second;
+}
+
+void Kernel::enqueue(const cl::CommandQueue& queue, const Arguments& arguments, size_t tiles,
+                     cl::Event* done) {
+  cl::Kernel& kernel = instance_for(arguments);
+  const auto set_object = [&](cl_uint index, cl_mem object) {
+    kernel.setArg(index, sizeof(cl_mem), &object);
+  };
+  for (cl_uint index = 0; index < arguments.memories.size(); ++index) {
+    const Memory& memory = arguments.memories.at(index);
+    const auto* buffer = std::get_if<cl_mem>(&memory);
+    const auto* image = std::get_if<Image>(&memory);
+    if (const auto* svm = std::get_if<SvmMemory>(&memory)) {
+      const auto set = svm->is_usm ? device_->host_usm().set_argument : clSetKernelArgSVMPointer;
+      check(set(kernel(), index, svm->data), "setting a shared pointer as an argument");
+    } else {
+      set_object(index, buffer != nullptr ? *buffer : nullptr);
+    }
+    if (static_cast<int>(index) < images_)
+      set_object(kImages + index, image != nullptr ? image->handle : blank_());
+  }
+  set_object(kTables, arguments.tables);
+  kernel.setArg(kLaunch, sizeof arguments.launch, &arguments.launch);
+  kernel.setArg(kLocalMemory, cl::Local(tiling_.local_bytes));
+  const auto group_size = static_cast<size_t>(tiling_.group_size);
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, {tiles * group_size}, {group_size}, nullptr,
+                             done);
+}
+
+void Kernels::build(std::span<const ProgramKey> programs) {
+  for (const ProgramKey& key : programs) {
+    if (kernels_.contains(key)) continue;
+    const cl::Program program = device_->program(key, [&] {
+      cl::Program made = compile(*device_, key);
+      // Several drivers leave most of the compiling to the first launch.
+      run_now(device_, [&](auto& queue, Fence& fence) {
+        make_kernel(key, made).enqueue(queue, {}, 1, fence.next_event());
+      });
+      ++counters_->programs_built;
+      return made;
+    });
+    kernels_.emplace(key, make_kernel(key, program));
   }
 }
 
-cl::Kernel* Kernels::find(const KernelChoice& choice) {
-  const auto found = programs_.find(choice.program);
-  if (found == programs_.end()) return nullptr;
-  auto& [program, kernels] = found->second;
-  return &kernels.try_emplace(choice.name, program, choice.name).first->second;
+Kernel Kernels::make_kernel(const ProgramKey& key, const cl::Program& program) {
+  if (key.texels[0] != 0 && blank_() == nullptr)
+    blank_ = cl::Image2D(device_->context(), CL_MEM_READ_ONLY, {CL_RGBA, CL_UNORM_INT8}, 1, 1);
+  return {*device_, key, program, blank_};
+}
+
+Kernel* Kernels::find(const ProgramKey& program) {
+  const auto found = kernels_.find(program);
+  return found != kernels_.end() ? &found->second : nullptr;
 }
 
 }  // namespace clvideo

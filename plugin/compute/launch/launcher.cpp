@@ -1,65 +1,69 @@
 #include "compute/launch/launcher.hpp"
 
+#include <utility>
+
+#include "plan/axes_apart.hpp"
+
 namespace clvideo {
 namespace {
 
-void bind_plane(const Device& device, cl::Kernel& kernel, cl_uint index, const Binding& plane,
-                unsigned& offset, int& pitch) {
-  if (const auto* image = std::get_if<PlaneImage>(&plane.memory)) {
-    kernel.setArg(index, image->image);
-    return;
-  }
-  if (const auto* svm = std::get_if<SvmMemory>(&plane.memory)) {
-    const auto set = svm->is_usm ? device.host_usm().set_argument : clSetKernelArgSVMPointer;
-    check(set(kernel(), index, svm->data), "setting a shared pointer as an argument");
-  } else {
-    kernel.setArg(index, std::get<cl::Buffer>(plane.memory));
-  }
-  offset = static_cast<unsigned>(plane.layout.offset / plane.layout.shape.sample_bytes);
-  pitch = static_cast<int>(plane.layout.stride / plane.layout.shape.sample_bytes);
+std::vector<PlaneShape> shapes_of(std::span<const PlaneLayout> planes) {
+  std::vector<PlaneShape> shapes(planes.size());
+  std::ranges::transform(planes, shapes.begin(), &PlaneLayout::shape);
+  return shapes;
 }
 
 }  // namespace
 
-bool Launcher::prepare(const cl::CommandQueue& queue, const Task& task, Fence& fence) {
-  if (task == task_) return true;
+std::vector<ProgramKey> Launcher::prepare(const Task& task) {
+  if (task == task_) return {};
   task_ = {};
-  const Plan& plan = *task.plan;
-  check_bounds(plan, task.input, task.output);
-  const std::vector<KernelChoice> choices = kernels_for(plan, task.texels, device_->info());
-  std::vector<const Table*> tables;
-  size_t jobs = 0;
-  launches_.clear();
-  for (size_t i = 0; i < choices.size(); ++i) {
-    const KernelChoice& choice = choices[i];
-    cl::Kernel* kernel = kernels_->find(choice);
-    if (kernel == nullptr) return false;
-    launches_.push_back(
-        {.pass = &plan.passes[i],
-         .kernel = kernel,
-         .group_size = static_cast<size_t>(choice.tiling.group_size),
-         .local_bytes = choice.uses_blocks ? choice.tiling.local_bytes : sizeof(cl_float16)});
-    list_tables(plan.passes[i], choice, tables);
-    jobs += plan.passes[i].job_count();
+  const DeviceInfo& device = device_->info();
+  const std::optional<Plan> refitted = with_axes_apart(*task.plan, widest_span_on(device));
+  const Plan& plan = refitted ? *refitted : *task.plan;
+  check_bounds(plan, shapes_of(task.places.input), shapes_of(task.places.output));
+
+  std::vector<ProgramKey> programs;
+  std::vector<size_t> program_of_pass;
+  for (const Pass& pass : plan.passes) {
+    const bool reads_image = !pass.sources.empty() && task.places.is_image(pass.sources[0]);
+    const ProgramKey key = program_for(pass, task.types, reads_image, device);
+    program_of_pass.push_back(std::ranges::find(programs, key) - programs.begin());
+    if (program_of_pass.back() == programs.size()) programs.push_back(key);
   }
+  if (has_sampled_tables(plan)) programs.push_back(kWeighProgram);
+  if (!std::ranges::all_of(programs, [&](auto& key) { return kernels_->find(key) != nullptr; }))
+    return programs;
 
   reserve_scratch(plan.scratch_samples);
-  packer_.admit(tables, jobs);
+  const std::vector<PassGroup> groups = schedule(plan, program_of_pass);
+  arguments_start_ = packer_.admit([&] {
+    launches_.clear();
+    arguments_.clear();
+    for (const PassGroup& group : groups) {
+      const ProgramKey& program = programs[program_of_pass[group.front()]];
+      Kernel* kernel = kernels_->find(program);
+      launches_.push_back({kernel, pack_launch(plan, group, program, kernel->tiling(), task.places,
+                                               packer_, arguments_)});
+    }
+    weighing_.reset();
+    if (!packer_.sampled().empty()) {
+      Kernel* kernel = kernels_->find(kWeighProgram);
+      weighing_ = {kernel, pack_weighing(kernel->tiling(), packer_, arguments_)};
+    }
+    return std::span<const uint32_t>(arguments_);
+  });
   reserve_tables();
-  for (size_t i = 0; i < choices.size(); ++i)
-    launches_[i].packed = pack_pass(plan.passes[i], choices[i], packer_);
-  const std::span<const uint32_t> words = packer_.fresh_words();
-  queue.enqueueWriteBuffer(tables_, CL_FALSE, packer_.fresh_offset() * sizeof(uint32_t),
-                           words.size_bytes(), words.data(), nullptr, fence.next_event());
+  has_fresh_tables_ = true;
   task_ = task;
-  return true;
+  return {};
 }
 
 void Launcher::reserve_tables() {
   const size_t bytes = packer_.capacity() * sizeof(uint32_t);
   if (bytes == table_bytes_) return;
   device_->check_allocation(bytes, "The filter's table");
-  tables_ = cl::Buffer(device_->context(), CL_MEM_READ_ONLY, bytes);
+  tables_ = cl::Buffer(device_->context(), CL_MEM_READ_WRITE, bytes);
   table_bytes_ = bytes;
 }
 
@@ -75,34 +79,40 @@ void Launcher::reserve_scratch(size_t samples) {
   scratch_bytes_ = grown;
 }
 
+Kernel::Arguments Launcher::arguments_of(const Launch& launch) const {
+  LaunchArguments moved = launch.packed.arguments;
+  moved.passes += arguments_start_;
+  moved.jobs += arguments_start_;
+  return {.tables = tables_(), .launch = moved};
+}
+
+void Launcher::enqueue_tables(const cl::CommandQueue& queue, Fence& fence) {
+  if (!has_fresh_tables_) return;
+  const std::span<const uint32_t> words = packer_.fresh_words();
+  queue.enqueueWriteBuffer(tables_, CL_FALSE, packer_.fresh_offset() * sizeof(uint32_t),
+                           words.size_bytes(), words.data(), nullptr, fence.inner_event());
+}
+
 void Launcher::launch(const cl::CommandQueue& queue, std::span<const Binding> input,
-                      std::span<const Binding> output, Fence& fence, bool profile) {
+                      const Kernel::Memory& output, Fence& fence, bool is_followed) {
+  if (std::exchange(has_fresh_tables_, false) && weighing_) {
+    Kernel::Arguments arguments = arguments_of(*weighing_);
+    arguments.memories[kOutputMemory] = tables_();
+    weighing_->kernel->enqueue(queue, arguments, weighing_->packed.tiles,
+                               fence.inner_event(Phase::kernel));
+  }
   for (Launch& launch : launches_) {
-    cl::Kernel& kernel = *launch.kernel;
-    const auto bind = [&](cl_uint index, const View& view, unsigned& offset, int& pitch) {
-      if (view.surface == Surface::scratch) {
-        kernel.setArg(index, scratch_);
-      } else {
-        const auto planes = view.surface == Surface::input ? input : output;
-        bind_plane(*device_, kernel, index, planes[view.plane], offset, pitch);
-      }
-    };
-    PassArguments& arguments = launch.packed.arguments;
-    if (launch.pass->sources.empty()) {
-      kernel.setArg(0, tables_);
-    } else {
-      bind(0, launch.pass->sources[0], arguments.source_offset, arguments.source_pitch);
+    Kernel::Arguments arguments = arguments_of(launch);
+    for (size_t index = 0; index < arguments.memories.size(); ++index) {
+      if ((launch.packed.memories >> index & 1) == 0) continue;
+      arguments.memories.at(index) = index == kScratchMemory  ? scratch_()
+                                     : index == kOutputMemory ? output
+                                                              : input[index].memory;
     }
-    bind(1, launch.pass->target, arguments.target_offset, arguments.target_pitch);
-    kernel.setArg(2, tables_);
-    kernel.setArg(3, sizeof arguments, &arguments);
-    kernel.setArg(4, cl::Local(launch.local_bytes));
-    // An event costs about as much as the launch, and a failed kernel fails the rest of its queue.
-    const bool needs_event = profile || &launch == &launches_.back();
-    queue.enqueueNDRangeKernel(
-        kernel, cl::NullRange,
-        {launch.packed.most_tiles * launch.group_size, launch.pass->job_count()},
-        {launch.group_size, 1}, nullptr, needs_event ? fence.next_event(Phase::kernel) : nullptr);
+    const bool is_last = !is_followed && &launch == &launches_.back();
+    launch.kernel->enqueue(
+        queue, arguments, launch.packed.tiles,
+        is_last ? fence.next_event(Phase::kernel) : fence.inner_event(Phase::kernel));
   }
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "compute/launch/kernel_choice.hpp"
 #include "compute/launch/kernels.hpp"
 #include "compute/launch/pass_arguments.hpp"
 #include "compute/planes.hpp"
@@ -12,7 +14,7 @@ namespace clvideo {
 
 // A plane where a kernel can reach it.
 struct Binding {
-  std::variant<SvmMemory, cl::Buffer, PlaneImage> memory;
+  Kernel::Memory memory;
   PlaneLayout layout;
 };
 
@@ -23,38 +25,42 @@ class Launcher {
 
   struct Task {
     std::shared_ptr<const Plan> plan;
-    std::vector<PlaneShape> input;
-    std::vector<PlaneShape> output;
-    std::vector<int> texels;  // as kernels_for() takes them
+    FramePlaces places;
+    FrameTypes types;
 
     bool operator==(const Task&) const = default;
   };
-  // False if a kernel has yet to be built. The queue must hold no earlier launch.
-  bool prepare(const cl::CommandQueue& queue, const Task& task, Fence& fence);
+  // Returns the programs that have yet to be built, and does nothing if there are any. The last
+  // task's commands must have ended.
+  std::vector<ProgramKey> prepare(const Task& task);
+  // These two follow each prepare(). The output's planes lie in one memory.
+  void enqueue_tables(const cl::CommandQueue& queue, Fence& fence);
   void launch(const cl::CommandQueue& queue, std::span<const Binding> input,
-              std::span<const Binding> output, Fence& fence, bool profile);
+              const Kernel::Memory& output, Fence& fence, bool is_followed);
 
  private:
   struct Launch {
-    const Pass* pass;
-    cl::Kernel* kernel;
-    PackedPass packed;
-    size_t group_size;
-    size_t local_bytes;
+    Kernel* kernel;
+    PackedLaunch packed;
   };
 
+  Kernel::Arguments arguments_of(const Launch& launch) const;
   void reserve_tables();
   void reserve_scratch(size_t samples);
 
   DevicePtr device_;
   Kernels* kernels_;
   TablePacker packer_;
+  std::vector<uint32_t> arguments_;
+  size_t arguments_start_ = 0;
   cl::Buffer tables_;
   size_t table_bytes_ = 0;
   cl::Buffer scratch_;
   size_t scratch_bytes_ = 0;
   Task task_;
   std::vector<Launch> launches_;
+  std::optional<Launch> weighing_;
+  bool has_fresh_tables_ = false;
 };
 
 }  // namespace clvideo

@@ -1,130 +1,322 @@
 #include "compute/launch/pass_arguments.hpp"
 
+#include <bit>
+#include <climits>
+#include <cmath>
+
 #include "plan/error.hpp"
 
 namespace clvideo {
 namespace {
 
-std::array<const Table*, 2> tables_of(const Resample::Job& job, const KernelChoice& kernel) {
-  if (kernel.uses_blocks) return {job.x.get(), job.y.get()};
-  return {job.x_fetches.get(), job.y_fetches.get()};
+constexpr std::array kInOrder{0, 1, 2, 3};
+constexpr size_t kJobWords = sizeof(JobArguments) / sizeof(uint32_t);
+
+bool fills_its_pixel(const View& view) {
+  return view.channels == view.step && view.step != 3;
 }
 
-class PassPacker {
- public:
-  PassPacker(const Pass& pass, const KernelChoice& kernel, TablePacker& packer)
-      : kernel_(kernel), packer_(packer) {
-    invariant(pass.sources.size() <= kSourceParameters, "kernels have a parameter for each source");
-    const View source = pass.sources.empty() ? View{} : pass.sources[0];
-    arguments_ = {.source_mask = ((1U << source.depth) - 1) << source.shift,
-                  .target_shift = pass.target.shift,
-                  .target_max = static_cast<float>((1 << pass.target.depth) - 1)};
+struct FixedPoint {
+  explicit FixedPoint(double value) : whole(static_cast<int>(std::floor(value))) {
+    // Just under a whole number below 0, the fraction rounds to 1.
+    const double fraction = std::ldexp(std::min(value - whole, 1 - 0x1p-53), 32);
+    high = static_cast<unsigned>(fraction);
+    low = static_cast<unsigned>(std::ldexp(fraction - high, 32));
   }
 
-  PackedPass packed() const { return {arguments_, most_tiles_}; }
+  int whole;
+  unsigned high;  // the fraction's first 32 bits, and its next
+  unsigned low;
+};
 
-  void operator()(const Resample& resampling) {
-    set_levels(resampling.levels);
+class LaunchPacker {
+ public:
+  LaunchPacker(const ProgramKey& program, const Tiling& tiling, const FramePlaces& places,
+               TablePacker& tables, std::vector<uint32_t>& words, size_t jobs)
+      : program_(program), tiling_(tiling), places_(places), tables_(tables), words_(words) {
+    packed_.arguments.jobs = words.size();
+    words.resize(words.size() + jobs * kJobWords);
+  }
+
+  const PackedLaunch& packed() const { return packed_; }
+
+  void add(const Pass& pass) {
+    pass_ = &pass;
+    pass_offset_ = static_cast<int>(words_.size());
+    arguments_ = {.target = samples_of(pass.target), .turns = 1, .alpha = kNoChannel};
+    if (!pass.sources.empty()) arguments_.source = samples_of(pass.sources[0]);
+    source_origin_ = pass.sources.empty() ? Window{} : origin_of(pass.sources[0]);
+    target_origin_ = origin_of(pass.target);
+    std::visit([this](const auto& operation) { pack(operation); }, pass.operation);
+  }
+
+  void add(const SampledBlocks& table, int offset) {
+    const SampledBlocks::Sampling& sampling = table.sampling();
+    const FixedPoint origin(sampling.origin);
+    const FixedPoint step(sampling.step);
+    const FixedPoint reach(sampling.reach);
+    pass_offset_ = static_cast<int>(words_.size());
+    arguments_.turns = 1;
+    pack_plain(TableArguments{.table = offset,
+                              .shape_table = tables_.offset_of(sampling.shape.get()),
+                              .outputs = table.outputs(),
+                              .span = table.span(),
+                              .taps = table.taps(),
+                              .begin = sampling.window.begin,
+                              .end = sampling.window.end,
+                              .origin = origin.whole,
+                              .step = step.whole,
+                              .reach = reach.whole,
+                              .origin_fraction = origin.high,
+                              .step_fraction = {step.high, step.low},
+                              .reach_fraction = reach.high,
+                              .scale = static_cast<float>(1 / sampling.radius)},
+               std::array{Job{Rect::of({round_up(table.outputs(), kBlockOutputs), 1})}});
+  }
+
+ private:
+  const PlaneLayout* layout_of(const View& view) const {
+    if (view.surface == Surface::scratch) return nullptr;
+    return &(view.surface == Surface::input ? places_.input : places_.output)[view.plane];
+  }
+
+  Window origin_of(const View& view) const {
+    const PlaneLayout* layout = layout_of(view);
+    if (layout == nullptr) return {};
+    return {static_cast<unsigned>(layout->offset / view.sample_bytes),
+            static_cast<int>(layout->stride / view.sample_bytes)};
+  }
+
+  static Window placed(Window window, const Window& origin) {
+    window.offset += origin.offset;
+    window.pitch += origin.pitch;
+    return window;
+  }
+
+  Samples samples_of(const View& view) {
+    Samples samples{.memory = view.surface == Surface::input ? view.plane : kScratchMemory,
+                    .form = view.sample_bytes == 4 ? kFloats : kIntegers,
+                    .channels = view.channels,
+                    .step = view.step,
+                    .shift = view.shift,
+                    .max = (1 << view.depth) - 1};
+    if (view.surface == Surface::output) samples.memory = kOutputMemory;
+    if (places_.is_image(view)) samples.form = kFirstImage + view.plane;
+    std::ranges::copy(view.offsets, std::begin(samples.offsets));
+    samples.dense = static_cast<int>(
+        fills_its_pixel(view) &&
+        std::equal(kInOrder.begin(), kInOrder.begin() + view.channels, view.offsets.begin()));
+    packed_.memories |= 1U << samples.memory;
+    return samples;
+  }
+
+  // What a sample reads as, in codes.
+  float unit_of(const View& view) const {
+    return places_.is_image(view) && view.sample_bytes == 1 ? 255 : 1;
+  }
+
+  // Whether the kernel loads the source's pixels as vectors, in the order of memory.
+  bool reads_whole_pixels(const View& source) const {
+    if (program_.kernel == KernelKind::blend) return true;
+    if (places_.is_image(source)) return places_.images.at(source.plane) == program_.lanes;
+    const PlaneLayout* layout = layout_of(source);
+    return source.step == program_.lanes &&
+           (layout == nullptr || layout->shape.texel == source.step);
+  }
+
+  void set_summing(const Summing& summing) {
+    const View& source = pass_->sources[0];
+    View target = pass_->target;
+    const bool in_turns = program_.lanes == 1 && program_.kernel != KernelKind::blend;
+    const bool whole = reads_whole_pixels(source);
+    if (whole && !places_.is_image(source))
+      arguments_.source.form = source.sample_bytes == 4 ? kWholeFloats : kWholeIntegers;
+
+    // The target's channels go in the order of memory, so that a pixel is one vector.
+    std::array order = kInOrder;
+    if (!in_turns && fills_its_pixel(target)) {
+      for (int channel = 0; channel < target.channels; ++channel)
+        order.at(target.offsets.at(channel)) = channel;
+      target.offsets = kInOrder;
+      arguments_.target = samples_of(target);
+    }
+    const float unit = unit_of(source);
+    for (int place = 0; place < target.channels; ++place) {
+      const int channel = order.at(place);
+      const int lane = whole && !in_turns ? source.offsets.at(channel) : channel;
+      const bool stays_weighted =
+          summing.premultiply && !summing.unpremultiply && channel != summing.alpha;
+      arguments_.lanes[place] = lane;
+      arguments_.reorders |= static_cast<int>(lane != place);
+      arguments_.gain[place] =
+          summing.levels.gain.at(channel) * (stays_weighted ? unit * unit : unit);
+      arguments_.bias[place] = summing.levels.bias.at(channel);
+    }
+    arguments_.turns = in_turns ? source.channels : 1;
+    arguments_.premultiply = static_cast<int>(summing.premultiply);
+    arguments_.unpremultiply = static_cast<int>(summing.unpremultiply);
+    arguments_.dither = static_cast<int>(summing.dither);
+    arguments_.transposed = static_cast<int>(summing.transposed);
+    append(arguments_);
+  }
+
+  void pack(const Resample& resampling) {
+    set_summing(resampling);
     for (const Resample::Job& job : resampling.jobs) {
-      const auto [x, y] = tables_of(job, kernel_);
-      add(job,
-          kernel_.uses_blocks ? kernel_.tiling.blocks_of(job) : kernel_.tiling.patches_of(job.area),
-          {.x_table = packer_.offset_of(x),
-           .x_span = job.x->span(),
-           .y_table = packer_.offset_of(y),
-           .y_span = job.y->span()});
+      if (program_.kernel == KernelKind::blend) {
+        add_job(
+            job, tiling_.patches_of(job.area),
+            {.filter = {tables_.offset_of(job.x_fetches.get()), job.x_fetches->is_wide() ? 2 : 1,
+                        tables_.offset_of(job.y_fetches.get()), 2}});
+      } else {
+        add_job(job, tiling_.blocks_of(job),
+                {.filter = {tables_.offset_of(job.x.get()), job.x->span(),
+                            tables_.offset_of(job.y.get()), job.y->span()}});
+      }
     }
   }
 
-  void operator()(const Copy& copy) { add_plain(copy.jobs); }
-
-  void operator()(const Unpack& unpack) { add_plain(unpack.jobs); }
-
-  void operator()(const Pack& pack) {
-    arguments_.odd_fields = pack.odd_fields;
-    add_plain(pack.jobs);
+  void pack(const Slide& slide) {
+    set_summing(slide);
+    for (const Slide::Job& job : slide.jobs) {
+      const Range rows = area_read(job).y;
+      add_job(job, tiling_.cells_of(job),
+              {.slide = {job.box.length, job.box.radius, static_cast<float>(job.box.end_weight),
+                         rows.begin, rows.end}});
+    }
   }
 
-  void operator()(const Fill& fill) {
-    set_levels({.bias = fill.codes});
-    add_plain(fill.jobs);
+  void pack(const Copy& copy) {
+    arguments_.gain[0] = unit_of(pass_->sources[0]);
+    pack_plain(arguments_, copy.jobs);
   }
 
-  void operator()(const Mix& mix) {
-    set_levels({.bias = mix.bias});
-    std::ranges::copy(mix.matrix, std::begin(arguments_.matrix));
-    arguments_.decode_table = packer_.offset_of(mix.decode.get());
-    arguments_.encode_table = packer_.offset_of(mix.encode.get());
-    add_plain(mix.jobs);
+  void pack(const Unpack& unpack) { pack_plain(arguments_, unpack.jobs); }
+
+  void pack(const Pack& packing) {
+    arguments_.odd_fields = packing.odd_fields;
+    pack_plain(arguments_, packing.jobs);
   }
 
-  void operator()(const Composite& composite) {
+  void pack(const Fill& fill) {
+    std::ranges::copy(fill.codes, std::begin(arguments_.bias));
+    pack_plain(arguments_, fill.jobs);
+  }
+
+  void pack(const Mix& mix) {
+    invariant(mix.jobs.size() == 1, "a mix has one job");
+    arguments_.dither = static_cast<int>(mix.dither);
+    MixArguments own{.pass = arguments_,
+                     .matrix = std::bit_cast<Matrix>(mix.matrix),
+                     .last_matrix = std::bit_cast<Matrix>(mix.last_matrix),
+                     .decode_table = tables_.offset_of(mix.decode.get()),
+                     .encode_table = tables_.offset_of(mix.encode.get())};
+    std::ranges::copy(mix.gamut, std::begin(own.gamut));
+    for (size_t index = 0; index < pass_->sources.size(); ++index) {
+      const View& source = pass_->sources[index];
+      for (const int offset : std::span(source.offsets).first(source.channels)) {
+        const int channel = own.channels++;
+        invariant(channel < 4, "a mix has up to four channels");
+        own.sources[channel] = samples_of(source);
+        own.sources[channel].offsets[0] = offset;
+        own.windows[channel] = placed(source_window(mix.jobs[0], index), origin_of(source));
+        for (int term = 4 * channel; term < 4 * channel + 4; ++term)
+          own.matrix.columns[term] *= unit_of(source);
+      }
+    }
+    pack_plain(own, mix.jobs);
+  }
+
+  void pack(const Composite& composite) {
     invariant(composite.jobs.size() <= Composite::kMaxJobs, "each job of a composite has a bit");
-    set_levels(composite.levels);
+    const float unit = pass_->sources.empty() ? 1 : unit_of(pass_->sources[0]);
+    std::ranges::transform(composite.levels.gain, std::begin(arguments_.gain),
+                           [&](float gain) { return gain * unit; });
+    std::ranges::copy(composite.levels.bias, std::begin(arguments_.bias));
+    arguments_.alpha = composite.unpremultiply;
+    arguments_.unpremultiply = static_cast<int>(composite.unpremultiply != kNoChannel);
     arguments_.cell_width = static_cast<float>(composite.cell.width);
     arguments_.cell_height = static_cast<float>(composite.cell.height);
     arguments_.cell_top = static_cast<float>(composite.cell.y);
     arguments_.feather = static_cast<float>(composite.feather);
+    append(arguments_);
+    int index = 0;
     for (const Composite::Job& job : composite.jobs) {
-      add(job, kernel_.tiling.patches_of(job.area),
-          {.centre_x = static_cast<float>(job.shape.x + job.shape.width / 2),
-           .centre_y = static_cast<float>(job.shape.y + job.shape.height / 2),
-           .radius_x = static_cast<float>(job.shape.width / 2),
-           .radius_y = static_cast<float>(job.shape.height / 2),
-           .ellipse = job.ellipse ? 1 : 0,
-           .overlaps_low = static_cast<unsigned>(job.overlaps),
-           .overlaps_high = static_cast<unsigned>(job.overlaps >> 32)});
+      add_job(job, tiling_.patches_of(job.area),
+              {.cover = {.centre_x = static_cast<float>(job.shape.x + job.shape.width / 2),
+                         .centre_y = static_cast<float>(job.shape.y + job.shape.height / 2),
+                         .radius_x = static_cast<float>(job.shape.width / 2),
+                         .radius_y = static_cast<float>(job.shape.height / 2),
+                         .ellipse = job.ellipse ? 1 : 0,
+                         .index = index++,
+                         .overlaps = {static_cast<unsigned>(job.overlaps),
+                                      static_cast<unsigned>(job.overlaps >> 32)}}});
     }
   }
 
- private:
-  void set_levels(const Levels& levels) {
-    std::ranges::copy(levels.gain, std::begin(arguments_.gain));
-    std::ranges::copy(levels.bias, std::begin(arguments_.bias));
+  template <typename Arguments>
+  void append(const Arguments& arguments) {
+    append_as_words(words_, std::span(&arguments, 1));
   }
 
-  void add_plain(const std::vector<Job>& jobs) {
-    for (const Job& job : jobs) add(job, kernel_.tiling.patches_of(job.area), {});
+  template <typename Arguments, typename Jobs>
+  void pack_plain(const Arguments& arguments, const Jobs& jobs) {
+    append(arguments);
+    for (const Job& job : jobs) add_job(job, tiling_.patches_of(job.area), {});
   }
 
-  // `own` has the fields that only this operation uses.
-  void add(const Job& job, Tiling::Tiles tiles, JobArguments own) {
-    own.left = job.area.x.begin;
-    own.top = job.area.y.begin;
-    own.right = job.area.x.end;
-    own.bottom = job.area.y.end;
-    own.tiles_across = tiles.across;
-    own.tile_count = tiles.count;
-    own.tile_width = tiles.width;
-    own.source = job.source;
-    own.target = job.target;
-    const unsigned offset = packer_.append_job(own);
-    if (most_tiles_ == 0) arguments_.jobs = offset;
-    most_tiles_ = std::max<size_t>(most_tiles_, tiles.count);
+  void add_job(const Job& job, Tiling::Tiles tiles, const decltype(JobArguments::own)& own) {
+    const JobArguments packed{.first_tile = static_cast<int>(packed_.tiles),
+                              .tile_count = tiles.count,
+                              .tiles_across = tiles.across,
+                              .tile_width = tiles.width,
+                              .tile_height = tiles.height,
+                              .pass = pass_offset_,
+                              .left = job.area.x.begin,
+                              .top = job.area.y.begin,
+                              .right = job.area.x.end,
+                              .bottom = job.area.y.end,
+                              .source = placed(job.source, source_origin_),
+                              .target = placed(job.target, target_origin_),
+                              .own = own};
+    std::memcpy(&words_[packed_.arguments.jobs + packed_.arguments.job_count++ * kJobWords],
+                &packed, sizeof packed);
+    packed_.tiles += static_cast<size_t>(tiles.count) * arguments_.turns;
+    invariant(packed_.tiles <= INT_MAX, "kernels can count a launch's tiles");
   }
 
-  const KernelChoice& kernel_;
-  TablePacker& packer_;
+  const ProgramKey& program_;
+  const Tiling& tiling_;
+  const FramePlaces& places_;
+  TablePacker& tables_;
+  std::vector<uint32_t>& words_;
+  PackedLaunch packed_;
+
+  const Pass* pass_ = nullptr;
+  int pass_offset_ = 0;
   PassArguments arguments_{};
-  size_t most_tiles_ = 0;
+  Window source_origin_{};
+  Window target_origin_{};
 };
 
 }  // namespace
 
-void list_tables(const Pass& pass, const KernelChoice& kernel, std::vector<const Table*>& tables) {
-  if (const auto* resampling = std::get_if<Resample>(&pass.operation)) {
-    for (const Resample::Job& job : resampling->jobs)
-      std::ranges::copy(tables_of(job, kernel), std::back_inserter(tables));
-  } else if (const auto* mix = std::get_if<Mix>(&pass.operation)) {
-    if (mix->decode) tables.push_back(mix->decode.get());
-    if (mix->encode) tables.push_back(mix->encode.get());
-  }
+PackedLaunch pack_launch(const Plan& plan, const PassGroup& group, const ProgramKey& program,
+                         const Tiling& tiling, const FramePlaces& places, TablePacker& tables,
+                         std::vector<uint32_t>& words) {
+  size_t jobs = 0;
+  for (const size_t pass : group) jobs += plan.passes[pass].job_count();
+  LaunchPacker packer(program, tiling, places, tables, words, jobs);
+  for (const size_t pass : group) packer.add(plan.passes[pass]);
+  return packer.packed();
 }
 
-PackedPass pack_pass(const Pass& pass, const KernelChoice& kernel, TablePacker& packer) {
-  PassPacker visitor(pass, kernel, packer);
-  std::visit(visitor, pass.operation);
-  return visitor.packed();
+PackedLaunch pack_weighing(const Tiling& tiling, TablePacker& tables,
+                           std::vector<uint32_t>& words) {
+  const FramePlaces none;
+  LaunchPacker packer(kWeighProgram, tiling, none, tables, words, tables.sampled().size());
+  for (const auto& [table, offset] : tables.sampled()) packer.add(*table, offset);
+  return packer.packed();
 }
 
 }  // namespace clvideo

@@ -1,14 +1,10 @@
 #include "compute/launch/table_packer.hpp"
 
-#include <array>
 #include <bit>
-
-#include "plan/error.hpp"
 
 namespace clvideo {
 namespace {
 
-constexpr size_t kJobWords = sizeof(JobArguments) / sizeof(uint32_t);
 constexpr size_t kFirstCapacity = size_t{1} << 18;
 // Up to here a full buffer doubles; from here on it starts afresh.
 constexpr size_t kAmpleCapacity = size_t{1} << 21;
@@ -17,42 +13,49 @@ constexpr size_t kTableAlignment = 4;
 
 }  // namespace
 
-void TablePacker::admit(std::span<const Table* const> tables, size_t jobs) {
-  // Tables that a plan has no use for at all, as after a caps change, would only pile up.
-  const auto is_known = [&](const Table* table) { return offsets_.contains(table->id()); };
-  if (std::ranges::none_of(tables, is_known)) start_afresh();
-  append_missing(tables);
-  if (tables_end_ + jobs * kJobWords <= capacity_) return;
-  if (fresh_offset_ > 0) {
-    start_afresh();
-    append_missing(tables);
+size_t TablePacker::admit(const std::function<std::span<const uint32_t>()>& pack) {
+  std::span<const uint32_t> arguments;
+  const auto words_needed = [&] {
+    fresh_offset_ = tables_end_;
+    fresh_.clear();
+    sampled_.clear();
+    sampled_words_ = 0;
+    arguments = pack();
+    return tables_end_ + arguments.size() + sampled_words_;
+  };
+  has_reused_ = false;
+  capacity_ = std::max(capacity_, kFirstCapacity);
+  if (words_needed() > capacity_) {
+    // Tables that serve one plan each are not worth more room.
+    if (has_reused_) capacity_ = std::max(capacity_, std::min(2 * capacity_, kAmpleCapacity));
+    for (size_t packed_for = 0; packed_for != capacity_;) {
+      packed_for = capacity_;
+      offsets_.clear();
+      tables_end_ = 0;
+      capacity_ = std::max(capacity_, std::bit_ceil(words_needed()));
+    }
   }
-  const size_t doubled = std::clamp(2 * capacity_, kFirstCapacity, kAmpleCapacity);
-  capacity_ = std::bit_ceil(std::max({tables_end_ + jobs * kJobWords, doubled, capacity_}));
+  fresh_.insert(fresh_.end(), arguments.begin(), arguments.end());
+  return tables_end_;
 }
 
-void TablePacker::start_afresh() {
-  offsets_.clear();
-  tables_end_ = 0;
-}
-
-void TablePacker::append_missing(std::span<const Table* const> tables) {
-  fresh_offset_ = tables_end_;
-  fresh_.clear();
-  for (const Table* table : tables) {
-    if (!offsets_.try_emplace(table->id(), tables_end_).second) continue;
+int TablePacker::offset_of(const Table* table) {
+  if (table == nullptr) return -1;
+  if (const SampledBlocks* sampled = table->sampled()) {
+    for (const auto& [known, offset] : sampled_) {
+      if (known == sampled) return offset;
+    }
+    sampled_words_ += sampled->words();
+    return sampled_.emplace_back(sampled, static_cast<int>(capacity_ - sampled_words_)).second;
+  }
+  const auto [entry, is_new] = offsets_.try_emplace(table->id(), tables_end_);
+  if (is_new) {
     table->append_words(fresh_);
     fresh_.resize(round_up(fresh_.size(), kTableAlignment));
     tables_end_ = fresh_offset_ + fresh_.size();
   }
-}
-
-unsigned TablePacker::append_job(const JobArguments& job) {
-  const size_t offset = fresh_offset_ + fresh_.size();
-  invariant(offset + kJobWords <= capacity_, "every job was admitted");
-  const auto words = std::bit_cast<std::array<uint32_t, kJobWords>>(job);
-  fresh_.insert(fresh_.end(), words.begin(), words.end());
-  return static_cast<unsigned>(offset);
+  has_reused_ = has_reused_ || static_cast<size_t>(entry->second) < fresh_offset_;
+  return entry->second;
 }
 
 }  // namespace clvideo

@@ -2,31 +2,42 @@
 #pragma once
 
 #include "compute/device_choice.hpp"
+#include "compute/launch/program_key.hpp"
 #include "plan/plan.hpp"
 
 namespace clvideo {
 
+// Bands of rows in float16, and not tiles.
+bool takes_cpu_kernels(const DeviceInfo& device);
+// Of a horizontal table, for resampling to take it in one launch.
+int widest_span_on(const DeviceInfo& device);
+
 struct Tiling {
-  bool for_cpu = false;  // bands of rows in float16, and not tiles
+  bool for_cpu = false;
   int group_size = 1;
+  size_t local_bytes = 0;
   // resample: see kernels/tile.cl
   int columns = 0;
   int row_blocks = 0;
-  int lines = 1;
-  size_t local_bytes = 0;
+  // slide: see kernels/slide.cl
+  int slide_lines = 0;
+  int slide_columns = 0;
   // the rest: see kernels/patch.cl
-  int group_columns = 1;
+  int group_columns = 0;
   Size patch;
+  int run = 0;
 
-  static Tiling on(const DeviceInfo& device, int channels);
+  static Tiling on(const DeviceInfo& device, const ProgramKey& program);
 
   struct Tiles {
     int across = 0;
     int count = 0;
-    int width = 0;  // in blocks, for resampling
+    int width = 0;  // in blocks, or for a slide in cells
+    int height = 0;
   };
-  // A tile's source columns fit local memory, or it has no more blocks than are summed at once.
+  // A tile's source columns fit local memory.
   Tiles blocks_of(const Resample::Job& job) const;
+  Tiles cells_of(const Slide::Job& job) const;
   Tiles patches_of(const Rect& area) const;
 };
 

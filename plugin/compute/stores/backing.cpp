@@ -12,7 +12,7 @@ void enqueue_clear(const cl::CommandQueue& queue, const Location& location, size
                               &(*fence.next_event())()),
           "clEnqueueSVMMemFill");
   } else {
-    queue.enqueueFillBuffer(std::get<cl::Buffer>(location), zeros, 0, size, nullptr,
+    queue.enqueueFillBuffer(cl::Buffer(std::get<cl_mem>(location), true), zeros, 0, size, nullptr,
                             fence.next_event());
   }
 }

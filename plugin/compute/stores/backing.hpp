@@ -1,6 +1,8 @@
 // Where a store's bytes live.
 #pragma once
 
+#include <functional>
+#include <span>
 #include <variant>
 #include <vector>
 
@@ -35,7 +37,9 @@ struct PlaneImage {
   PlaneLayout layout;  // of its copy on the host
 };
 using PlaneImages = std::vector<PlaneImage>;
-using Location = std::variant<HostMemory, SvmMemory, cl::Buffer, PlaneImages>;
+// Valid while its backing is. Even counting references would take the driver's lock.
+using Location = std::variant<HostMemory, SvmMemory, cl_mem, std::span<const PlaneImage>>;
+using Transfer = std::function<void(const cl::CommandQueue& queue, Fence& fence)>;
 
 // Knows which side has the newest pixels, and the commands that take them to the other. It never
 // waits and is not thread-safe: its Store calls it under a lock, when the call's turn has come, and
@@ -54,9 +58,12 @@ class Backing {
 
   // Comes before the two below. It may pin memory, which takes milliseconds.
   virtual void allocate_on_host() {}
-  // For pixels that are not on the host.
-  virtual void enqueue_to_host(const cl::CommandQueue& /*queue*/, Fence& /*fence*/,
-                               Counters& /*counters*/) {}
+  // For pixels that are not on the host: the commands that bring them.
+  // Those of a discrete GPU's buffers and images may be enqueued later, and from any thread. Unless
+  // they are enqueued or their fence fails, what the host has is stale.
+  virtual Transfer begin_download(Counters& /*counters*/) {
+    return [](const cl::CommandQueue&, Fence&) {};
+  }
   // For pixels that are.
   virtual std::byte* open_on_host(HostAccess access) = 0;
 

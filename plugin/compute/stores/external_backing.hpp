@@ -16,7 +16,7 @@ class ExternalBacking final : public Backing {
   std::byte* open_on_host(HostAccess access) override;
   Location enqueue_to_device(const cl::CommandQueue& /*queue*/, DeviceAccess /*access*/,
                              Fence& /*fence*/) override {
-    return buffer_;
+    return buffer_();
   }
   cl_mem external() const override { return buffer_(); }
 

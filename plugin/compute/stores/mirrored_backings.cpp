@@ -58,7 +58,7 @@ Location MirroredBacking::enqueue_to_device(const cl::CommandQueue& queue, Devic
   if (access == DeviceAccess::fetch && !device_current_) return HostMemory{host_copy()};
   if (images_.empty() && buffer_() == nullptr) {
     cl::Buffer buffer(device_->context(), CL_MEM_READ_WRITE, round_up(size_, kStoreGranule));
-    if (access == DeviceAccess::overwrite) enqueue_clear(queue, buffer, size_, fence);
+    if (access == DeviceAccess::overwrite) enqueue_clear(queue, buffer(), size_, fence);
     buffer_ = std::move(buffer);
   }
   if (!device_current_ && access != DeviceAccess::overwrite)
@@ -68,7 +68,7 @@ Location MirroredBacking::enqueue_to_device(const cl::CommandQueue& queue, Devic
     host_current_ = false;
     unseen_by_host_ = true;
   }
-  return images_.empty() ? Location(buffer_) : Location(images_);
+  return images_.empty() ? Location(buffer_()) : Location(std::span<const PlaneImage>(images_));
 }
 
 void MirroredBacking::enqueue_upload(const cl::CommandQueue& queue, const std::byte* from,
@@ -82,19 +82,18 @@ void MirroredBacking::enqueue_upload(const cl::CommandQueue& queue, const std::b
   }
 }
 
-void MirroredBacking::enqueue_to_host(const cl::CommandQueue& queue, Fence& fence,
-                                      Counters& counters) {
+Transfer MirroredBacking::begin_download(Counters& counters) {
   invariant(pinned_.has_value(), "memory is pinned before its download is enqueued");
-  std::byte* to = pinned_->data();
-  if (images_.empty()) {
-    queue.enqueueReadBuffer(buffer_, CL_FALSE, 0, size_, to, nullptr,
-                            fence.next_event(Phase::download));
-  }
-  for (const PlaneImage& image : images_) {
-    enqueue_image_download(queue, image, to, image.layout, fence.next_event(Phase::download));
-  }
   host_current_ = true;
   ++counters.downloads;
+  return [this, to = pinned_->data()](const cl::CommandQueue& queue, Fence& fence) {
+    if (images_.empty()) {
+      queue.enqueueReadBuffer(buffer_, CL_FALSE, 0, size_, to, nullptr,
+                              fence.next_event(Phase::download));
+    }
+    for (const PlaneImage& image : images_)
+      enqueue_image_download(queue, image, to, image.layout, fence.next_event(Phase::download));
+  };
 }
 
 }  // namespace clvideo

@@ -38,7 +38,7 @@ class MirroredBacking final : public Backing {
   bool is_on_host() const override { return host_current_; }
   bool is_on_device() const override { return device_current_; }
   void allocate_on_host() override { host_copy(); }
-  void enqueue_to_host(const cl::CommandQueue& queue, Fence& fence, Counters& counters) override;
+  Transfer begin_download(Counters& counters) override;
   std::byte* open_on_host(HostAccess access) override;
   Location enqueue_to_device(const cl::CommandQueue& queue, DeviceAccess access,
                              Fence& fence) override;

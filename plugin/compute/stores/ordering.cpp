@@ -2,9 +2,12 @@
 
 namespace clvideo {
 
-void Ordering::enqueue_barrier(const cl::CommandQueue& queue, bool reads_too) const {
+void Ordering::enqueue_barrier(const cl::CommandQueue& queue, bool reads_too,
+                               const Fence& next) const {
   std::vector<cl::Event> events;
+  const QueuePtr lane = next.lane();
   const auto add = [&](const FencePtr& fence) {
+    if (lane && fence->lane() == lane) return;
     if (auto event = fence->pending()) events.push_back(std::move(*event));
   };
   if (!writes_.empty()) add(writes_.back());
@@ -18,7 +21,7 @@ void Ordering::pass_failures_to(Fence& fence) const {
 }
 
 void Ordering::add_read(const FencePtr& fence) {
-  std::erase_if(reads_, [](const FencePtr& read) { return !read->pending(); });
+  std::erase_if(reads_, [](const FencePtr& read) { return read->has_ended(); });
   reads_.push_back(fence);
 }
 

@@ -12,8 +12,9 @@ namespace clvideo {
 // Not thread-safe.
 class Ordering {
  public:
-  // Makes `queue` wait for the last write, and for reads too if asked.
-  void enqueue_barrier(const cl::CommandQueue& queue, bool reads_too) const;
+  // Makes `queue`, and so `next`, wait for the last write, and for reads too if asked.
+  void enqueue_barrier(const cl::CommandQueue& queue, bool reads_too, const Fence& next) const;
+  QueuePtr writing_queue() const { return writes_.empty() ? nullptr : writes_.back()->lane(); }
   // Makes `fence` fail if a write of the content does.
   void pass_failures_to(Fence& fence) const;
 

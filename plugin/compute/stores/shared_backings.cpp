@@ -12,10 +12,11 @@ Location HandoverBacking::enqueue_to_device(const cl::CommandQueue& queue, Devic
   return location;
 }
 
-void HandoverBacking::enqueue_to_host(const cl::CommandQueue& queue, Fence& fence,
-                                      Counters& /*counters*/) {
-  mapped_ = enqueue_map(queue, fence);
-  blank_ = false;
+Transfer HandoverBacking::begin_download(Counters& /*counters*/) {
+  return [this](const cl::CommandQueue& queue, Fence& fence) {
+    mapped_ = enqueue_map(queue, fence);
+    blank_ = false;
+  };
 }
 
 void HandoverBacking::end_mapping() noexcept {
@@ -76,7 +77,7 @@ Location MappedBacking::memory() {
     buffer_ = cl::Buffer(device()->context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
                          round_up(size(), kStoreGranule));
   }
-  return buffer_;
+  return buffer_();
 }
 
 void* MappedBacking::enqueue_map(const cl::CommandQueue& queue, Fence& fence) {
@@ -108,7 +109,7 @@ Location BorrowedBacking::enqueue_to_device(const cl::CommandQueue& queue, Devic
                              fence.next_event());
   }
   refilled_ = false;
-  return buffer_;
+  return buffer_();
 }
 
 }  // namespace clvideo

@@ -17,7 +17,7 @@ class HandoverBacking : public Backing {
   bool is_on_device() const override { return true; }
   bool is_exclusive() const override { return true; }
   void allocate_on_host() override { memory(); }
-  void enqueue_to_host(const cl::CommandQueue& queue, Fence& fence, Counters& counters) override;
+  Transfer begin_download(Counters& counters) override;
   std::byte* open_on_host(HostAccess /*access*/) override {
     return static_cast<std::byte*>(mapped_);
   }

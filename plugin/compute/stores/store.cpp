@@ -17,10 +17,8 @@ std::byte* Store::map(HostAccess access) {
   backing_->allocate_on_host();
   if (!backing_->is_on_host()) {
     const cl::CommandQueue& queue = device_->service_queue();
-    const auto download = std::make_shared<Fence>(device_);
     const FinishOnFailure guard(queue);
-    backing_->enqueue_to_host(queue, *download, *counters_);
-    record_transfer(queue, download);
+    download(queue, std::make_shared<Fence>(device_), *counters_);
     ordering_.wait_for_content();
   }
   std::byte* data = backing_->open_on_host(access);
@@ -54,6 +52,11 @@ bool Store::is_idle() {
   return ordering_.is_idle();
 }
 
+QueuePtr Store::writing_queue() {
+  const std::lock_guard lock(mutex_);
+  return ordering_.writing_queue();
+}
+
 void Store::allocate_on_host() {
   const std::lock_guard lock(mutex_);
   backing_->allocate_on_host();
@@ -64,16 +67,27 @@ void Store::prefetch(const cl::CommandQueue& queue, const FencePtr& download, Co
   ordering_.pass_failures_to(*download);
   if (backing_->is_on_host()) return;
   backing_->allocate_on_host();
-  ordering_.enqueue_barrier(queue, backing_->is_exclusive());
-  backing_->enqueue_to_host(queue, *download, counters);
-  record_transfer(queue, download);
+  ordering_.enqueue_barrier(queue, backing_->is_exclusive(), *download);
+  this->download(queue, download, counters);
+}
+
+void Store::download(const cl::CommandQueue& queue, const FencePtr& fence, Counters& counters) {
+  try {
+    backing_->begin_download(counters)(queue, *fence);
+  } catch (...) {
+    clFinish(queue());
+    fence->abandon();
+    ordering_.add_transfer(fence);
+    throw;
+  }
+  record_transfer(queue, fence);
 }
 
 std::optional<Store::Lease> Store::lease(const cl::CommandQueue& queue, DeviceAccess access,
                                          Fence& fence) {
   Lease lease(*this, access, lock_for_use(!writes(access)));
   if (host_users_ > 0 && (backing_->is_exclusive() || writes(access))) return std::nullopt;
-  ordering_.enqueue_barrier(queue, writes(access));
+  ordering_.enqueue_barrier(queue, writes(access), fence);
   if (writes(access)) {
     lease.location_ = backing_->enqueue_to_device(queue, access, fence);
   } else {
@@ -85,9 +99,9 @@ std::optional<Store::Lease> Store::lease(const cl::CommandQueue& queue, DeviceAc
   return lease;
 }
 
-void Store::Lease::prefetch(const cl::CommandQueue& queue, Fence& fence, Counters& counters) {
+Transfer Store::Lease::begin_download(Counters& counters) {
   invariant(writes(access_), "only a writer hands a frame to the host under its lease");
-  store_->backing_->enqueue_to_host(queue, fence, counters);
+  return store_->backing_->begin_download(counters);
 }
 
 void Store::end_loan(DeviceAccess access, const FencePtr& fence) {

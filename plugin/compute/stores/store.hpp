@@ -47,6 +47,8 @@ class Store {
   // Whether the newest pixels are where kernels can read them.
   bool is_on_device();
   bool is_idle();
+  // The lane that is writing it, if one may still be.
+  QueuePtr writing_queue();
 
   // Does the slow part of a download beforehand, while no other lock is held.
   void allocate_on_host();
@@ -54,7 +56,6 @@ class Store {
   void prefetch(const cl::CommandQueue& queue, const FencePtr& download, Counters& counters);
 
   // The right to enqueue commands on the memory.
-  // NOLINTNEXTLINE(bugprone-exception-escape): moving a cl::Buffer could, if its release failed
   class Lease {
    public:
     const Location& location() const { return location_; }
@@ -63,8 +64,8 @@ class Store {
     void pass_failures_to(Fence& fence) const { store_->ordering_.pass_failures_to(fence); }
     cl_mem external() const { return store_->backing_->external(); }
     // After allocate_on_host().
-    void prefetch(const cl::CommandQueue& queue, Fence& fence, Counters& counters);
-    // `fence` holds the commands, and their queue has been flushed.
+    Transfer begin_download(Counters& counters);
+    // `fence` holds the commands, and their queue has been flushed or they are in line for it.
     void commit(const FencePtr& fence) { store_->record(access_, fence); }
     // For commands that someone else will enqueue.
     void begin_loan() { ++store_->loans(access_); }
@@ -88,6 +89,7 @@ class Store {
   std::unique_lock<std::mutex> lock_for_use(bool reads_on_device = false);
   int& loans(DeviceAccess access) { return writes(access) ? write_loans_ : read_loans_; }
   void record(DeviceAccess access, const FencePtr& fence);
+  void download(const cl::CommandQueue& queue, const FencePtr& fence, Counters& counters);
   void record_transfer(const cl::CommandQueue& queue, const FencePtr& commands);
 
   DevicePtr device_;

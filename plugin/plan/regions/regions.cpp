@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "plan/regions/visibility.hpp"
+
 namespace clvideo {
 namespace {
 
@@ -48,6 +50,7 @@ std::vector<Region> regions_for(std::span<const Box> boxes, const BlurSettings& 
   const Size alignment = picture.alignment();
   const int feather = static_cast<int>(std::ceil(settings.feather));
   std::vector<Region> regions;
+  regions.reserve(boxes.size());
   for (const Box& box : boxes) {
     const double sigma = settings.sigma_for(box.shorter_side());
     if (box.width <= 0 || box.height <= 0 || settings.changes_nothing_at(sigma)) continue;
@@ -66,19 +69,7 @@ std::vector<Region> regions_for(std::span<const Box> boxes, const BlurSettings& 
         {{1.0 * x.begin, 1.0 * y.begin, 1.0 * x.size(), 1.0 * y.size()}, ellipse, bounds, sigma});
   }
   std::ranges::stable_sort(regions, {}, &Region::sigma);
-
-  // Held boxes of a still object repeat, and a runaway detector can stack thousands.
-  const auto hides = [&](const Region& upper, const Region& lower) {
-    if (settings.feather == 0 && !upper.ellipse) return upper.bounds.contains(lower.bounds);
-    return upper.shape == lower.shape && upper.ellipse == lower.ellipse;
-  };
-  std::vector<Region> showing;
-  for (auto lower = regions.begin(); lower != regions.end(); ++lower) {
-    if (std::none_of(lower + 1, regions.end(), [&](auto& upper) { return hides(upper, *lower); })) {
-      showing.push_back(*lower);
-    }
-  }
-  return showing;
+  return showing_parts(regions, settings.feather, picture.size);
 }
 
 }  // namespace clvideo

@@ -50,7 +50,7 @@ struct Region {
   double sigma = 0;
 };
 
-// Weakest first, which is the order to lay them down in. Leaves out those that would not show.
+// Weakest first, which is the order to lay them down in. Leaves out what would not show.
 std::vector<Region> regions_for(std::span<const Box> boxes, const BlurSettings& settings,
                                 const Picture& picture);
 

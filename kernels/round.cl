@@ -1,0 +1,26 @@
+// From sums to codes, for scalars and vectors alike.
+
+// An 8x8 Bayer matrix: the bits of x^y and y, interleaved and reversed.
+#define BAYER_RANK(x, y)                                                           \
+  ((((x) ^ (y)) & 1) << 5 | ((y)&1) << 4 | (((x) ^ (y)) & 2) << 2 | ((y)&2) << 1 | \
+   (((x) ^ (y)) & 4) >> 1 | ((y)&4) >> 2)
+
+// What is added before the fraction is cut off. `n` is the vector's width, or nothing.
+#define THRESHOLD(n, dither, x, y) \
+  ((dither) ? (convert_float##n(BAYER_RANK(x, y)) + 0.5f) / 64.0f : (float##n)0.5f)
+
+// Integer limits, because the float ones pay for their rules about NaN. A constant range becomes a
+// saturating pack.
+#define CODES(n, v, plane)                                          \
+  (clamp(min(convert_int##n(v), (int##n)((plane)->max)), (int##n)0, \
+         (int##n)((1 << TARGET_BITS) - 1))                          \
+   << (TARGET_BITS == 8 ? 0 : (plane)->shift))
+#define AS_TARGET(n, codes) JOIN(convert_, JOIN(TARGET_TYPE, n))(codes)
+
+INLINE void write_sample(const Plane* plane, int x, int y, int offset, float v, float threshold) {
+  if (plane->form == kFloats) {
+    PIXEL_AT(float, plane, x, y)[offset] = v;
+  } else {
+    PIXEL_AT(TARGET_TYPE, plane, x, y)[offset] = CODES(, v + threshold, plane);
+  }
+}

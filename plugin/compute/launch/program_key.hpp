@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <compare>
+
+#include "kernels/arguments.h"
+
+namespace clvideo {
+
+enum class KernelKind { resample, weigh, blend, slide, copy, mix, composite, unpack, pack };
+
+// Samples in a texel of each input plane; all 0 where frames do not come as images.
+using Texels = std::array<int, kInputPlanes>;
+
+// Names a program by its kernel and the few types that it is built for. All else is an argument, so
+// one program serves every plane and stage of a filter, and an animation builds nothing.
+struct ProgramKey {
+  KernelKind kernel = KernelKind::copy;
+  int source_bits = 8;
+  int target_bits = 8;
+  int lanes = 1;
+  int alpha = -1;
+  Texels texels{};
+
+  auto operator<=>(const ProgramKey&) const = default;  // NOLINT(modernize-use-nullptr)
+};
+
+// Makes the tables of `SampledBlocks`.
+constexpr ProgramKey kWeighProgram{.kernel = KernelKind::weigh};
+
+}  // namespace clvideo

@@ -1,0 +1,79 @@
+#include "compute/launch/program_source.hpp"
+
+#include <vector>
+
+#include "compute/kernel_sources.hpp"
+#include "compute/launch/tiling.hpp"
+#include "plan/text.hpp"
+
+namespace clvideo {
+namespace {
+
+struct Recipe {
+  const char* kernel_name;
+  std::vector<const char*> files;
+};
+
+Recipe recipe_for(KernelKind kernel, const Tiling& tiling) {
+  const bool for_cpu = tiling.for_cpu;
+  const char* runs = tiling.run == 16 ? "run_cpu.cl" : "run_gpu.cl";
+  const char* lines = for_cpu ? "line_cpu.cl" : "line_gpu.cl";
+  switch (kernel) {
+    case KernelKind::resample:
+      return {"resample",
+              {"pixel.cl", lines, "tile.cl", for_cpu ? "resample_cpu.cl" : "resample_gpu.cl"}};
+    case KernelKind::weigh:
+      return {"weigh", {"patch.cl", "weigh.cl"}};
+    case KernelKind::slide:
+      return {"slide", {"pixel.cl", lines, "slide.cl"}};
+    case KernelKind::blend:
+      return {"blend", {"patch.cl", "blend.cl"}};
+    case KernelKind::copy:
+      return {"copy", {"patch.cl", runs, "copy.cl"}};
+    case KernelKind::mix:
+      return {"mix_channels", {"patch.cl", runs, "mix.cl"}};
+    case KernelKind::composite:
+      return {"composite", {"patch.cl", runs, "composite.cl"}};
+    case KernelKind::unpack:
+      return {"unpack", {"patch.cl", "pack.cl"}};
+    case KernelKind::pack:
+      break;
+  }
+  return {"pack", {"patch.cl", "pack.cl"}};
+}
+
+}  // namespace
+
+const char* kernel_name(KernelKind kernel) {
+  return recipe_for(kernel, {}).kernel_name;
+}
+
+ProgramSource::ProgramSource(const ProgramKey& key, const DeviceInfo& device)
+    : options("-w -cl-mad-enable -cl-denorms-are-zero -cl-finite-math-only") {
+  const Tiling tiling = Tiling::on(device, key);
+  Recipe recipe = recipe_for(key.kernel, tiling);
+  recipe.files.insert(recipe.files.begin(), {"arguments.h", "launch.cl", "read.cl", "round.cl"});
+  for (const char* file : recipe.files)
+    text += clvideo::text("#line 1 \"", file, "\"\n", kernel_source(file));
+
+  for (const auto& [macro, value] : {std::pair("SOURCE_BITS", key.source_bits),
+                                     {"TARGET_BITS", key.target_bits},
+                                     {"LANES", key.lanes},
+                                     {"ALPHA", key.alpha},
+                                     {"TEXEL_0", key.texels[0]},
+                                     {"TEXEL_1", key.texels[1]},
+                                     {"TEXEL_2", key.texels[2]},
+                                     {"TEXEL_3", key.texels[3]},
+                                     {"GROUP_SIZE", tiling.group_size},
+                                     {"TILE_COLUMNS", tiling.columns},
+                                     {"TILE_ROW_BLOCKS", tiling.row_blocks},
+                                     {"SLIDE_LINES", tiling.slide_lines},
+                                     {"GROUP_COLUMNS", tiling.group_columns},
+                                     {"PATCH_WIDTH", tiling.patch.width},
+                                     {"PATCH_HEIGHT", tiling.patch.height},
+                                     {"RUN", tiling.run}}) {
+    options += clvideo::text(" -D", macro, "=", value);
+  }
+}
+
+}  // namespace clvideo

@@ -1,0 +1,54 @@
+#include "plan/foresight.hpp"
+
+namespace clvideo {
+namespace {
+
+constexpr Size kSmall{16, 16};
+constexpr Size kLarger{40, 40};
+// One that every layer takes directly, and one that none does.
+constexpr std::array kSigmas{1.0, 100.0};
+
+Picture resized(Picture picture, Size size) {
+  picture.size = size;
+  picture.scan = Scan::progressive;
+  return picture;
+}
+
+}  // namespace
+
+std::vector<Plan> possible_plans(BlurRequest request) {
+  request.input = request.output = resized(request.input, kSmall);
+  if (request.selection) request.selection = Selection{{{4, 4, 8, 8}}};
+  request.settings.feather = 1;
+  BlurFilters filters;
+  std::vector<Plan> plans;
+  for (const double sigma : kSigmas) {
+    for (const bool invert : {false, true}) {
+      request.settings.sigma = sigma;
+      request.settings.invert = invert;
+      plans.push_back(plan_blur(request, filters));
+    }
+  }
+  return plans;
+}
+
+std::vector<Plan> possible_plans(ScaleRequest request, bool may_have_borders) {
+  request.input = resized(request.input, kSmall);
+  request.output = resized(request.output, kLarger);
+  request.framing = {Rect::of(kSmall), Rect::of(kLarger)};
+  BlurFilters filters;
+  std::vector<Plan> plans;
+  for (const CurvePtr& shape : {request.scaler.shape, CurvePtr()}) {
+    request.scaler.shape = shape;
+    plans.push_back(plan_scale(request, filters));
+  }
+  if (!may_have_borders) return plans;
+  request.framing.placement.x = {4, kLarger.width - 4};
+  for (const double sigma : kSigmas) {
+    if (request.backdrop) request.backdrop = Backdrop{Rect::of(kLarger), sigma};
+    plans.push_back(plan_scale(request, filters));
+  }
+  return plans;
+}
+
+}  // namespace clvideo

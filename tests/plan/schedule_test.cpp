@@ -1,0 +1,67 @@
+#include "plan/schedule.hpp"
+
+#include <gtest/gtest.h>
+
+namespace clvideo {
+namespace {
+
+using Groups = std::vector<PassGroup>;
+
+const View kInput = View::packed(Surface::input, 0, 1, 1);
+const View kOutput = View::packed(Surface::output, 0, 1, 1);
+const View kScratch = View::packed(Surface::scratch, 0, 4, 1);
+const Rect kArea = Rect::of({8, 8});
+
+Window scratch_at(unsigned offset) {
+  return {offset, 16, 0, 0, 1};
+}
+
+Pass copy(const View& from, const View& to, Job job = {kArea}) {
+  return {{from}, to, Copy{{job}}};
+}
+
+Groups groups_of(const std::vector<Pass>& passes, std::vector<size_t> kernels = {}) {
+  kernels.resize(passes.size());
+  return schedule({passes}, kernels);
+}
+
+TEST(Schedule, KeepsReadersAndWritersOfScratchInOrder) {
+  const auto fill = [](unsigned at) {
+    return copy(kInput, kScratch, {.area = kArea, .target = scratch_at(at)});
+  };
+  const auto use = [](unsigned from, unsigned to) {
+    return copy(kScratch, kScratch, {kArea, scratch_at(from), scratch_at(to)});
+  };
+  EXPECT_EQ(groups_of({fill(0), use(0, 128), fill(256), use(256, 384)}), (Groups{{0, 2}, {1, 3}}));
+  EXPECT_EQ(groups_of({fill(0), use(0, 128), fill(0)}), (Groups{{0}, {1}, {2}}));
+  EXPECT_EQ(groups_of({fill(0), fill(127)}), (Groups{{0}, {1}}));
+  EXPECT_EQ(groups_of({fill(0), fill(128), fill(256)}, {0, 1, 0}), (Groups{{0, 2}, {1}}));
+}
+
+TEST(Schedule, JoinsWritersOfTheOutputOnlyWhereTheyAreApart) {
+  const Groups together{{0, 1}};
+  const Groups in_turn{{0}, {1}};
+  const Pass first = copy(kInput, kOutput);
+  EXPECT_EQ(groups_of({first, copy(kInput, kOutput, {{{8, 9}, {0, 8}}})}), together);
+  EXPECT_EQ(groups_of({first, copy(kInput, kOutput, {{{7, 9}, {7, 8}}})}), in_turn);
+  EXPECT_EQ(groups_of({first, copy(kInput, View::packed(Surface::output, 1, 1, 1))}), together);
+  EXPECT_EQ(groups_of({first, copy(kOutput, kScratch, {.area = kArea, .target = scratch_at(0)})}),
+            in_turn);
+
+  const auto field = [](int y) {
+    return copy(kInput, kOutput, {.area = kArea, .target = {.y = y, .row_step = 2}});
+  };
+  EXPECT_EQ(groups_of({field(0), field(1)}), together);
+  EXPECT_EQ(groups_of({field(1), field(3)}), in_turn);
+  EXPECT_EQ(groups_of({field(1), first}), in_turn);
+
+  const auto channel = [](int step, int offset) {
+    return copy(kInput,
+                {.surface = Surface::output, .sample_bytes = 1, .step = step, .offsets = {offset}});
+  };
+  EXPECT_EQ(groups_of({channel(2, 0), channel(4, 3)}), together);
+  EXPECT_EQ(groups_of({channel(2, 1), channel(4, 3)}), in_turn);
+}
+
+}  // namespace
+}  // namespace clvideo
