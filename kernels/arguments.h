@@ -57,8 +57,10 @@ struct MixArguments {
   struct Samples sources[4];  // of one channel each
   struct Window windows[4];
   struct Matrix matrix, last_matrix;
-  int decode_table, encode_table;  // offsets in words, negative when there is none
-  float gamut[9];
+  // Offsets in words, negative when there is none.
+  int decode_table, encode_table, scene_table, tone_table;
+  int clips;
+  float gamut[9], luminance[3];
 };
 
 // Output j is centred on origin + j * step. Fractions count 2^-32, and the step's second 2^-64.

@@ -1,16 +1,13 @@
-// Changes colour pixel by pixel: a matrix over the channels of any planes, and then, on the first
-// three results, a curve to linear light, a change of gamut, a curve back and a last matrix. Curves
-// are the identity outside 0..1, so colours out of gamut come back unchanged.
+// Changes colour pixel by pixel: a matrix over the channels of any planes. With CURVES, the first
+// three results can then go to linear light, through tone mapping and a change of gamut, and back
+// by a curve and a last matrix. Curves are the identity outside 0..1, so SDR colours out of gamut
+// come back unchanged.
 
 typedef global const struct MixArguments* Mix;
 
-INLINE Run decode(global const uint* curve, Run v) {
-  return v > 0.0f && v < 1.0f ? look_up(curve, v) : v;
-}
-
-// Indexed by the fourth root, because encoding curves are steepest at black.
-INLINE Run encode(global const uint* curve, Run v) {
-  return v > 0.0f && v < 1.0f ? look_up(curve, sqrt(sqrt(fabs(v)))) : v;
+// Curves that are steepest at black are indexed by the fourth root.
+INLINE Run look_up_root(global const uint* curve, Run v) {
+  return look_up(curve, sqrt(sqrt(fmax(v, 0.0f))));
 }
 
 INLINE void apply(global const struct Matrix* matrix, const Run* in, Run* out) {
@@ -29,6 +26,51 @@ INLINE void change_gamut(Mix mix, Run* v) {
   }
 }
 
+INLINE Run largest(const Run* v) {
+  return fmax(fmax(v[0], v[1]), v[2]);
+}
+
+// From light in which the source's peak is 1 to light in which SDR white is. All three channels
+// take one gain, so the hue stays.
+INLINE void map_tones(Mix mix, global const uint* tables, Run* v) {
+  FOR_EACH_COLOR(c) v[c] = fmax(v[c], 0.0f);
+  Run gain = 1.0f;
+  if (mix->scene_table >= 0)
+    gain = look_up_root(tables + mix->scene_table, 0.2627f * v[0] + 0.678f * v[1] + 0.0593f * v[2]);
+  Run top = gain * largest(v);
+  gain *= look_up_root(tables + mix->tone_table, top) / fmax(top, 1.0f);
+  FOR_EACH_COLOR(c) v[c] *= gain;
+}
+
+// Towards the gray of the same luminance, until every channel lies in 0..1.
+INLINE void desaturate(Mix mix, Run* v) {
+  Run gray = mix->luminance[0] * v[0] + mix->luminance[1] * v[1] + mix->luminance[2] * v[2];
+  gray = clamp(gray, 0.0f, 1.0f);
+  Run above = largest(v) - gray, below = gray - fmin(fmin(v[0], v[1]), v[2]);
+  Run kept = fmin(above > 1.0f - gray ? (1.0f - gray) / above : (Run)1.0f,
+                  below > gray ? gray / below : (Run)1.0f);
+  FOR_EACH_COLOR(c) v[c] = clamp(kept < 1.0f ? gray + kept * (v[c] - gray) : v[c], 0.0f, 1.0f);
+}
+
+INLINE void change_light(Mix mix, global const uint* tables, Run* v) {
+  if (mix->decode_table >= 0) {
+    FOR_EACH_COLOR(c) {
+      Run light = look_up(tables + mix->decode_table, v[c]);
+      v[c] = mix->clips ? light : v[c] > 0.0f && v[c] < 1.0f ? light : v[c];
+    }
+  }
+  if (mix->encode_table < 0) return;
+  if (mix->tone_table >= 0) map_tones(mix, tables, v);
+  change_gamut(mix, v);
+  if (mix->tone_table >= 0) desaturate(mix, v);
+  Run coded[4];
+  FOR_EACH_COLOR(c) {
+    coded[c] = v[c] > 0.0f && v[c] < 1.0f ? look_up_root(tables + mix->encode_table, v[c]) : v[c];
+  }
+  coded[3] = v[3];
+  apply(&mix->last_matrix, coded, v);
+}
+
 KERNEL(mix_channels) {
   BEGIN(work);
   Mix mix = (Mix)work.pass;
@@ -45,13 +87,7 @@ KERNEL(mix_channels) {
       in[c] = read_run(&from, x, y, from.offsets.x, wanted AND_IMAGES);
     }
     apply(&mix->matrix, in, v);
-    if (mix->decode_table >= 0) FOR_EACH_COLOR(c) v[c] = decode(tables + mix->decode_table, v[c]);
-    if (mix->encode_table >= 0) {
-      change_gamut(mix, v);
-      FOR_EACH_COLOR(c) in[c] = encode(tables + mix->encode_table, v[c]);
-      in[3] = v[3];
-      apply(&mix->last_matrix, in, v);
-    }
+    if (CURVES) change_light(mix, tables, v);
     write_runs(&to, work.pass, x, y, v, wanted);
   }
 }

@@ -31,6 +31,7 @@ if gtest.found() and gmock.found() and harness.found()
     'support/image.cpp',
     'support/main.cpp',
     'support/reference.cpp',
+    'support/reference_light.cpp',
     include_directories: test_includes,
     dependencies: test_dependencies,
     override_options: ['optimization=1'],

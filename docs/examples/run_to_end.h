@@ -1,13 +1,31 @@
-/* What the recipes' programs share: a filter between two files. */
+/* What the recipes' programs share: a filter between two files, whose sound is kept. */
 #pragma once
 
 #include <gst/gst.h>
 #include <stdlib.h>
 
+/* What every player shows. */
+#define PLAYABLE "video/x-raw,format=I420,colorimetry=bt709,pixel-aspect-ratio=1/1"
+
+static inline void keep_sound(GstElement* decoder, GstPad* pad, GstBin* pipeline) {
+  g_autoptr(GstCaps) caps = gst_pad_query_caps(pad, NULL);
+  if (!gst_structure_has_name(gst_caps_get_structure(caps, 0), "audio/x-raw")) return;
+  GstElement* encoder = gst_parse_bin_from_description(
+      "audioconvert ! audioresample ! avenc_aac ! queue max-size-time=0 max-size-buffers=0", TRUE,
+      NULL);
+  g_autoptr(GstElement) muxer = gst_bin_get_by_name(pipeline, "muxer");
+  gst_bin_add(pipeline, encoder);
+  gst_element_link_pads(encoder, NULL, muxer, "audio_%u");
+  gst_element_sync_state_with_parent(encoder);
+  gst_element_link_pads(decoder, GST_PAD_NAME(pad), encoder, NULL);
+}
+
 static inline GstElement* between_files(int argc, char** argv, const char* filter) {
   gst_init(&argc, &argv);
   g_autofree gchar* description = g_strdup_printf(
-      "filesrc name=in ! decodebin ! %s ! x264enc ! mp4mux ! filesink name=out", filter);
+      "filesrc name=in ! decodebin name=decoder ! %s ! x264enc ! mp4mux name=muxer ! filesink "
+      "name=out",
+      filter);
   g_autoptr(GError) error = NULL;
   GstElement* pipeline = gst_parse_launch(description, &error);
   if (argc != 3 || error != NULL) {
@@ -16,6 +34,8 @@ static inline GstElement* between_files(int argc, char** argv, const char* filte
   }
   gst_child_proxy_set(GST_CHILD_PROXY(pipeline), "in::location", argv[1], "out::location", argv[2],
                       NULL);
+  g_autoptr(GstElement) decoder = gst_bin_get_by_name(GST_BIN(pipeline), "decoder");
+  g_signal_connect(decoder, "pad-added", G_CALLBACK(keep_sound), pipeline);
   return pipeline;
 }
 

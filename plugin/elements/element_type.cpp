@@ -1,5 +1,6 @@
 #include "elements/element_type.hpp"
 
+#include "elements/framing_meta.hpp"
 #include "elements/refused_caps.hpp"
 #include "memory/video_formats.hpp"
 
@@ -88,6 +89,13 @@ gboolean accept_caps(GstBaseTransform* element, GstPadDirection direction, GstCa
 gboolean query(GstBaseTransform* element, GstPadDirection direction, GstQuery* query) {
   if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN)
     succeeds(element, [](Transform& state) { state.drain(); });
+  if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION && direction == GST_PAD_SINK &&
+      state_of(element).held_events().is_holding()) {
+    const MiniObjectPtr<GstQuery> unasked(gst_query_new_allocation(nullptr, FALSE));
+    return with_state<gboolean>(element, FALSE, [&](Transform& state) {
+      return state.propose_allocation(unasked.get(), query);
+    });
+  }
   const bool answered = GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT &&
                         with_state(element, false, [&](Transform& state) {
                           return state.answer_context_query(query);
@@ -111,10 +119,7 @@ GstPadProbeReturn explain_unacceptable_caps(GstPad* pad, GstPadProbeInfo* probe,
   return GST_PAD_PROBE_OK;
 }
 
-gboolean sink_event(GstBaseTransform* element, GstEvent* event) {
-  MiniObjectPtr<GstEvent> owned(event);
-  if (succeeds(element, [&](Transform& state) { state.on_sink_event(owned); }) == FALSE)
-    return FALSE;
+gboolean pass_on(GstBaseTransform* element, MiniObjectPtr<GstEvent> owned) {
   const CapsPtr caps(
       GST_EVENT_TYPE(owned.get()) == GST_EVENT_CAPS ? gst_caps_ref(caps_in(owned.get())) : nullptr);
   const gboolean taken = base_class()->sink_event(element, owned.release());
@@ -122,6 +127,20 @@ gboolean sink_event(GstBaseTransform* element, GstEvent* event) {
       !GST_PAD_IS_FLUSHING(element->srcpad))
     explain_refusal(element, caps.get());
   return taken;
+}
+
+void release_events(GstBaseTransform* element) {
+  for (MiniObjectPtr<GstEvent>& event : state_of(element).held_events().release())
+    pass_on(element, std::move(event));
+}
+
+gboolean sink_event(GstBaseTransform* element, GstEvent* event) {
+  MiniObjectPtr<GstEvent> owned(event);
+  if (succeeds(element, [&](Transform& state) { state.on_sink_event(owned); }) == FALSE)
+    return FALSE;
+  if (!owned) return TRUE;
+  if (HeldEvents::ends_holding(owned.get())) release_events(element);
+  return pass_on(element, std::move(owned));
 }
 
 gboolean source_event(GstBaseTransform* element, GstEvent* event) {
@@ -133,6 +152,7 @@ gboolean source_event(GstBaseTransform* element, GstEvent* event) {
 
 GstFlowReturn submit_input(GstBaseTransform* element, gboolean is_discont, GstBuffer* buffer) {
   BufferPtr input(buffer);
+  release_events(element);
   return with_state(element, GST_FLOW_ERROR, [&](Transform& state) {
     state.begin_frame(input.get());
     // This renegotiates if need be, and drops a frame that is late.
@@ -153,6 +173,7 @@ GstFlowReturn generate_output(GstBaseTransform* element, GstBuffer** output) {
 }
 
 void gst_clvideo_transform_class_init(GstClvideoTransformClass* klass) {
+  register_framing_meta();
   install(G_OBJECT_CLASS(klass), common_properties());
   G_OBJECT_CLASS(klass)->finalize = [](GObject* object) {
     delete reinterpret_cast<GstClvideoTransform*>(object)->state;

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "elements/light.hpp"
 #include "plan/geometry.hpp"
 
 namespace clvideo {
@@ -43,14 +42,27 @@ int format_loss(const GstVideoFormatInfo& from, const GstVideoFormatInfo& to) {
   return loss;
 }
 
-int colorimetry_loss(const GstVideoColorimetry& from, const std::string& name) {
+int colorimetry_loss(const GstVideoColorimetry& from, const std::string& name,
+                     const LightSettings& light) {
   GstVideoColorimetry to;
-  if (gst_video_colorimetry_from_string(&to, name.c_str()) == FALSE) return 16;
-  return (needs_tone_mapping(from, to) ? 8 : 0) + (changes_light(from, to) ? 4 : 0) +
-         (from.matrix != to.matrix ? 2 : 0) + (from.range != to.range ? 1 : 0);
+  if (gst_video_colorimetry_from_string(&to, name.c_str()) == FALSE) return 32;
+  const LightSettings strict{GammaMode::remap, PrimariesMode::fast};
+  return (changes_dynamic_range(from, to) ? 16 : 0) + (changes_light(from, to, light) ? 8 : 0) +
+         (changes_light(from, to, strict) ? 4 : 0) + (from.matrix != to.matrix ? 2 : 0) +
+         (from.range != to.range ? 1 : 0);
 }
 
-GstVideoColorimetry wished_colorimetry(const GstVideoInfo& from, const GstVideoInfo& defaults) {
+GstVideoColorimetry wished_colorimetry(const GstVideoInfo& from, const GstVideoInfo& defaults,
+                                       const LightSettings& light) {
+  // Eight bits are too few for HDR.
+  if (light.tone_map && is_hdr(from.colorimetry) && from.finfo->depth[0] > 8 &&
+      defaults.finfo->depth[0] <= 8) {
+    GstVideoColorimetry sdr = defaults.colorimetry;
+    if (!GST_VIDEO_INFO_IS_RGB(&defaults)) sdr.matrix = GST_VIDEO_COLOR_MATRIX_BT709;
+    sdr.transfer = GST_VIDEO_TRANSFER_BT709;
+    sdr.primaries = GST_VIDEO_COLOR_PRIMARIES_BT709;
+    return sdr;
+  }
   const auto model = [](const GstVideoInfo& info) {
     return info.finfo->flags & (GST_VIDEO_FORMAT_FLAG_YUV | GST_VIDEO_FORMAT_FLAG_RGB);
   };
@@ -65,7 +77,8 @@ GstVideoColorimetry wished_colorimetry(const GstVideoInfo& from, const GstVideoI
 
 }  // namespace
 
-CapsPtr with_closest_format(const GstVideoInfo& from, GstCaps* candidates) {
+CapsPtr with_closest_format(const GstVideoInfo& from, GstCaps* candidates,
+                            const LightSettings& light) {
   std::pair<int, int> least{G_MAXINT, 0};
   guint best_index = 0;
   std::string best_format;
@@ -73,7 +86,7 @@ CapsPtr with_closest_format(const GstVideoInfo& from, GstCaps* candidates) {
     const GstStructure* fields = gst_caps_get_structure(candidates, i);
     std::vector<int> color_losses;
     for (const std::string& name : strings_in(fields, "colorimetry")) {
-      color_losses.push_back(colorimetry_loss(from.colorimetry, name));
+      color_losses.push_back(colorimetry_loss(from.colorimetry, name, light));
     }
     const int color_loss = color_losses.empty() ? 0 : std::ranges::min(color_losses);
     std::vector<std::string> formats = strings_in(fields, "format");
@@ -93,7 +106,7 @@ CapsPtr with_closest_format(const GstVideoInfo& from, GstCaps* candidates) {
   return chosen;
 }
 
-void fixate_colors(const GstVideoInfo& from, GstStructure* to) {
+void fixate_colors(const GstVideoInfo& from, GstStructure* to, const LightSettings& light) {
   Size size;
   gst_structure_get(to, "width", G_TYPE_INT, &size.width, "height", G_TYPE_INT, &size.height,
                     nullptr);
@@ -103,14 +116,20 @@ void fixate_colors(const GstVideoInfo& from, GstStructure* to) {
           size.width, size.height) == FALSE) {
     return;
   }
-  const GstVideoColorimetry wish = wished_colorimetry(from, defaults);
+  const GstVideoColorimetry wish = wished_colorimetry(from, defaults, light);
   const std::vector<std::string> offered = strings_in(to, "colorimetry");
   if (!offered.empty()) {
-    const auto loss = [&](const std::string& name) { return colorimetry_loss(wish, name); };
+    const auto loss = [&](const std::string& name) { return colorimetry_loss(wish, name, light); };
     gst_structure_set(to, "colorimetry", G_TYPE_STRING, std::ranges::min(offered, {}, loss).c_str(),
                       nullptr);
   } else if (const StringPtr name{gst_video_colorimetry_to_string(&wish)}) {
     gst_structure_set(to, "colorimetry", G_TYPE_STRING, name.get(), nullptr);
+  }
+  GstVideoColorimetry chosen{};
+  const char* chosen_name = gst_structure_get_string(to, "colorimetry");
+  if (chosen_name != nullptr && gst_video_colorimetry_from_string(&chosen, chosen_name) != FALSE &&
+      is_hdr(from.colorimetry) && !is_hdr(chosen)) {
+    gst_structure_remove_fields(to, "mastering-display-info", "content-light-level", nullptr);
   }
 
   const auto is_subsampled = [](const GstVideoInfo& info) {

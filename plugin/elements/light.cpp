@@ -3,63 +3,135 @@
 #include "memory/holders.hpp"
 #include "plan/error.hpp"
 #include "plan/text.hpp"
+#include "plan/tone_map.hpp"
 
 namespace clvideo {
 namespace {
 
-// These are one curve under four names.
-GstVideoTransferFunction canonical(GstVideoTransferFunction curve) {
+// The first four are one curve under four names. Screens show sRGB as they show those.
+GstVideoTransferFunction canonical(GstVideoTransferFunction curve, GammaMode mode) {
   const bool is_709 = curve == GST_VIDEO_TRANSFER_BT601 || curve == GST_VIDEO_TRANSFER_BT2020_10 ||
-                      curve == GST_VIDEO_TRANSFER_BT2020_12;
+                      curve == GST_VIDEO_TRANSFER_BT2020_12 ||
+                      (curve == GST_VIDEO_TRANSFER_SRGB && mode == GammaMode::automatic);
   return is_709 ? GST_VIDEO_TRANSFER_BT709 : curve;
 }
 
-bool changes_curve(const GstVideoColorimetry& from, const GstVideoColorimetry& to) {
-  return from.transfer != GST_VIDEO_TRANSFER_UNKNOWN && to.transfer != GST_VIDEO_TRANSFER_UNKNOWN &&
-         canonical(from.transfer) != canonical(to.transfer);
+bool differ(GstVideoTransferFunction from, GstVideoTransferFunction to, GammaMode mode) {
+  return from != GST_VIDEO_TRANSFER_UNKNOWN && to != GST_VIDEO_TRANSFER_UNKNOWN &&
+         canonical(from, mode) != canonical(to, mode);
 }
 
-bool changes_primaries(const GstVideoColorimetry& from, const GstVideoColorimetry& to) {
-  return from.primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN &&
-         to.primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN &&
-         gst_video_color_primaries_is_equivalent(from.primaries, to.primaries) == FALSE;
+bool changes_curve(const GstVideoColorimetry& from, const GstVideoColorimetry& to, GammaMode mode) {
+  return changes_dynamic_range(from, to) ||
+         (mode != GammaMode::none && differ(from.transfer, to.transfer, mode));
 }
 
-bool is_hdr(GstVideoTransferFunction curve) {
-  return curve == GST_VIDEO_TRANSFER_SMPTE2084 || curve == GST_VIDEO_TRANSFER_ARIB_STD_B67;
+bool is_near_709(GstVideoColorPrimaries primaries) {
+  return primaries == GST_VIDEO_COLOR_PRIMARIES_BT709 ||
+         primaries == GST_VIDEO_COLOR_PRIMARIES_BT470BG ||
+         gst_video_color_primaries_is_equivalent(primaries, GST_VIDEO_COLOR_PRIMARIES_SMPTE170M) !=
+             FALSE;
 }
 
-Primaries primaries_of(const GstVideoColorimetry& colorimetry) {
-  const GstVideoColorPrimariesInfo& p = *gst_video_color_primaries_get_info(colorimetry.primaries);
+bool changes_primaries(GstVideoColorPrimaries from, GstVideoColorPrimaries to, PrimariesMode mode) {
+  if (mode == PrimariesMode::none ||
+      (mode == PrimariesMode::automatic && is_near_709(from) && is_near_709(to))) {
+    return false;
+  }
+  return from != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN && to != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN &&
+         gst_video_color_primaries_is_equivalent(from, to) == FALSE;
+}
+
+Primaries primaries_of(GstVideoColorPrimaries primaries) {
+  const GstVideoColorPrimariesInfo& p = *gst_video_color_primaries_get_info(primaries);
   return {{p.Rx, p.Ry}, {p.Gx, p.Gy}, {p.Bx, p.By}, {p.Wx, p.Wy}};
+}
+
+LightPath tone_path(const GstVideoColorimetry& from, const GstVideoColorimetry& to,
+                    const LightSettings& settings, double stated_peak) {
+  const auto refuse = [&](const char* reason) {
+    return Error(
+        Failure::unsupported,
+        text("Going from colorimetry ", StringPtr(gst_video_colorimetry_to_string(&from)).get(),
+             " to ", StringPtr(gst_video_colorimetry_to_string(&to)).get(), reason));
+  };
+  if (is_hdr(to)) {
+    throw refuse(
+        " would make an HDR transfer curve, and tone mapping only goes from HDR to SDR. Leave "
+        "colorimetry out of the output caps.");
+  }
+  if (!settings.tone_map) {
+    throw refuse(
+        " takes tone mapping, and tone-map is false. Set it to true, or leave colorimetry out of "
+        "the output caps.");
+  }
+  LightPath path = tone_mapping(
+      from.transfer == GST_VIDEO_TRANSFER_SMPTE2084 ? HdrCurve::pq : HdrCurve::hlg,
+      settings.source_peak > 0 ? settings.source_peak : stated_peak, settings.sdr_white);
+  const GstVideoColorPrimaries source = from.primaries == GST_VIDEO_COLOR_PRIMARIES_UNKNOWN
+                                            ? GST_VIDEO_COLOR_PRIMARIES_BT2020
+                                            : from.primaries;
+  const bool changes = changes_primaries(source, to.primaries, settings.primaries);
+  path.change_gamut(primaries_of(source), primaries_of(changes ? to.primaries : source));
+  return path;
 }
 
 }  // namespace
 
-bool changes_light(const GstVideoColorimetry& from, const GstVideoColorimetry& to) {
-  return changes_curve(from, to) || changes_primaries(from, to);
+bool is_hdr(const GstVideoColorimetry& colorimetry) {
+  return colorimetry.transfer == GST_VIDEO_TRANSFER_SMPTE2084 ||
+         colorimetry.transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67;
 }
 
-bool needs_tone_mapping(const GstVideoColorimetry& from, const GstVideoColorimetry& to) {
-  return changes_curve(from, to) && (is_hdr(from.transfer) || is_hdr(to.transfer));
+bool changes_dynamic_range(const GstVideoColorimetry& from, const GstVideoColorimetry& to) {
+  return (is_hdr(from) || is_hdr(to)) && differ(from.transfer, to.transfer, GammaMode::remap);
+}
+
+bool changes_light(const GstVideoColorimetry& from, const GstVideoColorimetry& to,
+                   const LightSettings& settings) {
+  return changes_curve(from, to, settings.gamma) ||
+         changes_primaries(from.primaries, to.primaries, settings.primaries);
+}
+
+StatedPeak::StatedPeak(const GstCaps* caps) {
+  // No display is dimmer, and PQ goes no brighter.
+  constexpr double least = 10;
+  constexpr double most = 10000;
+  constexpr double mastering_unit = 1e-4;
+  GstVideoContentLightLevel content{};
+  GstVideoMasteringDisplayInfo display{};
+  const bool has_content = gst_video_content_light_level_from_caps(&content, caps) != FALSE;
+  const bool has_display = gst_video_mastering_display_info_from_caps(&display, caps) != FALSE;
+  const auto accepts = [&](const char* field, bool is_read, double stated) {
+    const bool is_sane = is_read && stated >= least && stated <= most;
+    // 0 is how both say that they do not know.
+    if (!is_sane && (!is_read || stated != 0) &&
+        gst_structure_has_field(gst_caps_get_structure(caps, 0), field) != FALSE) {
+      complaint += text("The caps' ", field, " gives no peak from ", least, " to ", most,
+                        " nits, so it is ignored. ");
+    }
+    if (is_sane) nits = stated;
+    return is_sane;
+  };
+  if (!accepts("content-light-level", has_content, content.max_content_light_level))
+    accepts("mastering-display-info", has_display,
+            mastering_unit * display.max_display_mastering_luminance);
+  if (!complaint.empty()) complaint += text("Set source-peak if ", nits, " is wrong.");
 }
 
 std::shared_ptr<const LightPath> light_path(const GstVideoColorimetry& from,
-                                            const GstVideoColorimetry& to) {
-  if (needs_tone_mapping(from, to)) {
-    throw Error(
-        Failure::unsupported,
-        text("Going from colorimetry ", StringPtr(gst_video_colorimetry_to_string(&from)).get(),
-             " to ", StringPtr(gst_video_colorimetry_to_string(&to)).get(),
-             " changes an HDR transfer curve, which takes tone mapping. Leave colorimetry out of "
-             "the output caps, or tone-map in another element."));
-  }
-  if (from.transfer == GST_VIDEO_TRANSFER_UNKNOWN && !changes_primaries(from, to)) return nullptr;
-  const GstVideoTransferFunction last = changes_curve(from, to) ? to.transfer : from.transfer;
+                                            const GstVideoColorimetry& to,
+                                            const LightSettings& settings, double stated_peak) {
+  if (changes_dynamic_range(from, to))
+    return std::make_shared<LightPath>(tone_path(from, to, settings, stated_peak));
+  const bool new_gamut = changes_primaries(from.primaries, to.primaries, settings.primaries);
+  if (from.transfer == GST_VIDEO_TRANSFER_UNKNOWN && !new_gamut) return nullptr;
+  const GstVideoTransferFunction last =
+      changes_curve(from, to, settings.gamma) ? to.transfer : from.transfer;
   auto path = std::make_shared<LightPath>(
       [&](double value) { return gst_video_transfer_function_decode(from.transfer, value); },
       [&](double value) { return gst_video_transfer_function_encode(last, value); });
-  if (changes_primaries(from, to)) path->change_gamut(primaries_of(from), primaries_of(to));
+  if (new_gamut) path->change_gamut(primaries_of(from.primaries), primaries_of(to.primaries));
   return path;
 }
 

@@ -4,16 +4,43 @@
 #include <gst/video/video.h>
 
 #include <memory>
+#include <string>
 
 #include "plan/color.hpp"
 
 namespace clvideo {
 
-bool changes_light(const GstVideoColorimetry& from, const GstVideoColorimetry& to);
-bool needs_tone_mapping(const GstVideoColorimetry& from, const GstVideoColorimetry& to);
+// Numbered as videoconvertscale numbers them.
+enum class GammaMode { none, remap, automatic };
+enum class PrimariesMode { none, merge_only, fast, automatic };
 
-// Null if the input names no curve and none has to change. Throws if it would take tone mapping.
+struct LightSettings {
+  GammaMode gamma = GammaMode::automatic;
+  PrimariesMode primaries = PrimariesMode::automatic;
+  bool tone_map = true;
+  double source_peak = 0;
+  double sdr_white = 203;
+
+  bool operator==(const LightSettings&) const = default;
+};
+
+bool is_hdr(const GstVideoColorimetry& colorimetry);
+// Whether it is to or from an HDR curve, which no setting lets pass as a change of label.
+bool changes_dynamic_range(const GstVideoColorimetry& from, const GstVideoColorimetry& to);
+bool changes_light(const GstVideoColorimetry& from, const GstVideoColorimetry& to,
+                   const LightSettings& settings);
+
+// The brightest that HDR caps say their picture gets.
+struct StatedPeak {
+  explicit StatedPeak(const GstCaps* caps);
+
+  double nits = 1000;
+  std::string complaint;  // about metadata that was ignored
+};
+
+// Null if the input names no curve and none has to change. Throws for a change that cannot be made.
 std::shared_ptr<const LightPath> light_path(const GstVideoColorimetry& from,
-                                            const GstVideoColorimetry& to);
+                                            const GstVideoColorimetry& to,
+                                            const LightSettings& settings, double stated_peak);
 
 }  // namespace clvideo

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "elements/framing_meta.hpp"
 #include "memory/holders.hpp"
 
 namespace clvideo {
@@ -84,8 +85,8 @@ void move_overlays(GstVideoOverlayComposition* overlays, GstBuffer* to,
 
 // By the meta's own transform, where GStreamer has one that can express the change.
 void move_other(GstMeta* meta, GstBuffer* from, GstBuffer* to, const PictureChange& change) {
-  const auto& [crop, placement, orientation] = change.framing;
-  if (orientation != Orientation{}) return;
+  const auto& [crop, placement, orientation, zoom] = change.framing;
+  if (orientation != Orientation{} || zoom != Zoom{}) return;
 #if GST_CHECK_VERSION(1, 28, 0)
   const GstVideoRectangle source{crop.x.begin, crop.y.begin, crop.x.size(), crop.y.size()};
   const GstVideoRectangle target{placement.x.begin, placement.y.begin, placement.x.size(),
@@ -118,10 +119,16 @@ void move_metas(GstBuffer* from, GstBuffer* to, const PictureChange& change) {
                                                             &change.output->colorimetry) == FALSE;
   const bool nothing_moves =
       change.framing == Framing::unchanged(Rect::of({change.output->width, change.output->height}));
+  const Size input{change.input->width, change.input->height};
+  const std::optional<FramingRecord> earlier = framing_of(from);
+  if (earlier || !nothing_moves || input != change.framing.crop.size()) {
+    const FramingRecord none{input, {}, change.framing.crop};
+    add_framing_meta(to, earlier.value_or(none).followed_by(change.framing));
+  }
   gpointer position = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta(from, &position)) {
     const GType api = meta->info->api;
-    if (describes_memory(meta) || api == GST_VIDEO_CROP_META_API_TYPE ||
+    if (describes_memory(meta) || is_framing_meta(meta) || api == GST_VIDEO_CROP_META_API_TYPE ||
         (colors_change && is_tagged(meta, GST_META_TAG_VIDEO_COLORSPACE_STR))) {
       continue;
     }

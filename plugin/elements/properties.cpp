@@ -86,8 +86,7 @@ std::vector<GParamSpec*> common_properties() {
 
 GParamSpec* premultiply_property() {
   return g_param_spec_boolean("premultiply", "Premultiply",
-                              "Weight colour by alpha, so that transparent pixels leave no fringe "
-                              "(formats with alpha and no subsampling)",
+                              "Weight colour by alpha, so that transparent pixels leave no fringe",
                               TRUE, kLive);
 }
 

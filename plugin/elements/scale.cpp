@@ -1,9 +1,6 @@
 // clscale
 #include "elements/element_type.hpp"
-#include "elements/format_fixation.hpp"
-#include "elements/light.hpp"
-#include "elements/scale_properties.hpp"
-#include "elements/size_fixation.hpp"
+#include "elements/scale_caps.hpp"
 #include "memory/buffer_layout.hpp"
 #include "memory/video_formats.hpp"
 #include "plan/foresight.hpp"
@@ -36,49 +33,34 @@ class Scale final : public Transform {
   }
 
   void start() override {
+    latest_settings()->as<ScaleProperties>().check_direction();
     tagged_direction_ = GST_VIDEO_ORIENTATION_IDENTITY;
+    caps_ = {};
     Transform::start();
   }
 
   CapsPtr transform_caps(GstPadDirection direction, GstCaps* caps) override {
     const SettingsPtr latest = latest_settings();
-    const auto& settings = latest->as<ScaleProperties>();
-    const bool reshapes = has_work(settings);
-    gst_base_transform_set_prefer_passthrough(element(), static_cast<gboolean>(!reshapes));
-    CapsPtr possible = in_every_memory(caps, !reshapes, [](GstStructure* fields) {
-      gst_structure_remove_fields(fields, "format", "colorimetry", "chroma-site", "width", "height",
-                                  nullptr);
-      if (gst_structure_has_field(fields, "pixel-aspect-ratio") != FALSE) {
-        gst_structure_set(fields, "pixel-aspect-ratio", GST_TYPE_FRACTION_RANGE, 1, G_MAXINT,
-                          G_MAXINT, 1, nullptr);
-      }
-    });
-    if (direction == GST_PAD_SINK || !reshapes) return possible;
-    // Upstream's first choice is the size that needs no scaling.
-    CapsPtr unscaled = in_every_memory(caps, false, [&](GstStructure* fields) {
-      Size size;
-      if (gst_structure_get(fields, "width", G_TYPE_INT, &size.width, "height", G_TYPE_INT,
-                            &size.height, nullptr) == FALSE) {
-        gst_structure_remove_fields(fields, "width", "height", nullptr);
-        return;
-      }
-      size = source_size(settings, size);
-      gst_structure_set(fields, "width", G_TYPE_INT, size.width, "height", G_TYPE_INT, size.height,
-                        nullptr);
-    });
-    return CapsPtr(gst_caps_merge(unscaled.release(), possible.release()));
+    gst_base_transform_set_prefer_passthrough(element(), static_cast<gboolean>(!has_work(*latest)));
+    return possible_caps(direction, caps, reshaping(*latest));
   }
 
   void on_sink_event(MiniObjectPtr<GstEvent>& event) override {
-    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_TAG) follow_orientation_tag(event);
-    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_STREAM_START && tag_is_of_stream_) {
-      tagged_direction_ = GST_VIDEO_ORIENTATION_IDENTITY;
+    const GstEventType type = GST_EVENT_TYPE(event.get());
+    if (type == GST_EVENT_TAG) follow_orientation_tag(event);
+    if (type == GST_EVENT_STREAM_START) {
+      caps_.begin_stream();
+      if (tag_is_of_stream_) tagged_direction_ = GST_VIDEO_ORIENTATION_IDENTITY;
     }
-    // Memory that is only passed through has no framing.
-    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_CAPS &&
-        !is_handled(gst_caps_get_features(caps_in(event.get()), 0)))
-      remember(std::nullopt);
     Transform::on_sink_event(event);
+    if (type == GST_EVENT_CAPS && is_handled(gst_caps_get_features(caps_in(event.get()), 0))) {
+      caps_.note_input(caps_in(event.get()));
+    } else if (type == GST_EVENT_CAPS) {
+      // Memory that is only passed through has no framing.
+      remember(std::nullopt);
+    }
+    held_events().offer(
+        event, latest_settings()->as<ScaleProperties>().direction == GST_VIDEO_ORIENTATION_AUTO);
   }
 
   void on_source_event(MiniObjectPtr<GstEvent>& event) override {
@@ -88,93 +70,63 @@ class Scale final : public Transform {
         gst_navigation_event_get_coordinates(event.get(), &pointer.x, &pointer.y) == FALSE) {
       return;
     }
-    pointer = framing->to_input(pointer);
+    pointer = framing->to_input()(pointer);
     event.reset(gst_event_make_writable(event.release()));
     gst_navigation_event_set_coordinates(event.get(), pointer.x, pointer.y);
   }
 
  private:
-  // The part of the properties that decides the caps.
-  struct Reshaping {
-    Size cropped_away;
-    bool transposed = false;
-  };
-
-  Orientation orientation(const ScaleProperties& settings) const {
-    return orientation_of(settings.direction == GST_VIDEO_ORIENTATION_AUTO
-                              ? tagged_direction_.load()
-                              : settings.direction);
-  }
-
-  Size source_size(const ScaleProperties& settings, Size output) const {
-    if (orientation(settings).transposed) std::swap(output.width, output.height);
-    const Size margins = settings.crop.total();
-    return {std::min(output.width, kMaxSide) + margins.width,
-            std::min(output.height, kMaxSide) + margins.height};
-  }
-
-  bool has_work(const Settings& snapshot) const override {
+  Reshaping reshaping(const Settings& snapshot) const {
     const auto& settings = snapshot.as<ScaleProperties>();
-    return settings.crop != Margins{} || orientation(settings) != Orientation{};
+    const bool follows_tag = settings.direction == GST_VIDEO_ORIENTATION_AUTO;
+    return {settings, orientation_of(follows_tag ? tagged_direction_.load() : settings.direction)};
   }
 
+  bool has_work(const Settings& snapshot) const override { return reshaping(snapshot).is_any(); }
   bool passes_any_memory() const override { return true; }
   bool takes_crop_meta() const override { return true; }
 
   CapsPtr fixate_picture(GstPadDirection direction, GstCaps* caps, CapsPtr candidates,
                          const Settings& snapshot) override {
-    const auto& settings = snapshot.as<ScaleProperties>();
-    const bool transposed = orientation(settings).transposed;
-    const GstVideoInfo info = video_info_of(caps);
-    PictureShape shape = PictureShape::of(gst_caps_get_structure(caps, 0));
-    if (direction == GST_PAD_SINK) shape.size = settings.crop.inside(Rect::of(shape.size)).size();
-    const Size upstream = source_size(settings, shape.size);
-    if (transposed) shape = shape.transposed();
-    if (direction == GST_PAD_SRC) shape.size = upstream;
-
-    CapsPtr fixed = with_closest_format(info, candidates.get());
-    GstStructure* fields = gst_caps_get_structure(fixed.get(), 0);
-    const bool size_is_given =
-        gst_structure_has_field_typed(fields, "width", G_TYPE_INT) != FALSE &&
-        gst_structure_has_field_typed(fields, "height", G_TYPE_INT) != FALSE;
-    fixate_size(shape, fields, direction == GST_PAD_SINK);
-    if (direction == GST_PAD_SRC) return CapsPtr(gst_caps_fixate(fixed.release()));
-
-    negotiated_for_ = {settings.crop.total(), transposed};
-    size_is_given_ = size_is_given;
-    const CapsPtr in_any_memory(gst_caps_copy(fixed.get()));
-    gst_caps_set_features(in_any_memory.get(), 0,
-                          gst_caps_features_copy(gst_caps_get_features(caps, 0)));
-    if (gst_caps_is_subset(caps, in_any_memory.get()) != FALSE) {
-      CapsPtr unchanged(gst_caps_copy(caps));
-      gst_caps_set_features(unchanged.get(), 0,
-                            gst_caps_features_copy(gst_caps_get_features(fixed.get(), 0)));
-      return unchanged;
-    }
-    fixate_colors(info, fields);
-    return CapsPtr(gst_caps_fixate(fixed.release()));
+    const CapsPtr last_output(gst_pad_get_current_caps(element()->srcpad));
+    return caps_.fixate(direction, caps, std::move(candidates), reshaping(snapshot),
+                        last_output.get());
   }
+
+  CapsPtr interpreted(GstCaps* caps) const override { return caps_.interpreted(caps); }
 
   void on_new_caps(const Settings& snapshot) override {
-    relights_ = changes_light(input()->info.colorimetry, output()->info.colorimetry);
-    light_ = light_path(input()->info.colorimetry, output()->info.colorimetry);
-    remember(framing_for(snapshot.as<ScaleProperties>(), Rect::of(input()->picture.size),
-                         output()->picture, std::nullopt));
+    const auto& settings = snapshot.as<ScaleProperties>();
+    const StatedPeak peak(input()->caps.get());
+    stated_peak_ = peak.nits;
+    light_made_for_.reset();
+    follow(settings.light);
+    if (light_ && light_->tone.gain && settings.light.source_peak == 0 && !peak.complaint.empty())
+      GST_ELEMENT_WARNING(element(), STREAM, FORMAT, ("%s", peak.complaint.c_str()), (nullptr));
+    remember(
+        framing_for(settings, Rect::of(input()->picture.size), output()->picture, std::nullopt));
   }
 
-  // A zoom into a size that downstream has fixed keeps its caps, or every frame would renegotiate.
+  void follow(const LightSettings& settings) {
+    if (light_made_for_ == settings) return;
+    const GstVideoColorimetry& from = input()->info.colorimetry;
+    const GstVideoColorimetry& to = output()->info.colorimetry;
+    light_ = light_path(from, to, settings, stated_peak_);
+    relights_ = changes_light(from, to, settings);
+    light_made_for_ = settings;
+  }
+
   void on_arrival(GstBuffer* /*buffer*/, const Settings& snapshot) override {
-    if (input() == nullptr) return;
-    const auto& settings = snapshot.as<ScaleProperties>();
-    if (orientation(settings).transposed != negotiated_for_.transposed ||
-        (settings.crop.total() != negotiated_for_.cropped_away && !size_is_given_)) {
+    snapshot.as<ScaleProperties>().check_direction();
+    if (input() != nullptr && caps_.is_outdated(reshaping(snapshot)))
       gst_base_transform_reconfigure_src(element());
-    }
   }
 
   Framing framing_for(const ScaleProperties& settings, const Rect& visible, const Picture& target,
                       std::optional<Fit> forced_fit) const {
-    Framing framing{.crop = settings.crop.inside(visible), .orientation = orientation(settings)};
+    Framing framing{.crop = settings.crop.inside(visible),
+                    .orientation = reshaping(settings).orientation,
+                    .zoom = settings.zoom};
     const auto pixel_aspect = [](const Stream* stream) {
       return PictureShape::of(gst_caps_get_structure(stream->caps.get(), 0)).pixel_aspect;
     };
@@ -182,13 +134,18 @@ class Scale final : public Transform {
     if (framing.orientation.transposed) shape = shape.transposed();
     Fit fit = settings.border_fill == BorderFill::crop ? Fit::cover : Fit::inside;
     if (!settings.add_borders) fit = Fit::stretch;
-    framing.placement =
-        place_picture(shape.display_aspect().value() / pixel_aspect(output()).value(), target.size,
-                      forced_fit.value_or(fit), target.alignment());
+    const double aspect = shape.display_aspect().value() / pixel_aspect(output()).value();
+    const auto placed_in = [&](Size size) {
+      return place_picture(aspect, size, forced_fit.value_or(fit), target.alignment());
+    };
+    const Size unrounded = caps_.unrounded(target.size);
+    framing.placement = placed_in(unrounded) == Rect::of(unrounded) ? Rect::of(target.size)
+                                                                    : placed_in(target.size);
     return framing;
   }
 
   ScalerSettings scaler_for(const ScaleProperties& settings, bool may_move) {
+    follow(settings.light);
     ScalerSettings scaler = settings.scaler;
     if (relights_ || scaler.scale_in_linear_light) scaler.light = light_;
     if (!may_move) return scaler;
@@ -208,21 +165,34 @@ class Scale final : public Transform {
 
   bool foresee_alike(const Settings& a, const Settings& b) const override {
     const auto choices = [](const ScaleProperties& own) {
-      return std::tie(own.scaler, own.add_borders, own.border_fill);
+      return std::tie(own.scaler, own.light, own.add_borders, own.border_fill);
     };
     return choices(a.as<ScaleProperties>()) == choices(b.as<ScaleProperties>());
+  }
+
+  // Caps that name a field order have settled it, and otherwise each buffer's flag tells.
+  bool swaps_fields(const ScaleProperties& settings, const ScaleRequest& request) const {
+    const GstVideoFieldOrder from = GST_VIDEO_INFO_FIELD_ORDER(&input()->info);
+    const GstVideoFieldOrder to = GST_VIDEO_INFO_FIELD_ORDER(&output()->info);
+    if (request.input.scan != Scan::interleaved) return false;
+    if (to != GST_VIDEO_FIELD_ORDER_UNKNOWN)
+      return from != GST_VIDEO_FIELD_ORDER_UNKNOWN && from != to;
+    return reshaping(settings).swaps_fields(request.framing.crop) &&
+           request.framing.crop.y.size() == request.framing.placement.y.size();
   }
 
   void plan_frame(GstBuffer* buffer, const Settings& snapshot, PlannedFrame& frame) override {
     const auto& settings = snapshot.as<ScaleProperties>();
     const Rect visible = visible_area(buffer, input()->info);
-    ScaleRequest request{.input = frame.input,
-                         .output = frame.output,
-                         .framing = framing_for(settings, visible, frame.output, std::nullopt),
-                         .scaler = scaler_for(settings, settings.crop != Margins{}),
-                         .border_color = settings.border_color};
+    ScaleRequest request{
+        .input = frame.input,
+        .output = frame.output,
+        .framing = framing_for(settings, visible, frame.output, std::nullopt),
+        .scaler = scaler_for(settings, settings.crop != Margins{} || settings.zoom != Zoom{}),
+        .border_color = settings.border_color};
     remember(request.framing);
-    if (!relights_ && input()->info.finfo == output()->info.finfo &&
+    request.swaps_fields = swaps_fields(settings, request);
+    if (!relights_ && !request.swaps_fields && input()->info.finfo == output()->info.finfo &&
         same_samples(request.input, request.output) &&
         request.framing == Framing::unchanged(Rect::of(request.input.size))) {
       return;
@@ -242,6 +212,7 @@ class Scale final : public Transform {
               .input = request.input,
               .output = request.output},
              request.framing,
+             request.swaps_fields,
              Rect::of(request.output.size)};
   }
 
@@ -275,8 +246,9 @@ class Scale final : public Transform {
   std::optional<Framing> framing_;
 
   bool tag_is_of_stream_ = false;
-  Reshaping negotiated_for_;
-  bool size_is_given_ = false;
+  ScaleCaps caps_;
+  double stated_peak_ = 0;
+  std::optional<LightSettings> light_made_for_;
   bool relights_ = false;
   std::shared_ptr<const LightPath> light_;
   ScaleFilter shape_filter_;

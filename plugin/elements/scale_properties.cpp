@@ -33,6 +33,15 @@ std::vector<GParamSpec*> ScaleProperties::specs() {
       register_enum("GstClvideoBorderFill", {{"color", "border-color"},
                                              {"blur", "The picture, enlarged and blurred"},
                                              {"crop", "Enlarge until there is no border"}});
+  const GType gamma_modes = register_enum(
+      "GstClvideoGammaMode", {{"none", "Never convert between SDR curves"},
+                              {"remap", "Always convert"},
+                              {"auto", "sRGB, BT.601, BT.709 and BT.2020 count as one curve"}});
+  const GType primaries_modes = register_enum(
+      "GstClvideoPrimariesMode", {{"none", "Never convert"},
+                                  {"merge-only", "Always convert"},
+                                  {"fast", "Always convert"},
+                                  {"auto", "BT.709 and the two of BT.601 count as one gamut"}});
   const auto crop = [](const char* name, const char* nick, const char* blurb) {
     return g_param_spec_int(name, nick, blurb, 0, kMaxSide, 0, kControllable);
   };
@@ -47,6 +56,32 @@ std::vector<GParamSpec*> ScaleProperties::specs() {
       g_param_spec_double("sharpen", "Sharpen", "Extra sharpening for the lanczos filter", 0, 1, 0,
                           kLive),
       g_param_spec_boolean("gamma-decode", "Gamma decode", "Scale in linear light", FALSE, kLive),
+      g_param_spec_enum("gamma-mode", "Gamma mode",
+                        "When to convert a transfer curve that the caps change", gamma_modes,
+                        static_cast<int>(GammaMode::automatic), kLive),
+      g_param_spec_enum("primaries-mode", "Primaries mode",
+                        "When to convert primaries that the caps change", primaries_modes,
+                        static_cast<int>(PrimariesMode::automatic), kLive),
+      g_param_spec_boolean("tone-map", "Tone map",
+                           "Make HDR into SDR if the caps ask for that, or for 8 bits", TRUE,
+                           kLive),
+      g_param_spec_double(
+          "source-peak", "Source peak",
+          "The brightest of an HDR source in nits; 0 takes it from the caps, or else 1000", 0,
+          10000, 0, kLive),
+      g_param_spec_double("sdr-white", "SDR white", "The nits that SDR white stands for", 1, 10000,
+                          LightSettings{}.sdr_white, kLive),
+      g_param_spec_int("size-multiple", "Size multiple",
+                       "A width or height that the caps leave open is a multiple of this", 1, 1024,
+                       1, kLive),
+      g_param_spec_double("zoom", "Zoom", "Shows 1/zoom of the cropped picture on each axis", 1,
+                          100, 1, kControllable),
+      g_param_spec_double("zoom-x", "Zoom x",
+                          "The centre of the zoom, as a fraction of the upright picture's width", 0,
+                          1, 0.5, kControllable),
+      g_param_spec_double("zoom-y", "Zoom y",
+                          "The centre of the zoom, as a fraction of the upright picture's height",
+                          0, 1, 0.5, kControllable),
       g_param_spec_enum("dither", "Dither",
                         "Dither where depth is reduced; every method but none is ordered dither",
                         GST_TYPE_VIDEO_DITHER_METHOD, GST_VIDEO_DITHER_BAYER, kLive),
@@ -91,6 +126,12 @@ std::unique_ptr<Settings> ScaleProperties::read(const Properties::Reader& read) 
       .premultiply = read.flag("premultiply"),
       .dither = read.choice<GstVideoDitherMethod>("dither") != GST_VIDEO_DITHER_NONE,
       .scale_in_linear_light = read.flag("gamma-decode")};
+  settings->light = {read.choice<GammaMode>("gamma-mode"),
+                     read.choice<PrimariesMode>("primaries-mode"), read.flag("tone-map"),
+                     read.number("source-peak"), read.number("sdr-white")};
+  settings->size_multiple = read.integer("size-multiple");
+  settings->zoom =
+      Zoom::around({read.number("zoom-x"), read.number("zoom-y")}, read.number("zoom"));
   settings->add_borders = read.flag("add-borders");
   settings->border_color = read.natural("border-color");
   settings->border_fill = read.choice<BorderFill>("border-fill");
@@ -99,6 +140,12 @@ std::unique_ptr<Settings> ScaleProperties::read(const Properties::Reader& read) 
                     read.integer("crop-bottom")};
   settings->direction = read.choice<GstVideoOrientationMethod>("video-direction");
   return settings;
+}
+
+void ScaleProperties::check_direction() const {
+  if (direction != GST_VIDEO_ORIENTATION_CUSTOM) return;
+  throw Error(Failure::settings,
+              "video-direction=custom has no meaning here. Choose a flip, a turn or auto.");
 }
 
 Orientation orientation_of(GstVideoOrientationMethod method) {
@@ -117,9 +164,6 @@ Orientation orientation_of(GstVideoOrientationMethod method) {
       return {.transposed = true};
     case GST_VIDEO_ORIENTATION_UR_LL:
       return {.transposed = true, .flip_x = true, .flip_y = true};
-    case GST_VIDEO_ORIENTATION_CUSTOM:
-      throw Error(Failure::settings,
-                  "video-direction=custom has no meaning here. Choose a flip, a turn or auto.");
     default:
       return {};
   }

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "elements/light.hpp"
 #include "elements/properties.hpp"
 #include "plan/framing.hpp"
 #include "plan/scaler.hpp"
@@ -28,12 +29,18 @@ struct ScaleProperties final : Settings {
   static std::vector<GParamSpec*> specs();
   static std::unique_ptr<Settings> read(const Properties::Reader& read);
 
+  // Throws if video-direction is custom.
+  void check_direction() const;
+
   ScalerSettings scaler;
+  LightSettings light;
+  int size_multiple = 1;
   bool add_borders = true;
   uint32_t border_color = 0;
   BorderFill border_fill = BorderFill::color;
   double border_sigma = 0;
   Margins crop;
+  Zoom zoom;
   GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
 };
 

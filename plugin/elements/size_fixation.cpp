@@ -2,13 +2,12 @@
 
 #include <cmath>
 #include <numeric>
+#include <optional>
 
 #include "memory/holders.hpp"
 
 namespace clvideo {
 namespace {
-
-constexpr const char* kPixelAspect = "pixel-aspect-ratio";
 
 Ratio reduced(int64_t numerator, int64_t denominator) {
   const int64_t common = std::gcd(numerator, denominator);
@@ -31,6 +30,15 @@ class Allowed {
     gst_structure_fixate_field_nearest_int(copy.get(), name, nearest);
     gst_structure_get_int(copy.get(), name, &nearest);
     return nearest;
+  }
+
+  // The multiple nearest to `ideal`, or its neighbour, if either is allowed.
+  std::optional<int> multiple(const char* name, double ideal, int of) const {
+    const double nearest = std::max(1.0, std::round(ideal / of)) * of;
+    for (const double wish : {nearest, nearest + (nearest > ideal ? -of : of)}) {
+      if (side(name, wish) == wish) return static_cast<int>(wish);
+    }
+    return std::nullopt;
   }
 
   Ratio pixel_aspect(Ratio wish) const {
@@ -93,17 +101,32 @@ Ratio PictureShape::display_aspect() const {
   return reduced(size.width * pixel_aspect.numerator, size.height * pixel_aspect.denominator);
 }
 
-void fixate_size(const PictureShape& from, GstStructure* to, bool may_add_pixel_aspect) {
-  if (gst_structure_has_field(to, kPixelAspect) == FALSE && !may_add_pixel_aspect) {
-    gst_structure_set(to, kPixelAspect, GST_TYPE_FRACTION, 1, 1, nullptr);
-  }
-  const auto [size, pixel] = best_shape(from, Allowed(to));
-  gst_structure_set(to, "width", G_TYPE_INT, size.width, "height", G_TYPE_INT, size.height,
-                    nullptr);
-  if (pixel != Ratio{} || gst_structure_has_field(to, kPixelAspect) != FALSE) {
+FixedSize fixate_size(const PictureShape& from, GstStructure* to, const SizeRules& rules) {
+  const auto fix_pixel_aspect = [&](Ratio pixel) {
     gst_structure_set(to, kPixelAspect, GST_TYPE_FRACTION, static_cast<int>(pixel.numerator),
                       static_cast<int>(pixel.denominator), nullptr);
-  }
+  };
+  const bool names_pixel_aspect = gst_structure_has_field(to, kPixelAspect) != FALSE;
+  const Allowed allowed(to);
+  if (!names_pixel_aspect && !rules.adds_pixel_aspect) fix_pixel_aspect({});
+  if (rules.keeps_pixel_aspect) fix_pixel_aspect(allowed.pixel_aspect(from.pixel_aspect));
+  const auto [exact, pixel] = best_shape(from, allowed);
+
+  // A side that was worked out from the other lies between two whole numbers.
+  const double aspect = from.display_aspect().value() / pixel.value();
+  const auto rounded = [&](const char* name, int side, double worked_out) {
+    const double ideal = std::abs(worked_out - side) <= 0.5 ? worked_out : side;
+    if (rules.multiple == 1 || allowed.is_fixed(name)) return side;
+    return allowed.multiple(name, ideal, rules.multiple).value_or(side);
+  };
+  const Size size{rounded("width", exact.width, exact.height * aspect),
+                  rounded("height", exact.height, exact.width / aspect)};
+  gst_structure_set(to, "width", G_TYPE_INT, size.width, "height", G_TYPE_INT, size.height,
+                    nullptr);
+  fix_pixel_aspect(pixel);
+  if (pixel == Ratio{} && !names_pixel_aspect && rules.adds_pixel_aspect)
+    gst_structure_remove_field(to, kPixelAspect);
+  return {size, exact};
 }
 
 }  // namespace clvideo

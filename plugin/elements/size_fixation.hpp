@@ -6,6 +6,8 @@
 
 namespace clvideo {
 
+constexpr const char* kPixelAspect = "pixel-aspect-ratio";
+
 struct Ratio {
   int64_t numerator = 1;
   int64_t denominator = 1;
@@ -25,9 +27,19 @@ struct PictureShape {
   Ratio display_aspect() const;
 };
 
+struct SizeRules {
+  bool adds_pixel_aspect = true;    // a missing one is free, and not 1/1
+  bool keeps_pixel_aspect = false;  // a free one stays as near the source's as it can
+  int multiple = 1;                 // of a width or height that the caps leave open
+};
+
+struct FixedSize {
+  Size rounded;
+  Size exact;  // what it would be with a multiple of 1
+};
+
 // Fixes width, height and pixel-aspect-ratio so that the display aspect ratio is kept if it can be,
 // changing as little as it can: first the pixel aspect ratio, then the width, then the height.
-// A missing pixel-aspect-ratio is free if `may_add_pixel_aspect`, and otherwise 1/1.
-void fixate_size(const PictureShape& from, GstStructure* to, bool may_add_pixel_aspect);
+FixedSize fixate_size(const PictureShape& from, GstStructure* to, const SizeRules& rules);
 
 }  // namespace clvideo

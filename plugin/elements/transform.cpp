@@ -74,6 +74,8 @@ void Transform::stop() {
   streams_.reset();
   negotiation_ = {.foreign_memory = true};
   logged_plan_.reset();
+  held_events_ = {};
+  has_proposed_blind_ = false;
   // No later frame will come to find out that one of the last failed.
   link_.drain();
   link_.close();
@@ -149,7 +151,7 @@ void Transform::set_caps(GstCaps* input, GstCaps* output) {
   link_.drain();
   negotiation_ = {.same_caps = gst_caps_is_equal(input, output) != FALSE, .foreign_memory = true};
   if (is_handled(gst_caps_get_features(input, 0))) {
-    std::pair<Stream, Stream> streams(input, output);
+    std::pair<Stream, Stream> streams(interpreted(input).get(), output);
     link_.follow_cuda();
     link_.engine(settings->device)->check_streams(streams.first, streams.second);
     const GstVideoInfo& info = streams.first.info;
@@ -167,8 +169,10 @@ void Transform::set_caps(GstCaps* input, GstCaps* output) {
     built_for_.reset();
     build_programs(settings);
   }
-  negotiation_.transparent = negotiation_.is_passthrough(has_work(*settings));
-  gst_base_transform_set_passthrough(element_, static_cast<gboolean>(negotiation_.transparent));
+  const bool passthrough = negotiation_.is_passthrough(has_work(*settings));
+  negotiation_.transparent = passthrough && !has_proposed_blind_;
+  gst_base_transform_set_passthrough(element_, static_cast<gboolean>(passthrough));
+  if (std::exchange(has_proposed_blind_, false)) gst_base_transform_reconfigure_sink(element_);
 }
 
 // A build in the middle of a stream would stop it for seconds, and one in the background stalls
@@ -217,6 +221,7 @@ bool Transform::propose_allocation(GstQuery* downstream, GstQuery* query) {
     negotiation_.transparent = true;
     return gst_pad_peer_query(element_->srcpad, query) != FALSE;
   }
+  has_proposed_blind_ = held_events_.is_holding();
   GstCaps* caps = nullptr;
   gboolean wants_pool = FALSE;
   gst_query_parse_allocation(query, &caps, &wants_pool);
@@ -342,6 +347,12 @@ BufferPtr Transform::run(Engine& engine, GstBuffer* buffer, const PlannedFrame& 
   BufferPtr result = engine.run(buffer, *input(), *output(), frame, download);
   log_plan(frame.plan, engine.path());
   copy_timing(buffer, result.get());
+  if (frame.swaps_fields) {
+    const GstVideoFieldOrder order = GST_VIDEO_INFO_FIELD_ORDER(&output()->info);
+    GST_BUFFER_FLAGS(result.get()) ^= GST_VIDEO_BUFFER_FLAG_TFF;
+    if (order == GST_VIDEO_FIELD_ORDER_BOTTOM_FIELD_FIRST)
+      GST_BUFFER_FLAG_UNSET(result.get(), GST_VIDEO_BUFFER_FLAG_TFF);
+  }
   if (frame.moved) {
     move_metas(buffer, result.get(), {*frame.moved, &input()->info, &output()->info});
     if (frame.shown != Rect::of(frame.output.size)) add_crop_meta(result.get(), frame.shown);

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "elements/device_link.hpp"
+#include "elements/held_events.hpp"
 #include "elements/properties.hpp"
 #include "elements/routing.hpp"
 #include "plan/framing.hpp"
@@ -37,8 +38,10 @@ class Transform {
   void decide_allocation(GstQuery* query);
   bool propose_allocation(GstQuery* downstream, GstQuery* query);
   bool answer_context_query(GstQuery* query) const { return link_.answer(query); }
+  // It may take the event into held_events().
   virtual void on_sink_event(MiniObjectPtr<GstEvent>& event);
   virtual void on_source_event(MiniObjectPtr<GstEvent>& /*event*/) {}
+  HeldEvents& held_events() { return held_events_; }
   void drain() { link_.drain(); }
   // A frame is begun, may cause a renegotiation, and is then processed or abandoned.
   void begin_frame(GstBuffer* buffer);
@@ -48,13 +51,16 @@ class Transform {
  protected:
   struct PlannedFrame : FramePlan {
     std::optional<Framing> moved;  // set if the picture moves within the frame
-    Rect shown;                    // as CropWindow has it
+    bool swaps_fields = false;
+    Rect shown;  // as CropWindow has it
   };
 
   // Whether the settings ask for anything beyond what the caps do.
   virtual bool has_work(const Settings& /*settings*/) const { return false; }
   virtual CapsPtr fixate_picture(GstPadDirection direction, GstCaps* caps, CapsPtr candidates,
                                  const Settings& settings);
+  // The input caps, with whatever the element takes them to mean written in.
+  virtual CapsPtr interpreted(GstCaps* caps) const { return CapsPtr(gst_caps_ref(caps)); }
   virtual void on_new_caps(const Settings& /*settings*/) {}
   // Before renegotiation and QoS.
   virtual void on_arrival(GstBuffer* /*buffer*/, const Settings& /*settings*/) {}
@@ -101,6 +107,9 @@ class Transform {
   // The rest belongs to the streaming thread.
   std::optional<std::pair<Stream, Stream>> streams_;
   Negotiation negotiation_{.foreign_memory = true};
+  HeldEvents held_events_;
+  // Upstream has had an answer about allocation that was not downstream's.
+  bool has_proposed_blind_ = false;
   SettingsPtr frame_settings_;
   SettingsPtr built_for_;
   bool is_on_discrete_gpu_ = false;

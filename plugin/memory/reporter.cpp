@@ -44,6 +44,9 @@ void set_gerror(GError** destination, const Error& error) {
 
 void Reporter::post(const Error& error) {
   const ObjectPtr<GstElement> element(static_cast<GstElement*>(g_weak_ref_get(&element_)));
+  // A second thread must not stop the stream before the first has said why. The limit is for a bus
+  // handler that waits for that thread.
+  const std::unique_lock lock(posting_, std::chrono::system_clock::now() + std::chrono::seconds(1));
   if (!element || posted_.exchange(true)) {
     GST_WARNING("%s", error.what());
     return;

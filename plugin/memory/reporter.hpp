@@ -4,6 +4,7 @@
 #include <gst/gst.h>
 
 #include <atomic>
+#include <mutex>
 
 #include "compute/opencl.hpp"
 
@@ -40,6 +41,7 @@ class Reporter {
  private:
   GWeakRef element_{};
   std::atomic<bool> posted_ = false;
+  std::recursive_timed_mutex posting_;
 };
 
 // The same for the library's functions.

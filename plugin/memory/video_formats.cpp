@@ -171,6 +171,24 @@ Size size_in(const GstCaps* caps) {
   return size;
 }
 
+GstVideoColorimetry stated_colorimetry(const GstCaps* caps, const GstVideoInfo& info,
+                                       GstVideoColorimetry guess) {
+  const char* name = gst_structure_get_string(gst_caps_get_structure(caps, 0), "colorimetry");
+  GstVideoColorimetry stated{};
+  if (name == nullptr || gst_video_colorimetry_from_string(&stated, name) == FALSE) return guess;
+  if (GST_VIDEO_INFO_IS_RGB(&info)) stated.matrix = GST_VIDEO_COLOR_MATRIX_RGB;
+  // Tags that were made for RGB say nothing about these samples.
+  if (stated.matrix == GST_VIDEO_COLOR_MATRIX_RGB && !GST_VIDEO_INFO_IS_RGB(&info)) return guess;
+  if (stated.matrix != GST_VIDEO_COLOR_MATRIX_UNKNOWN || !GST_VIDEO_INFO_IS_YUV(&info))
+    return stated;
+  if (stated.range != GST_VIDEO_COLOR_RANGE_UNKNOWN) guess.range = stated.range;
+  if (stated.transfer != GST_VIDEO_TRANSFER_UNKNOWN) guess.transfer = stated.transfer;
+  if (stated.primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN) guess.primaries = stated.primaries;
+  if (stated.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020)
+    guess.matrix = GST_VIDEO_COLOR_MATRIX_BT2020;
+  return guess;
+}
+
 GstVideoInfo video_info_of(const GstCaps* caps) {
   check_frame_size(size_in(caps));
   GstVideoInfo info;
@@ -179,6 +197,7 @@ GstVideoInfo video_info_of(const GstCaps* caps) {
                 text("The caps ", StringPtr(gst_caps_to_string(caps)).get(),
                      " do not describe raw video. Give them a format, a width and a height."));
   }
+  info.colorimetry = stated_colorimetry(caps, info, info.colorimetry);
   // GStreamer 1.22 puts its default in place of the caps' own siting.
   if (const char* site = gst_structure_get_string(gst_caps_get_structure(caps, 0), "chroma-site")) {
     info.chroma_site = gst_video_chroma_site_from_string(site);

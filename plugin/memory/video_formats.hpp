@@ -30,4 +30,9 @@ Size size_in(const GstCaps* caps);
 // Throws if the caps are not raw video within the limits.
 GstVideoInfo video_info_of(const GstCaps* caps);
 
+// The parts that the caps state, with the rest from `guess` if they state none, or no matrix for
+// YUV. GStreamer itself would then take none of them.
+GstVideoColorimetry stated_colorimetry(const GstCaps* caps, const GstVideoInfo& info,
+                                       GstVideoColorimetry guess);
+
 }  // namespace clvideo

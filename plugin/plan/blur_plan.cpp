@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "plan/alpha_layers.hpp"
 #include "plan/blur_chain.hpp"
 #include "plan/color.hpp"
 #include "plan/copy_plan.hpp"
@@ -55,7 +56,7 @@ class BlurPlanner {
         builder_(builder),
         inputs_(layers_of(picture_, Surface::input, field)),
         outputs_(layers_of(picture_, Surface::output, field)),
-        premultiply_(settings_.premultiply && picture_.format.can_premultiply()) {}
+        premultiply_(settings_.premultiply && picture_.format.has_alpha) {}
 
   void cover_frame(double sigma, double widest_direct) {
     if (settings_.method != BlurMethod::fill && has_planar_alpha()) {
@@ -122,7 +123,13 @@ class BlurPlanner {
         lay_down({}, {.levels = color}, target, jobs);
       }
     } else if (has_planar_alpha()) {
-      filter_and_lay_down(regions, interleave_planes(), outputs_);
+      for (const Layer& source : with_alpha(builder_, inputs_)) {
+        std::vector<Layer> targets;
+        std::ranges::copy_if(outputs_, std::back_inserter(targets), [&](const Layer& target) {
+          return target.x == source.x && target.y.sub == source.y.sub;
+        });
+        filter_and_lay_down(regions, source, targets);
+      }
     } else {
       for (size_t i = 0; i < outputs_.size(); ++i) {
         filter_and_lay_down(regions, inputs_[i], std::span(outputs_).subspan(i, 1));
@@ -143,25 +150,6 @@ class BlurPlanner {
 
  private:
   bool has_planar_alpha() const { return premultiply_ && inputs_.size() > 1; }
-
-  // Weighting by alpha needs all four components in one layer.
-  Layer interleave_planes() {
-    Layer all = outputs_.front();
-    all.view = View::packed(Surface::scratch, 0, 4, 4);
-    all.view.depth = outputs_.front().view.depth;
-    all.window = builder_.allocate(all.area(), 4);
-    std::vector<View> planes;
-    Mix::Job job{{.area = all.area(), .target = all.window}};
-    size_t channel = 0;
-    for (const Layer& plane : inputs_) {
-      source_window(job, planes.size()) = plane.window;
-      planes.push_back(plane.view);
-      for (const int component : std::span(plane.components).first(plane.view.channels))
-        all.components.at(channel++) = component;
-    }
-    builder_.add({planes, all.view, Mix{.jobs = {job}}});
-    return all;
-  }
 
   // Each region, and what the chain calls its result.
   using Round = std::vector<std::pair<Region, size_t>>;
@@ -213,7 +201,7 @@ class BlurPlanner {
       for (const Layer& target : targets) {
         View filtered = chain.scratch_view();
         Composite composite{chain.alpha_channel(), levels_to_codes(target.view)};
-        if (targets.size() > 1) {
+        if (has_planar_alpha()) {
           for (int channel = 0; channel < kAlpha; ++channel) {
             filtered.offsets.at(channel) = source.channel_of(target.components.at(channel));
           }

@@ -128,6 +128,7 @@ LightPath::LightPath(const std::function<double(double)>& to_linear,
 void LightPath::change_gamut(const Primaries& from, const Primaries& to) {
   const std::array<Triple, 3> source = xyz_of_primaries(from);
   for (size_t column = 0; column < 3; ++column) {
+    tone.luminance.at(column) = static_cast<float>(xyz_of_primaries(to).at(column)[1]);
     const Triple amounts = amounts_of(xyz_of_primaries(to), source.at(column));
     for (size_t row = 0; row < 3; ++row)
       gamut.at(3 * row + column) = static_cast<float>(amounts.at(row));

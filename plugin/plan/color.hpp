@@ -48,6 +48,7 @@ struct LightPath {
 
   CurvePtr decode;
   CurvePtr encode;
+  ToneMap tone;
   std::array<float, 9> gamut = Mix{}.gamut;
 };
 

@@ -6,13 +6,8 @@
 namespace clvideo {
 namespace {
 
-double fraction_of(Range range, double position, bool flipped = false) {
-  const double fraction = (position - range.begin) / range.size();
-  return flipped ? 1 - fraction : fraction;
-}
-
-double position_in(Range range, double fraction, bool flipped = false) {
-  return range.begin + (flipped ? 1 - fraction : fraction) * range.size();
+double fraction_of(Range range, double position) {
+  return (position - range.begin) / range.size();
 }
 
 Range centred(double exact_size, int extent, int alignment) {
@@ -31,18 +26,35 @@ Range centred(double exact_size, int extent, int alignment) {
 
 }  // namespace
 
+Zoom Zoom::around(Point centre, double factor) {
+  const double size = 1 / factor;
+  const auto edge = [&](double middle) { return std::clamp(middle - size / 2, 0.0, 1 - size); };
+  return {{edge(centre.x), edge(centre.y)}, size};
+}
+
 Point Framing::to_output(Point input) const {
   Point unit{fraction_of(crop.x, input.x), fraction_of(crop.y, input.y)};
   if (orientation.transposed) std::swap(unit.x, unit.y);
-  return {position_in(placement.x, unit.x, orientation.flip_x),
-          position_in(placement.y, unit.y, orientation.flip_y)};
+  const auto placed = [&](Range range, double fraction, bool flipped, double corner) {
+    return range.begin + ((flipped ? 1 - fraction : fraction) - corner) / zoom.size * range.size();
+  };
+  return {placed(placement.x, unit.x, orientation.flip_x, zoom.corner.x),
+          placed(placement.y, unit.y, orientation.flip_y, zoom.corner.y)};
 }
 
-Point Framing::to_input(Point output) const {
-  Point unit{fraction_of(placement.x, output.x, orientation.flip_x),
-             fraction_of(placement.y, output.y, orientation.flip_y)};
-  if (orientation.transposed) std::swap(unit.x, unit.y);
-  return {position_in(crop.x, unit.x), position_in(crop.y, unit.y)};
+Affine Framing::to_input() const {
+  // The slope and the intercept along one axis of the output.
+  const auto line = [&](Range from, Range to, bool flipped, double corner) {
+    const double length = flipped ? -from.size() : from.size();
+    const double slope = length * zoom.size / to.size();
+    return std::pair(slope, (flipped ? from.end : from.begin) + length * corner - slope * to.begin);
+  };
+  const bool turned = orientation.transposed;
+  const auto [by_x, at_x] =
+      line(turned ? crop.y : crop.x, placement.x, orientation.flip_x, zoom.corner.x);
+  const auto [by_y, at_y] =
+      line(turned ? crop.x : crop.y, placement.y, orientation.flip_y, zoom.corner.y);
+  return turned ? Affine{0, by_y, at_y, by_x, 0, at_x} : Affine{by_x, 0, at_x, 0, by_y, at_y};
 }
 
 Box Framing::to_output(const Box& input) const {

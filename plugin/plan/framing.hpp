@@ -14,14 +14,25 @@ struct Orientation {
   bool operator==(const Orientation&) const = default;
 };
 
+// The part of the cropped, upright picture that shows, in fractions of it.
+struct Zoom {
+  Point corner;
+  double size = 1;
+
+  // Moved as needed to stay inside.
+  static Zoom around(Point centre, double factor);
+  bool operator==(const Zoom&) const = default;
+};
+
 struct Framing {
   Rect crop;       // in the input
   Rect placement;  // in the output, which it may overhang
   Orientation orientation;
+  Zoom zoom;
 
   static Framing unchanged(const Rect& area) { return {area, area, {}}; }
   Point to_output(Point input) const;
-  Point to_input(Point output) const;
+  Affine to_input() const;
   Box to_output(const Box& input) const;
   bool operator==(const Framing&) const = default;
 };

@@ -34,6 +34,8 @@ struct Position {
 struct Point {
   double x = 0;
   double y = 0;
+
+  bool operator==(const Point&) const = default;
 };
 
 // Half-open.
@@ -85,9 +87,29 @@ struct Box {
   double width = 0;
   double height = 0;
 
+  static Box of(const Rect& area) {
+    return {1.0 * area.x.begin, 1.0 * area.y.begin, 1.0 * area.x.size(), 1.0 * area.y.size()};
+  }
   double shorter_side() const { return std::min(width, height); }
   Box moved(double right, double down) const { return {x + right, y + down, width, height}; }
   bool operator==(const Box&) const = default;
+};
+
+// Takes (x, y) to (xx * x + xy * y + x0, yx * x + yy * y + y0).
+struct Affine {
+  double xx = 1;
+  double xy = 0;
+  double x0 = 0;
+  double yx = 0;
+  double yy = 1;
+  double y0 = 0;
+
+  Point operator()(Point p) const { return {xx * p.x + xy * p.y + x0, yx * p.x + yy * p.y + y0}; }
+  Affine after(const Affine& first) const {
+    const Point origin = (*this)({first.x0, first.y0});
+    return {xx * first.xx + xy * first.yx, xx * first.xy + xy * first.yy, origin.x,
+            yx * first.xx + yy * first.yx, yx * first.xy + yy * first.yy, origin.y};
+  }
 };
 
 }  // namespace clvideo

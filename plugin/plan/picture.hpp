@@ -35,7 +35,6 @@ struct PixelFormat {
   bool has_alpha = false;
 
   Size subsampling() const;
-  bool can_premultiply() const { return has_alpha && subsampling() == Size{1, 1}; }
   bool operator==(const PixelFormat&) const = default;
 };
 

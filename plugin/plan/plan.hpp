@@ -120,6 +120,13 @@ struct Fill {
   std::vector<Job> jobs;
 };
 
+// Gains that take HDR to SDR, as kernels/mix.cl applies them. Without `gain` there is none.
+struct ToneMap {
+  CurvePtr scene_gain;               // by luminance, for HLG
+  CurvePtr gain;                     // by the largest channel
+  std::array<float, 3> luminance{};  // of the target's primaries
+};
+
 // Takes up to four channels, from its sources in turn.
 struct Mix {
   static constexpr const char* kName = "mix";
@@ -136,7 +143,9 @@ struct Mix {
 
   Matrix matrix;
   CurvePtr decode;
-  // These three act only together.
+  bool clips = false;  // what lies outside 0..1, before it is decoded
+  // These act only with `encode`.
+  ToneMap tone;
   std::array<float, 9> gamut{1, 0, 0, 0, 1, 0, 0, 0, 1};  // by rows
   CurvePtr encode;
   Matrix last_matrix;

@@ -97,6 +97,9 @@ void print_fields(std::ostream& out, const Mix& mix, const Pass& pass) {
   for (const View& source : pass.sources) channels += source.channels;
   print_matrix(out, mix.matrix, channels, pass);
   if (mix.decode) out << " decoded, midway " << mix.decode->midway();
+  if (mix.clips) out << " clipped";
+  if (mix.tone.scene_gain) out << " from scene light";
+  if (mix.tone.gain) out << " tone-mapped, midway " << mix.tone.gain->midway();
   if (mix.gamut != Mix{}.gamut) print_list(out, " gamut ", mix.gamut);
   if (mix.encode) out << " encoded, midway " << mix.encode->midway();
   print_matrix(out, mix.last_matrix, 4, pass);

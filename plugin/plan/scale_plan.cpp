@@ -6,6 +6,15 @@
 namespace clvideo {
 namespace {
 
+Scaler scaler_for(PlanBuilder& builder, const ScaleRequest& request, int field) {
+  return {builder,
+          request.input,
+          request.output,
+          request.scaler,
+          request.swaps_fields ? 1 - field : field,
+          field};
+}
+
 std::array<Rect, 4> borders_of(const ScaleRequest& request, const Layer& layer) {
   return layer.area().around(
       layer.covering(request.framing.placement.within(Rect::of(request.output.size))));
@@ -24,8 +33,7 @@ void blur_in_place(PlanBuilder& builder, BlurFilters& filters, const ScaleReques
   std::vector<Stage> stages = filters.stages(BlurMethod::gaussian, sigma, layer);
   // One stage would read samples that it had already overwritten.
   if (stages.size() == 1) stages.push_back(filters.unchanged(layer.area().size()));
-  BlurChain(builder, layer, request.scaler.premultiply && request.output.format.can_premultiply(),
-            &layer)
+  BlurChain(builder, layer, request.scaler.premultiply && request.output.format.has_alpha, &layer)
       .run(stages, borders_of(request, layer));
 }
 
@@ -64,10 +72,10 @@ void scale_backdrop(PlanBuilder& builder, BlurFilters& filters, const ScaleReque
   Framing behind = request.framing;
   behind.placement = backdrop.placement;
   PlanBuilder trial;
-  Scaler(trial, request.input, request.output, request.scaler, field).scale(behind);
+  scaler_for(trial, request, field).scale(behind);
   if (blur_while_scaling(builder, filters, request, trial.passes(), layers, backdrop.sigma)) return;
 
-  Scaler(builder, request.input, request.output, request.scaler, field).scale(behind);
+  scaler_for(builder, request, field).scale(behind);
   for (const Layer& layer : layers) blur_in_place(builder, filters, request, layer, backdrop.sigma);
 }
 
@@ -79,7 +87,7 @@ Plan plan_scale(const ScaleRequest& request, BlurFilters& filters) {
   for (const int field : fields_of(request.output)) {
     if (has_borders && request.backdrop)
       scale_backdrop(builder, filters, request, *request.backdrop, field);
-    Scaler(builder, request.input, request.output, request.scaler, field).scale(request.framing);
+    scaler_for(builder, request, field).scale(request.framing);
     // Last, where it can share the launch of a change of colour.
     if (has_borders && !request.backdrop) {
       for (const Layer& layer : layers_of(request.output, Surface::output, field))

@@ -22,6 +22,7 @@ struct ScaleRequest {
   ScalerSettings scaler;
   uint32_t border_color = 0xff000000;
   std::optional<Backdrop> backdrop;
+  bool swaps_fields = false;  // each of the output's comes from the input's other one
 
   bool operator==(const ScaleRequest&) const = default;
 };

@@ -5,6 +5,8 @@
 #include <optional>
 #include <tuple>
 
+#include "plan/alpha_layers.hpp"
+
 namespace clvideo {
 namespace {
 
@@ -20,13 +22,11 @@ Rect readable(const Layer& layer, const Rect& luma) {
   return {readable(layer.x, luma.x), readable(layer.y, luma.y)};
 }
 
-AxisMap axis_map(const Grid& from, Range crop, const Grid& to, Range placement, bool flipped,
-                 Range outputs) {
-  const double ratio = (flipped ? -1.0 : 1.0) * crop.size() / placement.size();
-  const double first =
-      (flipped ? crop.end : crop.begin) + ratio * (to.centre(outputs.begin) - placement.begin);
-  return {.origin = (first - from.centre(0)) / from.pitch(),
-          .step = ratio * to.pitch() / from.pitch(),
+// Output position p lies at source position slope * p + intercept, in luma pixels.
+AxisMap axis_map(const Grid& from, Range crop, const Grid& to, Range outputs, double slope,
+                 double intercept) {
+  return {.origin = (slope * to.centre(outputs.begin) + intercept - from.centre(0)) / from.pitch(),
+          .step = slope * to.pitch() / from.pitch(),
           .outputs = outputs.size(),
           .window = readable(from, crop)};
 }
@@ -45,15 +45,13 @@ void offer_to_sampler(Resample::Job& job) {
 // For the source's x axis, and then its y axis.
 std::array<AxisMap, 2> axis_maps(const Layer& from, const Layer& to, const Framing& framing,
                                  const Rect& area) {
-  const auto [transposed, flip_x, flip_y] = framing.orientation;
-  const auto onto_x = [&, flip = flip_x](const Grid& grid, Range crop) {
-    return axis_map(grid, crop, to.x, framing.placement.x, flip, area.x);
-  };
-  const auto onto_y = [&, flip = flip_y](const Grid& grid, Range crop) {
-    return axis_map(grid, crop, to.y, framing.placement.y, flip, area.y);
-  };
-  if (transposed) return {onto_y(from.x, framing.crop.x), onto_x(from.y, framing.crop.y)};
-  return {onto_x(from.x, framing.crop.x), onto_y(from.y, framing.crop.y)};
+  const Affine map = framing.to_input();
+  if (framing.orientation.transposed) {
+    return {axis_map(from.x, framing.crop.x, to.y, area.y, map.xy, map.x0),
+            axis_map(from.y, framing.crop.y, to.x, area.x, map.yx, map.y0)};
+  }
+  return {axis_map(from.x, framing.crop.x, to.x, area.x, map.xx, map.x0),
+          axis_map(from.y, framing.crop.y, to.y, area.y, map.yy, map.y0)};
 }
 
 // The first source sample, if the outputs are it and those after it, unchanged.
@@ -65,8 +63,6 @@ std::optional<int> shift_of(const AxisMap& map) {
 }
 
 constexpr std::array kAllComponents{0, 1, 2, kAlpha};
-constexpr ColorMatrix kUnchanged{
-    {{1, 0, 0, 0, 0}, {0, 1, 0, 0, 0}, {0, 0, 1, 0, 0}, {0, 0, 0, 1, 0}}};
 
 Mix::Matrix between(std::span<const int> from, std::span<const int> to, const ColorMatrix& matrix) {
   Mix::Matrix result{.columns = {}};
@@ -109,37 +105,34 @@ std::vector<int> Scaler::Source::components() const {
 }
 
 Scaler::Scaler(PlanBuilder& builder, const Picture& input, const Picture& output,
-               const ScalerSettings& settings, int field)
+               const ScalerSettings& settings, int input_field, int output_field)
     : builder_(builder),
       input_(input),
       output_(output),
       settings_(settings),
-      field_(field),
-      targets_(layers_of(output, Surface::output, field)) {}
+      input_field_(input_field),
+      targets_(layers_of(output, Surface::output, output_field)) {}
 
 void Scaler::scale(const Framing& framing) {
-  const Source source{
-      layers_of(input_, Surface::input, field_), Encoding::of_samples(input_),
-      settings_.premultiply && input_.format.can_premultiply() && output_.format.has_alpha};
-  const bool decodes_first = settings_.light && settings_.scale_in_linear_light;
-  // Weighting by alpha needs all four components in one layer.
-  const bool joins = decodes_first || (source.premultiply && source.layers.size() > 1);
-  const Source ready = joins ? whole_pixels(source, framing.crop, decodes_first) : source;
+  Source source{layers_of(input_, Surface::input, input_field_), Encoding::of_samples(input_),
+                settings_.premultiply && input_.format.has_alpha && output_.format.has_alpha};
+  if (settings_.light && settings_.scale_in_linear_light) {
+    source = decoded(source, framing.crop);
+  } else if (source.premultiply && source.layers.size() > 1) {
+    source.layers = with_alpha(builder_, source.layers);
+  }
   if (settings_.light) {
-    scale_through_light(ready, framing);
+    scale_through_light(source, framing);
   } else {
-    convert(ready, framing);
+    convert(source, framing);
   }
 }
 
-Scaler::Source Scaler::whole_pixels(const Source& source, const Rect& crop, bool decoded) {
+Scaler::Source Scaler::decoded(const Source& source, const Rect& crop) {
   const Layer& luma = source.holder_of(0);
   const Rect area = readable(luma, crop);
   const Source gathered = gather(source, Framing::unchanged(crop), luma, area);
-  if (decoded) return mix_to_scratch(gathered, area, decoding(gathered), linear(gathered));
-  return mix_to_scratch(gathered, area,
-                        {between(gathered.components(), kAllComponents, kUnchanged)},
-                        gathered.encoding);
+  return mix_to_scratch(gathered, area, decoding(gathered), linear(gathered));
 }
 
 void Scaler::scale_through_light(Source source, const Framing& framing) {
@@ -147,6 +140,7 @@ void Scaler::scale_through_light(Source source, const Framing& framing) {
   const Rect area = grid.covering(visible(framing));
   source = gather(source, framing, grid, area);
   Mix mixing = settings_.scale_in_linear_light ? Mix{} : decoding(source);
+  mixing.tone = settings_.light->tone;
   mixing.gamut = settings_.light->gamut;
   mixing.encode = settings_.light->encode;
   const Encoding codes = Encoding::of_codes(output_);
@@ -175,7 +169,8 @@ Encoding Scaler::linear(const Source& source) {
 Mix Scaler::decoding(const Source& gathered) const {
   const ColorMatrix matrix = color_matrix(gathered.encoding, linear(gathered));
   return {.matrix = between(gathered.components(), kAllComponents, matrix),
-          .decode = settings_.light->decode};
+          .decode = settings_.light->decode,
+          .clips = settings_.light->tone.gain != nullptr};
 }
 
 Scaler::Source Scaler::mix_to_scratch(const Source& gathered, const Rect& area, Mix mixing,
@@ -208,7 +203,7 @@ void Scaler::add_mix(const Source& gathered, const Layer& to, const Rect& area, 
 bool Scaler::scale_unmixed(const Source& source, const Framing& framing,
                            const ColorMatrix& matrix) {
   for (const Layer& target : targets_) {
-    if (source.premultiply && target.view.channels != 4) return false;
+    if (source.premultiply && (target.view.channels != 4 || source.layers.size() > 1)) return false;
     for (const int component : target.components) {
       if (sole_input(matrix, component) == kSeveral) return false;
     }
@@ -272,6 +267,11 @@ Scaler::Source Scaler::gather(const Source& source, const Framing& framing, cons
   Source gathered = source;
   for (Layer& layer : gathered.layers)
     layer = on_grid(layer, grid, framing, area, source.premultiply);
+  // Luma and chroma that each had alpha for company need it no more than once now.
+  if (gathered.layers.size() == 2 && gathered.layers[1].view.channels == 4) {
+    gathered.layers = {gathered.layers[0].only(std::array{0, kAlpha}),
+                       gathered.layers[1].only(std::array{0, 1})};
+  }
   return gathered;
 }
 

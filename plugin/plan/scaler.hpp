@@ -28,7 +28,7 @@ struct ScalerSettings {
 class Scaler {
  public:
   Scaler(PlanBuilder& builder, const Picture& input, const Picture& output,
-         const ScalerSettings& settings, int field);
+         const ScalerSettings& settings, int input_field, int output_field);
 
   void scale(const Framing& framing);
 
@@ -44,8 +44,8 @@ class Scaler {
   };
 
   void scale_through_light(Source source, const Framing& framing);
-  // All the components of each cropped pixel, at the source's size.
-  Source whole_pixels(const Source& source, const Rect& crop, bool decoded);
+  // Linear light at the source's size.
+  Source decoded(const Source& source, const Rect& crop);
   void convert(const Source& source, const Framing& framing);
   static Encoding linear(const Source& source);
   Mix decoding(const Source& gathered) const;
@@ -68,7 +68,7 @@ class Scaler {
   const Picture& input_;
   const Picture& output_;
   const ScalerSettings& settings_;
-  int field_;
+  int input_field_;
   std::vector<Layer> targets_;
   std::vector<std::pair<AxisMap, BlocksPtr>> tables_;
 };

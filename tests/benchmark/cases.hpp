@@ -10,6 +10,7 @@ struct Video {
   std::string format;
   int width = 0;
   int height = 0;
+  std::string colorimetry;  // or the default
 
   std::string fields() const;
   size_t bytes() const;
@@ -22,7 +23,10 @@ enum class Source {
   decoder_to_cuda,
   decoder_to_host
 };
-enum class Motion { none, moving_boxes, resizing_boxes, sigma, zoom };
+enum class Motion { none, moving_boxes, resizing_boxes, sigma, crop, zoom };
+
+// The peer whose pipeline is a filter graph for that program.
+constexpr const char* kFfmpeg = "ffmpeg";
 
 struct Contender {
   std::string name;

@@ -11,14 +11,6 @@ namespace {
 // More than a CPU's cache holds of the large frames, and as many as a decoder would cycle through.
 constexpr unsigned kRotatingFrames = 4;
 
-void fill_with_noise(std::span<uint8_t> bytes, uint64_t seed) {
-  std::mt19937_64 random(seed);
-  for (size_t at = 0; at + 8 <= bytes.size(); at += 8) {
-    const uint64_t word = random();
-    std::memcpy(&bytes[at], &word, 8);
-  }
-}
-
 // As most real sinks do, and so that no peer has to copy a padded frame.
 GstPadProbeReturn announce_video_meta(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer /*data*/) {
   GstQuery* query = GST_PAD_PROBE_INFO_QUERY(info);
@@ -28,6 +20,14 @@ GstPadProbeReturn announce_video_meta(GstPad* /*pad*/, GstPadProbeInfo* info, gp
 }
 
 }  // namespace
+
+void fill_with_noise(std::span<uint8_t> bytes, uint64_t seed) {
+  std::mt19937_64 random(seed);
+  for (size_t at = 0; at + 8 <= bytes.size(); at += 8) {
+    const uint64_t word = random();
+    std::memcpy(&bytes[at], &word, 8);
+  }
+}
 
 Feeder::Feeder(const Case& what, const std::string& pipeline) : what_(what) {
   const std::string description =
@@ -122,10 +122,11 @@ BufferPtr Feeder::next_buffer() {
 
 void Feeder::move(GstBuffer* buffer) const {
   const auto frame = static_cast<unsigned>(pushed_);
-  // The first frame is wide, so that both kinds of blur have run when the warm-up ends.
   if (what_.motion == Motion::sigma)
-    g_object_set(ours_[0], "sigma", frame == 0 ? 64 : 0.5 + 0.1 * (frame % 640), nullptr);
-  if (what_.motion == Motion::zoom) {
+    g_object_set(ours_[0], "sigma", 0.5 + 0.1 * (frame % 640), nullptr);
+  if (what_.motion == Motion::zoom)
+    g_object_set(ours_[0], "zoom", 1 + 0.001 * (frame % 5000), nullptr);
+  if (what_.motion == Motion::crop) {
     const int step = static_cast<int>(frame % 50);
     g_object_set(ours_[0], "crop-left", 16 * step, "crop-right", 16 * step, "crop-top", 9 * step,
                  "crop-bottom", 9 * step, nullptr);

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include "benchmark/cases.hpp"
@@ -13,6 +14,8 @@
 namespace clvideo::bench {
 
 using Clock = std::chrono::steady_clock;
+
+void fill_with_noise(std::span<uint8_t> bytes, uint64_t seed);
 
 // One pipeline with a queue after it. Each input is mapped and written, and each output mapped and
 // read.

@@ -102,6 +102,7 @@ double cpu_seconds() {
 
 Figures measure(const Case& what, const Contender& who, double seconds) {
   if (what.is_decoded()) return measure_decoding(what, who, seconds);
+  if (who.name == kFfmpeg) return measure_ffmpeg(what, who, seconds);
   const bool ours = who.pipeline.starts_with("cl");
   const double device_before = device_megabytes_in_use();
   std::optional<gst::clvideo::Context> context;
@@ -116,14 +117,14 @@ Figures measure(const Case& what, const Contender& who, double seconds) {
   Feeder& first = feeders.emplace_back(what, who.pipeline);
   first.push();
   figures["first_ms"] = Seconds(first.drain() - start - first.time_filling()).count() * 1e3;
+  const uint64_t built = first.sum_of_stats("programs-built");
   while (std::ssize(feeders) < what.pipelines) feeders.emplace_back(what, who.pipeline);
   for (Feeder& feeder : feeders) {
     repeat(8, 0, [&] { feeder.push(); });
     feeder.drain();
   }
-  measure_rate(feeders, seconds / 4, figures);
+  measure_rate(feeders, seconds / 2, figures);
 
-  const uint64_t built = first.sum_of_stats("programs-built");
   measure_rate(feeders, seconds, figures);
   measure_latency(first, what.live, what.live ? 10 * seconds : seconds / 4, figures);
   rusage usage{};

@@ -13,6 +13,7 @@ using Figures = std::map<std::string, double>;
 // Memory is the whole process's, so each call wants a process of its own.
 Figures measure(const Case& what, const Contender& who, double seconds);
 Figures measure_decoding(const Case& what, const Contender& who, double seconds);
+Figures measure_ffmpeg(const Case& what, const Contender& who, double seconds);
 // Of the whole process.
 double cpu_seconds();
 

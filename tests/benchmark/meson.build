@@ -4,6 +4,7 @@ benchmark_program = executable(
   'copy_limit.cpp',
   'decoding.cpp',
   'feeder.cpp',
+  'ffmpeg.cpp',
   'main.cpp',
   'measure.cpp',
   'report.cpp',

@@ -51,7 +51,7 @@ TEST_P(Blur, WideBlursOfTheHardestPictures) {
 }
 
 TEST_P(Blur, BoxAndPixelate) {
-  for (const char* format : {"NV12", "RGBA", "GRAY16_LE"}) {
+  for (const char* format : {"NV12", "RGBA"}) {
     const Image noise = Image::noise(raw_caps(format, 301, 45));
     for (const double sigma : {0.6, 2.5, 8.0, 40.0, 256.0}) {
       check(noise, {.sigma = sigma, .method = "box"});
@@ -61,6 +61,7 @@ TEST_P(Blur, BoxAndPixelate) {
 }
 
 TEST_P(Blur, ABoxOverSeveralTilesAndAFarOpaqueEdge) {
+  check(Image::noise(raw_caps("GRAY16_LE", 4100, 70)), {.sigma = 20, .method = "pixelate"});
   check(Image::noise(raw_caps("GRAY16_LE", 4100, 3)), {.sigma = 200, .method = "box"});
   const Image edge(raw_caps("RGBA", 1200, 8), [](int c, int x, int) {
     return x < 100 ? 255 : std::array{100, 150, 200, 0}.at(c);

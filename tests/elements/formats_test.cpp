@@ -146,12 +146,32 @@ TEST_P(Formats, PrimariesAndCurvesAreConvertedNotRelabelled) {
   const std::array linear{0.6274, 0.0691, 0.0164};
   for (int c = 0; c < 3; ++c) {
     EXPECT_NEAR(wide.components[c].at(3, 3),
-                255 * gst_video_transfer_function_encode(GST_VIDEO_TRANSFER_BT709, linear.at(c)),
-                1);
+                255 * light_to_sdr(GST_VIDEO_TRANSFER_BT709, linear.at(c)), 1);
   }
   const Image gray(red.caps(), [](int, int, int) { return 128; });
-  EXPECT_EQ(converted(gray, raw_caps("RGBx", 4, 4, "colorimetry=sRGB")).components[1].at(1, 1),
+  EXPECT_EQ(converted(gray, raw_caps("RGBx", 4, 4, "colorimetry=sRGB"), "gamma-mode=remap")
+                .components[1]
+                .at(1, 1),
             140);
+}
+
+TEST_P(Formats, AlphaWeighsSubsampledColourToo) {
+  for (const char* format : {"A420", "AV12"}) {
+    // Opaque white beside transparent, and far from gray.
+    const Image edge(raw_caps(format, 32, 8), [](int c, int x, int) {
+      const bool opaque = x < (c == 1 || c == 2 ? 8 : 16);
+      return opaque ? std::array{235, 128, 128, 255}.at(c) : 0;
+    });
+    const Harness blur(on_path("clblur sigma=2"), edge.caps());
+    for (const Image& result : {converted(edge, raw_caps(format, 76, 8)), blur.process(edge)}) {
+      for (int x = 0; x < result.info.width; ++x) {
+        if (result.components[3].at(x, 4) == 0) continue;
+        EXPECT_EQ(result.components[0].at(x, 4), 235) << format << ' ' << x;
+        EXPECT_EQ(result.components[1].at(x / 2, 2), 128) << format << ' ' << x;
+      }
+    }
+    check(raw_caps(format, 48, 32), raw_caps("RGBA", 30, 20), Limit::coarse);
+  }
 }
 
 }  // namespace

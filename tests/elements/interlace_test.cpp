@@ -37,6 +37,33 @@ TEST_P(Interlace, FieldsNeverMix) {
   }
 }
 
+TEST_P(Interlace, LinesThatChangeFieldsAreKeptAndTheOrderSwaps) {
+  const auto pairs = [](int, int, int y) { return y / 2 % 2 == 0 ? 81 : 145; };
+  for (const auto& [properties, first, step] :
+       {std::tuple("video-direction=180", 15, -1), {"crop-top=1 crop-bottom=1", 1, 1}}) {
+    for (const std::string order : {",field-order=top-field-first", ""}) {
+      const Image input(woven("GRAY8", 8, 16) + order, pairs);
+      const Harness harness(on_path(std::string("clscale ") + properties),
+                            woven("GRAY8", 8, 16) + order);
+      BufferPtr frame = input.to_buffer();
+      GST_BUFFER_FLAG_SET(frame.get(), GST_VIDEO_BUFFER_FLAG_TFF);
+      const BufferPtr out = harness.push_and_pull(std::move(frame));
+      const Image result = Image::from_buffer(out.get(), harness.output_info());
+      for (int y = 0; y < result.info.height; ++y)
+        EXPECT_EQ(result.components[0].at(3, y), pairs(0, 0, first + step * y)) << properties << y;
+      EXPECT_FALSE(GST_BUFFER_FLAG_IS_SET(out.get(), GST_VIDEO_BUFFER_FLAG_TFF));
+      EXPECT_EQ(result.caps().find("bottom-field-first") != std::string::npos, !order.empty());
+      expect_path(harness.element());
+    }
+  }
+  const std::string fixed = woven("GRAY8", 8, 16) + ",field-order=top-field-first";
+  const Image input(fixed, pairs);
+  const Image result =
+      Harness(on_path("clscale video-direction=vert"), fixed, fixed).process(input);
+  EXPECT_TRUE(
+      is_within(Limit::filtered, result, exact_scale(input, result.info, {.direction = "vert"})));
+}
+
 TEST_P(Interlace, InterleavedMatchesTheReference) {
   const Image input = Image::noise(woven("NV12", 64, 48));
   for (const auto& [format, limit] : {std::pair("NV12", Limit::filtered), {"RGB", Limit::coarse}}) {

@@ -113,7 +113,7 @@ TEST(Negotiation, DefaultColoursDoNotChangeWithTheSize) {
   EXPECT_THAT(result.caps(), HasSubstr("mpeg2"));
 }
 
-TEST(Negotiation, HdrSurvivesScalingAndIsNeverRelabelled) {
+TEST(Negotiation, HdrSurvivesScaling) {
   const std::string hdr =
       raw_caps("P010_10LE", 32, 16, "colorimetry=bt2100-pq,content-light-level=(string)1000:400");
   const Harness scaled("clscale", hdr, "video/x-raw,width=16,height=8");
@@ -121,10 +121,6 @@ TEST(Negotiation, HdrSurvivesScalingAndIsNeverRelabelled) {
   EXPECT_STREQ(gst_structure_get_string(gst_caps_get_structure(scaled.output_caps().get(), 0),
                                         "content-light-level"),
                "1000:400");
-
-  const Harness relabelled("clscale", hdr, "video/x-raw,colorimetry=bt709");
-  EXPECT_FALSE(relabelled.push_and_pull(Image::noise(hdr).to_buffer()));
-  EXPECT_THAT(relabelled.message(GST_MESSAGE_ERROR), HasSubstr("tone mapping"));
 }
 
 TEST(Negotiation, TheOutputSizeChangesWhilePlaying) {

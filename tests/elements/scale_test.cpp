@@ -67,8 +67,8 @@ TEST_P(Scale, EveryMethodOnACrop) {
       }
     }
   }
-  check("add-borders=false crop-left=1", Image::noise(raw_caps("GRAY16_LE", 32000, 2)),
-        raw_caps("GRAY16_LE", 32767, 3), {.crop = Area{1, 0, 31999, 2}});
+  check("add-borders=false crop-left=1", Image::noise(raw_caps("GRAY16_LE", 16000, 2)),
+        raw_caps("GRAY16_LE", 32767, 3), {.crop = Area{1, 0, 15999, 2}});
 }
 
 TEST_P(Scale, FilterSettingsAct) {

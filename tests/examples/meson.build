@@ -7,7 +7,7 @@ endforeach
 # Python cannot load a plugin that was built with a sanitizer.
 if examples_option.allowed() and get_option('b_sanitize') == 'none'
   # Distributions install PyGObject for their own Python, which need not be the first on PATH.
-  has_gstreamer = 'import gi; gi.require_version("Gst", "1.0")'
+  has_gstreamer = 'import numpy, gi; gi.require_version("Gst", "1.0")'
   python_with_gi = disabler()
   foreach name : ['python3', '/usr/bin/python3']
     candidate = find_program(name, required: false)
@@ -18,7 +18,7 @@ if examples_option.allowed() and get_option('b_sanitize') == 'none'
   endforeach
   examples_option.require(
     not is_disabler(python_with_gi),
-    error_message: 'install python3-gi and gir1.2-gstreamer-1.0 for the Python example',
+    error_message: 'install python3-gi, python3-numpy and gir1.2-gst-plugins-base-1.0 for the Python examples',
   )
   test(
     'blur-frames',
@@ -31,14 +31,17 @@ if examples_option.allowed() and get_option('b_sanitize') == 'none'
   )
 endif
 
-if examples_option.allowed() and is_variable('support_dep')
+if is_variable('python_with_gi') and is_variable('support_dep')
   test(
     'recipes',
     executable(
       'clvideo-recipe-tests',
+      'any_file_test.cpp',
+      'files.cpp',
       'recipes_test.cpp',
       cpp_args: [
-        '-DDOCS="@0@"'.format(meson.project_source_root() / 'docs'),
+        '-DROOT="@0@"'.format(meson.project_source_root()),
+        '-DPYTHON="@0@"'.format(python_with_gi.full_path()),
         '-DPROGRAMS="@0@"'.format(recipe_directory),
       ],
       dependencies: support_dep,

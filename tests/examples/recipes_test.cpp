@@ -1,9 +1,8 @@
 // Runs the commands of docs/recipes.md. With RECIPE_PICTURES naming a folder, it redraws their
 // pictures.
 #include <filesystem>
-#include <fstream>
-#include <sstream>
 
+#include "examples/files.hpp"
 #include "support/accuracy.hpp"
 #include "support/harness.hpp"
 #include "support/reference.hpp"
@@ -15,7 +14,7 @@ class Recipes : public testing::Test {
  protected:
   static void SetUpTestSuite() {
     std::filesystem::current_path(StringPtr(g_dir_make_tmp(nullptr, nullptr)).get());
-    std::filesystem::copy_file(DOCS "/images/scene.png", "scene.png");
+    std::filesystem::copy_file(ROOT "/docs/images/scene.png", "scene.png");
     for (const auto& [crop, file] :
          {std::pair("videocrop", "in.mp4"), {"videocrop left=440 right=440", "vertical.mp4"}}) {
       ASSERT_EQ(
@@ -31,21 +30,10 @@ class Recipes : public testing::Test {
 
   static void TearDownTestSuite() { std::filesystem::remove_all(std::filesystem::current_path()); }
 
-  static void run(const std::string& heading) {
-    std::ostringstream page;
-    page << std::ifstream(DOCS "/recipes.md").rdbuf();
-    const std::string text = page.str();
-    ASSERT_NE(text.find("## " + heading), std::string::npos);
-    const size_t begin = text.find("```sh", text.find("## " + heading)) + 5;
-    const std::string command =
-        "PATH=\"" PROGRAMS ":$PATH\"\n" + text.substr(begin, text.find("```", begin) - begin);
-    ASSERT_EQ(std::system(command.c_str()), 0);
-  }
+  static void run(const std::string& heading) { run_block("docs/recipes.md", "## " + heading); }
 
   static Image last_frame(const std::string& file) {
-    const std::vector<Image> frames =
-        Pipeline("filesrc location=" + file + " ! decodebin ! appsink name=out sync=false")
-            .frames("out");
+    const std::vector<Image> frames = frames_of(file);
     EXPECT_EQ(frames.size(), 4);
     return frames.at(3);
   }
@@ -82,6 +70,13 @@ TEST_F(Recipes, Ladder) {
   }
 }
 
+TEST_F(Recipes, Thumbnail) {
+  run("A JPEG thumbnail");
+  const Image result = frames_of("thumbnail.jpg").at(0);
+  expect_like(result, exact_scale(frames_of("in.mp4").at(0),
+                                  info_for(raw_caps("I420", 320, 180, "colorimetry=1:4:7:1"))));
+}
+
 TEST_F(Recipes, Letterbox) {
   run("A letterbox for inference");
   const Image result =
@@ -98,8 +93,7 @@ TEST_F(Recipes, Letterbox) {
 TEST_F(Recipes, PanAndZoom) {
   run("Pan and zoom");
   const Image result = last_frame("out.mp4");
-  expect_like(result,
-              exact_scale(last_frame("in.mp4"), result.info, {.crop = Area{640, 360, 640, 360}}));
+  expect_like(result, exact_scale(last_frame("in.mp4"), result.info, {.zoom = {0.5, 0.5, 0.5}}));
 }
 
 TEST_F(Recipes, Redact) {
@@ -124,13 +118,16 @@ TEST_F(Recipes, Subject) {
   const Image input = last_frame("in.mp4");
   const Image result = last_frame("out.mp4");
   const Image feather_left_out =
-      pasted(exact_blur(input, {.sigma = 12}), result, {460, 110, 360, 610});
-  expect_like(result, pasted(feather_left_out, input, {500, 150, 280, 570}));
+      pasted(exact_blur(input, {.sigma = 12}), result, {458, 110, 364, 610});
+  expect_like(result, pasted(feather_left_out, input, {498, 150, 284, 570}));
   draw("subject");
 }
 
 TEST_F(Recipes, Vertical) {
+  std::filesystem::rename("in.mp4", "wide.mp4");
+  std::filesystem::copy_file("vertical.mp4", "in.mp4");
   run("Vertical video on a blurred 16:9");
+  std::filesystem::rename("wide.mp4", "in.mp4");
   const Image input = last_frame("vertical.mp4");
   const Image result = last_frame("out.mp4");
   const Area picture{220, 0, 200, 360};

@@ -48,6 +48,7 @@ void expect_no_builds_by_scale(const std::string& from, const std::string& to, i
         scale.set("crop-left", crop);
         scale.set("video-direction", direction);
         scale.set("border-sigma", sigma);
+        scale.set("zoom", *sigma == '1' ? "7.5" : "1");
         scale.process(input);
       }
     }

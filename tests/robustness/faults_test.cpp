@@ -178,7 +178,7 @@ TEST(BorrowedMemory, OutlivesAFailedRefreshOnAContextThatIsKept) {
 // A failed command makes the product give up its context, so the next start is a cold one.
 void lose_the_device() {
   test_layer().inject({.failing_command = 1});
-  EXPECT_FALSE(has_no_error(CheckedStream(short_pipeline()).run()));
+  EXPECT_FALSE(has_no_error(CheckedStream(short_pipeline_from_foreign_memory()).run()));
 }
 
 TEST(ColdStart, AnyCallThatOnlyItMakesMayFail) {

@@ -148,12 +148,15 @@ TEST_P(Streams, SixteenPipelinesStartAtOnce) {
         CheckedStream stream(source_of(5) + kScaleAndBlur + kQueuedSink);
         all_ready.arrive_and_wait();
         EXPECT_TRUE(is_complete(stream.run(), 5));
-        programs += count_of(stream["scale"], "programs-built");
+        for (const char* element : {"scale", "blur"})
+          programs += count_of(stream[element], "programs-built");
       });
     }
     threads.clear();
     EXPECT_EQ(calls_starting_with("clCreateContext"), 1);
-    EXPECT_EQ(programs, 1);
+    EXPECT_EQ(programs, calls_starting_with("clCreateProgram"));
+    EXPECT_EQ(programs, test_layer().references()["program"]);
+    EXPECT_LE(programs, 4) << "resample, weigh, copy, and blend where there are images";
   });
 }
 

@@ -17,8 +17,9 @@ class MappedFrame {
  public:
   MappedFrame(GstPad* pad, GstBuffer* buffer, GstMapFlags flags) {
     GstVideoInfo info;
-    gst_video_info_from_caps(&info, CapsPtr(gst_pad_get_current_caps(pad)).get());
-    mapped_ = gst_video_frame_map(&frame_, &info, buffer, flags) != FALSE;
+    const CapsPtr caps(gst_pad_get_current_caps(pad));
+    mapped_ = caps && gst_video_info_from_caps(&info, caps.get()) != FALSE &&
+              gst_video_frame_map(&frame_, &info, buffer, flags) != FALSE;
   }
   ~MappedFrame() {
     if (mapped_) gst_video_frame_unmap(&frame_);

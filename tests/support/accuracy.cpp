@@ -32,8 +32,7 @@ testing::AssertionResult is_within(Limit limit, const Image& actual, const Image
       actual.info.height != exact.info.height) {
     return testing::AssertionFailure() << actual.caps() << " is not " << exact.caps();
   }
-  const bool weighted = limit != Limit::exact && exact.weighted && exact.components.size() == 4 &&
-                        exact.info.finfo->w_sub[1] == 0;
+  const bool weighted = limit != Limit::exact && exact.weighted && exact.components.size() == 4;
   for (int c = 0; c < static_cast<int>(exact.components.size()); ++c) {
     const auto clipped = [](const Image& image, int component, size_t i) {
       return std::clamp(image.components[component].values[i], 0.0, image.max_code(component));
@@ -45,8 +44,11 @@ testing::AssertionResult is_within(Limit limit, const Image& actual, const Image
       double wanted = clipped(exact, c, i);
       // Faint colour counts for less, being a quotient of small sums. Where nothing at all shows,
       // it is a plain sum again.
-      if (weighted && c < 3 && !is_transparent(exact.components[3].values[i])) {
-        const double opacity = clipped(exact, 3, i) / exact.max_code(3);
+      const size_t pixel =
+          (i / samples.width << exact.info.finfo->h_sub[c]) * exact.components[0].width +
+          (i % samples.width << exact.info.finfo->w_sub[c]);
+      if (weighted && c < 3 && !is_transparent(exact.components[3].values[pixel])) {
+        const double opacity = clipped(exact, 3, pixel) / exact.max_code(3);
         got *= opacity;
         wanted *= opacity;
       }

@@ -35,22 +35,46 @@ bool has_alpha(const GstVideoInfo& info) {
   return info.finfo->n_components == 4;
 }
 
-bool weighs_by_alpha(const GstVideoInfo& info) {
-  return has_alpha(info) && info.finfo->w_sub[1] == 0;
-}
-
 bool is_weighted(const GstVideoInfo& input, const GstVideoInfo& output, const Scaling& scaling) {
-  return scaling.premultiply && weighs_by_alpha(input) && has_alpha(output);
+  return scaling.premultiply && has_alpha(input) && has_alpha(output);
 }
 
-void weigh(std::vector<Samples>& components, bool undo) {
-  for (size_t i = 0; i < components[3].values.size(); ++i) {
-    // Never quite 0, so that colour survives where everything is transparent.
-    double& alpha = components[3].values[i];
-    if (!undo) alpha += 1e-12;
-    const double inverse = alpha > 0 ? 1 / alpha : 0;
-    for (int c = 0; c < 3; ++c) components[c].values[i] *= undo ? inverse : alpha;
-  }
+// The mean alpha of each sample's pixels. Never quite 0, so that colour survives where everything
+// is transparent.
+Samples alpha_under(const Image& image, int c) {
+  const Samples& grid = image.components[c];
+  const auto means = [](int sub, int count, int stride) {
+    return [=](int j) {
+      Taps taps;
+      const int parity = j % stride;
+      for (int i = j / stride * sub; i < (j / stride + 1) * sub; ++i)
+        taps.emplace_back(std::min(i, (count - 1 - parity) / stride) * stride + parity, 1);
+      return taps;
+    };
+  };
+  const GstVideoInfo& info = image.info;
+  const Samples& alpha = image.components[3];
+  const int stride = info.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ? 2 : 1;
+  Samples under = filter_rows_and_turn(
+      filter_rows_and_turn(alpha, grid.width, means(1 << info.finfo->w_sub[c], alpha.width, 1)),
+      grid.height, means(1 << info.finfo->h_sub[c], alpha.height, stride));
+  for (double& value : under.values) value += 1e-12;
+  return under;
+}
+
+Samples filtered(const Image& image, int c, bool weighted,
+                 const std::function<Samples(const Samples&)>& filter) {
+  if (!weighted) return filter(image.components[c]);
+  const Samples alpha = alpha_under(image, c);
+  Samples sums = filter(alpha);
+  if (c == 3) return sums;
+  Samples color = image.components[c];
+  std::ranges::transform(color.values, alpha.values, color.values.begin(), std::multiplies());
+  color = filter(color);
+  std::ranges::transform(
+      color.values, sums.values, color.values.begin(),
+      [](double value, double weight) { return weight > 0 ? value / weight : 0; });
+  return color;
 }
 
 // ---- Colour
@@ -147,10 +171,10 @@ struct Axis {
   double site = 0;
 };
 
-TapsFor scale_taps(const Scaling& s, const Axis& from, const Axis& to, bool flip) {
+TapsFor scale_taps(const Scaling& s, const Axis& from, const Axis& to, bool flip, double corner) {
   return [=](int j) {
-    const double ratio = static_cast<double>(from.length) / to.length;
-    double luma = (to.sub * to.frame_row(j) + to.site - to.start) * ratio;
+    const double ratio = static_cast<double>(from.length) / to.length * s.zoom[2];
+    double luma = (to.sub * to.frame_row(j) + to.site - to.start) * ratio + corner * from.length;
     luma = from.start + (flip ? from.length - luma : luma);
     // In the rows of one field, where there are fields.
     const int stride = from.woven || from.lone ? 2 : 1;
@@ -178,7 +202,8 @@ TapsFor scale_taps(const Scaling& s, const Axis& from, const Axis& to, bool flip
 }
 
 // Every component of the input, on the grid of one component of the output.
-std::vector<Samples> on_grid(Image input, const GstVideoInfo& output, int grid, const Scaling& s) {
+std::vector<Samples> on_grid(const Image& input, const GstVideoInfo& output, int grid,
+                             const Scaling& s) {
   const std::map<std::string, std::array<bool, 3>> turns{
       {"identity", {false, false, false}}, {"horiz", {false, true, false}},
       {"vert", {false, false, true}},      {"180", {false, true, true}},
@@ -188,37 +213,46 @@ std::vector<Samples> on_grid(Image input, const GstVideoInfo& output, int grid, 
   const Area crop = s.crop.value_or(Area{0, 0, input.info.width, input.info.height});
   const Area picture = s.picture.value_or(Area{0, 0, output.width, output.height});
   const bool weighted = is_weighted(input.info, output, s);
-  if (weighted) weigh(input.components, false);
   const Axis to_x(output, grid, false, picture, s.field);
   const Axis to_y(output, grid, true, picture, s.field);
   std::vector<Samples> result;
   for (int c = 0; c < static_cast<int>(input.components.size()); ++c) {
-    const Samples across =
-        filter_rows_and_turn(swap ? turned(input.components[c]) : input.components[c], to_x.count,
-                             scale_taps(s, Axis(input.info, c, swap, crop, s.field), to_x, flip_x));
-    result.push_back(filter_rows_and_turn(
-        across, to_y.count,
-        scale_taps(s, Axis(input.info, c, !swap, crop, s.field), to_y, flip_y)));
+    result.push_back(filtered(
+        input, c, weighted, [&, swap = swap, flip_x = flip_x, flip_y = flip_y](const Samples& in) {
+          const Samples across = filter_rows_and_turn(
+              swap ? turned(in) : in, to_x.count,
+              scale_taps(s, Axis(input.info, c, swap, crop, s.field), to_x, flip_x, s.zoom[0]));
+          return filter_rows_and_turn(
+              across, to_y.count,
+              scale_taps(s, Axis(input.info, c, !swap, crop, s.field), to_y, flip_y, s.zoom[1]));
+        }));
   }
-  if (weighted) weigh(result, true);
   return result;
 }
 
-// RGB at the same size in 16-bit codes, unclipped, with a curve applied to what lies in 0..1.
-Image through_curve(const GstVideoInfo& info, const std::vector<Samples>& components,
-                    const GstVideoInfo& like, const std::function<double(double)>& curve) {
+// RGB at the same size in 16-bit codes, unclipped, changed pixel by pixel.
+Image relit(const GstVideoInfo& info, const std::vector<Samples>& components,
+            const GstVideoInfo& like, const std::function<Rgb(Rgb)>& change) {
   GstVideoInfo rgb;
   gst_video_info_set_interlaced_format(&rgb, GST_VIDEO_FORMAT_ARGB64, like.interlace_mode,
                                        like.width, like.height);
   Image result(rgb);
   for (size_t i = 0; i < components[0].values.size(); ++i) {
     const Pixel v = rgba_from(info, pixel_at(components, i));
-    for (int c = 0; c < 4; ++c) {
-      result.components[c].values[i] =
-          65535 * (c < 3 && v.at(c) > 0 && v.at(c) < 1 ? curve(v.at(c)) : v.at(c));
-    }
+    const Rgb changed = change({v[0], v[1], v[2]});
+    for (int c = 0; c < 4; ++c)
+      result.components[c].values[i] = 65535 * (c < 3 ? changed.at(c) : v[3]);
   }
   return result;
+}
+
+// Applied to what lies in 0..1.
+std::function<Rgb(Rgb)> each_through(double (*curve)(GstVideoTransferFunction, double),
+                                     GstVideoTransferFunction which) {
+  return [=](Rgb v) {
+    for (double& c : v) c = c > 0 && c < 1 ? curve(which, c) : c;
+    return v;
+  };
 }
 
 // ---- Blurring
@@ -283,17 +317,20 @@ TapsFor blur_axis(const Blurring& b, const Axis& axis) {
 }  // namespace
 
 Image exact_scale(const Image& input, const GstVideoInfo& output, const Scaling& scaling) {
+  const GstVideoTransferFunction curve = input.info.colorimetry.transfer;
+  const Scaling in_place{.method = scaling.method, .premultiply = false};
+  if (const std::optional<ToneMapping> tone = scaling.tone) {
+    const auto to_sdr = [&](const Rgb& v) { return exact_tone_map(curve, v, *tone); };
+    return exact_scale(relit(input.info, on_grid(input, output, 0, scaling), output, to_sdr),
+                       output, in_place);
+  }
   if (scaling.linear_light) {
-    const GstVideoTransferFunction curve = input.info.colorimetry.transfer;
-    const Scaling in_place{.method = scaling.method, .premultiply = false};
     Scaling plain = scaling;
     plain.linear_light = false;
-    const Image linear =
-        through_curve(input.info, on_grid(input, input.info, 0, in_place), input.info,
-                      [&](double v) { return gst_video_transfer_function_decode(curve, v); });
-    Image coded =
-        through_curve(linear.info, on_grid(linear, output, 0, plain), output,
-                      [&](double v) { return gst_video_transfer_function_encode(curve, v); });
+    const Image linear = relit(input.info, on_grid(input, input.info, 0, in_place), input.info,
+                               each_through(sdr_to_light, curve));
+    Image coded = relit(linear.info, on_grid(linear, output, 0, plain), output,
+                        each_through(light_to_sdr, curve));
     coded.weighted = is_weighted(input.info, output, scaling);
     return exact_scale(coded, output, in_place);
   }
@@ -317,16 +354,16 @@ Image exact_scale(const Image& input, const GstVideoInfo& output, const Scaling&
 
 Image exact_blur(const Image& input, const Blurring& blurring) {
   Image result = input;
-  const bool weighted = blurring.premultiply && weighs_by_alpha(input.info);
-  if (weighted) weigh(result.components, false);
+  const bool weighted = blurring.premultiply && has_alpha(input.info);
   for (int c = 0; c < static_cast<int>(result.components.size()); ++c) {
-    for (const bool vertical : {false, true}) {
-      const Axis axis(input.info, c, vertical, {}, 0);
-      result.components[c] =
-          filter_rows_and_turn(result.components[c], axis.count, blur_axis(blurring, axis));
-    }
+    result.components[c] = filtered(input, c, weighted, [&](Samples samples) {
+      for (const bool vertical : {false, true}) {
+        const Axis axis(input.info, c, vertical, {}, 0);
+        samples = filter_rows_and_turn(samples, axis.count, blur_axis(blurring, axis));
+      }
+      return samples;
+    });
   }
-  if (weighted) weigh(result.components, true);
   result.weighted |= weighted;
   return result;
 }

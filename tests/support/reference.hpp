@@ -7,6 +7,7 @@
 #include <string>
 
 #include "support/image.hpp"
+#include "support/reference_light.hpp"
 
 namespace clvideo::test {
 
@@ -33,7 +34,9 @@ struct Scaling {
   std::optional<Area> picture;  // in the output
   std::string direction = "identity";
   uint32_t border = 0xff000000;
-  int field = 0;  // of an alternate stream's buffer
+  int field = 0;                        // of an alternate stream's buffer
+  std::array<double, 3> zoom{0, 0, 1};  // left, top and size, as fractions of the upright picture
+  std::optional<ToneMapping> tone;
 };
 Image exact_scale(const Image& input, const GstVideoInfo& output, const Scaling& scaling = {});
 

@@ -11,7 +11,8 @@ static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint d
                              const size_t* offset, const size_t* global, const size_t* local,
                              cl_uint waits, const cl_event* wait_list, cl_event* event) {
   static int kernels;
-  if (++kernels > KERNELS_RUN)
+  /* The first launch only finishes the build. */
+  if (kernels++ > KERNELS_RUN)
     return driver->clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
   return driver->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits,
                                         wait_list, event);

@@ -37,7 +37,10 @@ struct Chooser {
     key.kernel = KernelKind::copy;
     key.source_bits = key.target_bits;
   }
-  void operator()(const Mix& /*mix*/) const { key.kernel = KernelKind::mix; }
+  void operator()(const Mix& mix) const {
+    key.kernel = KernelKind::mix;
+    key.has_curves = mix.decode || mix.encode;
+  }
   void operator()(const Composite& /*composite*/) const { key.kernel = KernelKind::composite; }
   void operator()(const Unpack& /*unpack*/) const { key.kernel = KernelKind::unpack; }
   void operator()(const Pack& /*pack*/) const { key.kernel = KernelKind::pack; }

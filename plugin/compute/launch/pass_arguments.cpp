@@ -210,7 +210,11 @@ class LaunchPacker {
                      .matrix = std::bit_cast<Matrix>(mix.matrix),
                      .last_matrix = std::bit_cast<Matrix>(mix.last_matrix),
                      .decode_table = tables_.offset_of(mix.decode.get()),
-                     .encode_table = tables_.offset_of(mix.encode.get())};
+                     .encode_table = tables_.offset_of(mix.encode.get()),
+                     .scene_table = tables_.offset_of(mix.tone.scene_gain.get()),
+                     .tone_table = tables_.offset_of(mix.tone.gain.get()),
+                     .clips = static_cast<int>(mix.clips)};
+    std::ranges::copy(mix.tone.luminance, std::begin(own.luminance));
     std::ranges::copy(mix.gamut, std::begin(own.gamut));
     for (size_t index = 0; index < pass_->sources.size(); ++index) {
       const View& source = pass_->sources[index];

@@ -20,6 +20,7 @@ struct ProgramKey {
   int target_bits = 8;
   int lanes = 1;
   int alpha = -1;
+  bool has_curves = false;
   Texels texels{};
 
   auto operator<=>(const ProgramKey&) const = default;  // NOLINT(modernize-use-nullptr)

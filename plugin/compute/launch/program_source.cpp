@@ -60,6 +60,7 @@ ProgramSource::ProgramSource(const ProgramKey& key, const DeviceInfo& device)
                                      {"TARGET_BITS", key.target_bits},
                                      {"LANES", key.lanes},
                                      {"ALPHA", key.alpha},
+                                     {"CURVES", key.has_curves ? 1 : 0},
                                      {"TEXEL_0", key.texels[0]},
                                      {"TEXEL_1", key.texels[1]},
                                      {"TEXEL_2", key.texels[2]},

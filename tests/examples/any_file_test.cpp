@@ -1,0 +1,83 @@
+// That the README's pipeline and every recipe are right for whatever file a person has.
+#include <filesystem>
+#include <fstream>
+
+#include "examples/files.hpp"
+#include "support/harness.hpp"
+
+namespace clvideo::test {
+namespace {
+
+class AnyFile : public testing::TestWithParam<AwkwardClip> {
+ protected:
+  void SetUp() override {
+    std::filesystem::current_path(StringPtr(g_dir_make_tmp(nullptr, nullptr)).get());
+    GetParam().make();
+  }
+  void TearDown() override { std::filesystem::remove_all(std::filesystem::current_path()); }
+
+  static void expect_upright(const Image& frame) {
+    const auto at = [&](double x, double y) {
+      return frame.components[0].at(static_cast<int>(x * frame.info.width),
+                                    static_cast<int>(y * frame.info.height));
+    };
+    for (const double dark : {at(0.4, 0.35), at(0.4, 0.65), at(0.6, 0.65)})
+      EXPECT_GT(at(0.6, 0.35), dark + 80);
+  }
+
+  static void expect_playable(const std::string& file, double aspect) {
+    const std::vector<Image> frames = frames_of(file);
+    ASSERT_EQ(frames.size(), 4);
+    const GstVideoInfo& info = frames[0].info;
+    EXPECT_STREQ(info.finfo->name, "I420");
+    EXPECT_EQ(info.colorimetry.transfer, GST_VIDEO_TRANSFER_BT709);
+    EXPECT_EQ(info.par_n, info.par_d);
+    EXPECT_EQ(info.width % 2 + info.height % 2, 0);
+    EXPECT_NEAR(info.width, aspect * info.height, 2);
+    EXPECT_EQ(has_sound(file), GetParam().has_sound);
+    expect_upright(frames[0]);
+  }
+};
+INSTANTIATE_TEST_SUITE_P(Clips, AnyFile, testing::ValuesIn(awkward_clips()),
+                         [](const auto& clip) { return std::string(clip.param.name); });
+
+TEST_P(AnyFile, BecomesAPlayableVideo) {
+  run_block("README.md", "The demo runs");
+  expect_playable("out.mp4", GetParam().aspect);
+  for (const char* heading :
+       {"## Pan and zoom", "## Redacting", "## A fixed zone", "## A sharp subject"}) {
+    SCOPED_TRACE(heading);
+    run_block("docs/recipes.md", heading);
+    expect_playable("out.mp4", GetParam().aspect);
+  }
+  run_block("docs/recipes.md", "## Vertical video");
+  expect_playable("out.mp4", 16.0 / 9);
+  run_block("docs/recipes.md", "## A bitrate ladder");
+  for (const char* rung : {"540.mp4", "360.mp4"}) expect_playable(rung, GetParam().aspect);
+}
+
+TEST_P(AnyFile, BecomesAThumbnailAndFramesForAModel) {
+  run_block("docs/recipes.md", "## A JPEG thumbnail");
+  const Image thumbnail = frames_of("thumbnail.jpg").at(0);
+  EXPECT_NEAR(thumbnail.info.width, GetParam().aspect * 180, 1);
+  expect_upright(thumbnail);
+
+  run_block("docs/recipes.md", "## A letterbox");
+  expect_upright(
+      Pipeline("filesrc location=frames.rgb ! rawvideoparse format=rgb width=640 height=640 ! "
+               "appsink name=out sync=false")
+          .frames("out")
+          .at(3));
+
+  run_block("docs/recipes.md", "## Frames for numpy");
+  std::ifstream printed("printed.txt");
+  int frames = 0;
+  for (double x = 0, y = 0; printed >> x >> y; ++frames) {
+    EXPECT_NEAR(x, GetParam().bright_x, 1);
+    EXPECT_NEAR(y, GetParam().bright_y, 1);
+  }
+  EXPECT_EQ(frames, 4);
+}
+
+}  // namespace
+}  // namespace clvideo::test

@@ -1,0 +1,86 @@
+#include "examples/files.hpp"
+
+#include <fstream>
+#include <sstream>
+
+#include "support/harness.hpp"
+
+namespace clvideo::test {
+namespace {
+
+std::string contents_of(const std::string& file) {
+  std::ostringstream contents;
+  contents << std::ifstream(file).rdbuf();
+  return contents.str();
+}
+
+void encode(const Image& frame, const std::string& encoder, const std::string& more = "") {
+  const Pipeline pipeline("appsrc name=in format=time caps=\"" + frame.caps() +
+                          "\" ! imagefreeze num-buffers=4 ! video/x-raw,framerate=2/1 ! " +
+                          encoder + " name=mux ! filesink location=in.mp4 " + more);
+  gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
+  GstFlowReturn flow = GST_FLOW_OK;
+  g_signal_emit_by_name(pipeline["in"], "push-buffer", frame.to_buffer().get(), &flow);
+  ASSERT_EQ(pipeline.run(), "");
+}
+
+void make_phone_clip() {
+  encode(
+      Image(raw_caps("I420_10LE", 320, 180, "colorimetry=bt2100-hlg,pixel-aspect-ratio=1/1"),
+            [](int c, int x, int y) { return c > 0               ? 512
+                                             : x < 160 && y < 90 ? 800
+                                                                 : 200; }),
+      "x264enc ! mp4mux",
+      "audiotestsrc num-buffers=80 ! avenc_aac ! queue max-size-time=0 max-size-buffers=0 ! mux.");
+  // Not every mp4mux can write a rotation, so this puts a quarter turn in the video track's matrix.
+  std::string bytes = contents_of("in.mp4");
+  const size_t matrix = bytes.rfind("tkhd", bytes.find("vide", bytes.rfind("moov"))) + 44;
+  bytes.replace(matrix, 20, std::string("\0\0\0\0\0\1\0\0\0\0\0\0\xff\xff\0\0\0\0\0\0", 20));
+  std::ofstream("in.mp4") << bytes;
+}
+
+void make_screen_capture() {
+  encode(Image(raw_caps("RGB", 321, 203),
+               [](int, int x, int y) { return x >= 160 && y < 101 ? 230 : 32; }),
+         "pngenc ! qtmux");
+}
+
+void make_anamorphic_clip() {
+  encode(Image(raw_caps("I420", 180, 144, "pixel-aspect-ratio=64/45"),
+               [](int c, int x, int y) { return c > 0               ? 128
+                                                : x >= 90 && y < 72 ? 220
+                                                                    : 40; }),
+         "x264enc ! mp4mux");
+}
+
+}  // namespace
+
+void run_block(const std::string& page, const std::string& heading) {
+  const std::string text = contents_of(ROOT "/" + page);
+  ASSERT_NE(text.find(heading), std::string::npos);
+  const size_t begin = text.find("```sh", text.find(heading)) + 5;
+  // The first Python on the PATH need not be the one with PyGObject.
+  std::ofstream("block.sh") << "set -e; PATH=\"" PROGRAMS ":$PATH\"\n"
+                            << "to_numpy.py() { " PYTHON " " ROOT
+                               "/docs/examples/to_numpy.py \"$@\"; }\n"
+                            << text.substr(begin, text.find("```", begin) - begin);
+  ASSERT_EQ(std::system("timeout 100 bash block.sh >printed.txt"), 0) << heading;
+}
+
+std::vector<Image> frames_of(const std::string& file) {
+  return Pipeline("filesrc location=" + file +
+                  " ! decodebin ! video/x-raw ! appsink name=out sync=false")
+      .frames("out");
+}
+
+bool has_sound(const std::string& file) {
+  return contents_of(file).find("mp4a") != std::string::npos;
+}
+
+std::vector<AwkwardClip> awkward_clips() {
+  return {{"phone", make_phone_clip, 9.0 / 16, true, 80, 45},
+          {"screen", make_screen_capture, 321.0 / 203, false, 240.5, 50.5},
+          {"anamorphic", make_anamorphic_clip, 16.0 / 9, false, 135, 36}};
+}
+
+}  // namespace clvideo::test

@@ -1,0 +1,29 @@
+// Files as people have them, and the commands of the manual.
+#pragma once
+
+#include <string>
+
+#include "support/image.hpp"
+
+namespace clvideo::test {
+
+// Runs the first shell block after a heading in a page of the repository, in the current folder.
+// What it prints goes to printed.txt.
+void run_block(const std::string& page, const std::string& heading);
+
+std::vector<Image> frames_of(const std::string& file);
+bool has_sound(const std::string& file);
+
+// Each makes in.mp4, whose upright picture is dark but for its top right quarter.
+struct AwkwardClip {
+  const char* name;
+  void (*make)();
+  double aspect;  // on the screen
+  bool has_sound;
+  // The middle of the bright quarter, in the stored picture.
+  double bright_x;
+  double bright_y;
+};
+std::vector<AwkwardClip> awkward_clips();
+
+}  // namespace clvideo::test
