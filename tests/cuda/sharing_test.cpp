@@ -195,8 +195,8 @@ TEST(Cuda, AFailedImportFallsBackToCopies) {
 
 TEST(Cuda, AFailedKernelGivesAnErrorAndNoFrame) {
   with_peer([](const CudaPeer& peer) {
-    for (const int kernel : {1, 2}) {
-      const Beside blur(peer, "clblur", kCuda, kCuda);
+    for (const int kernel : {1, 2, 3}) {
+      const Beside blur(peer, "clblur sigma=40", kCuda, kCuda);
       test_layer().inject({.only = "Kernel", .failing_command = kernel});
       EXPECT_FALSE(
           blur.push_and_pull(frame_from(peer.offered_pool(blur).get(), Image::noise(kHost))));

@@ -216,6 +216,7 @@ std::vector<Samples> on_grid(const Image& input, const GstVideoInfo& output, int
   const Axis to_x(output, grid, false, picture, s.field);
   const Axis to_y(output, grid, true, picture, s.field);
   std::vector<Samples> result;
+  result.reserve(input.components.size());
   for (int c = 0; c < static_cast<int>(input.components.size()); ++c) {
     result.push_back(filtered(
         input, c, weighted, [&, swap = swap, flip_x = flip_x, flip_y = flip_y](const Samples& in) {

@@ -16,7 +16,10 @@ double pq_eotf(double signal) {
 // By bisection, so that it shares nothing with anybody's formula.
 double pq_signal(double nits) {
   double low = 0;
-  for (double step = 0.5; step > 1e-13; step /= 2) low += pq_eotf(low + step) <= nits ? step : 0;
+  for (int bit = 1; bit < 44; ++bit) {
+    const double higher = low + std::ldexp(1.0, -bit);
+    if (pq_eotf(higher) <= nits) low = higher;
+  }
   return low;
 }
 
