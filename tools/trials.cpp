@@ -30,7 +30,8 @@ class Rig {
       const FrameLayout layout = FrameLayout::compact(plane_shapes(picture));
       return planes_in(make_store(device, path, layout.size, counters_), layout);
     };
-    for (size_t lane = 0; lane < executor_.lane_count(); ++lane)
+    const size_t bytes = FrameLayout::compact(plane_shapes(input)).size;
+    while (frames_.size() < executor_.lanes_for(bytes))
       frames_.emplace_back(frame_for(input), frame_for(output));
   }
 

@@ -34,10 +34,8 @@ Executor::Executor(DevicePtr device, Settings settings, std::shared_ptr<Counters
       counters_(std::move(counters)),
       is_across_bus_(!device_->info().shares_host_memory() && path_ != MemoryPath::svm),
       kernels_(device_, counters_) {
-  // One each to submit, upload, filter and download. Without transfers, one runs and one waits.
-  const int lanes = device_->info().shares_host_memory() ? 2 : 4;
   const cl_command_queue_properties properties = settings.profile ? CL_QUEUE_PROFILING_ENABLE : 0;
-  for (int lane = 0; lane < lanes; ++lane) {
+  while (lanes_.size() < lanes_for(0)) {
     lanes_.push_back({std::make_shared<const cl::CommandQueue>(device_->context(),
                                                                device_->handle(), properties),
                       Uploader(device_, counters_), Launcher(device_, kernels_)});
@@ -64,8 +62,16 @@ void Executor::build(std::span<const Plan> plans, std::span<const PlaneShape> in
   for (const Plan& plan : plans) kernels_.build(programs_for(plan, types, device_->info()));
 }
 
-Executor::Lane& Executor::next_lane() {
-  Lane& lane = lanes_[turn_++ % lanes_.size()];
+// One each to submit, upload, filter and download. Small frames take less time than a thread's
+// sleep, and need two more to bridge it. Without transfers, one runs and one waits.
+size_t Executor::lanes_for(size_t frame_bytes) const {
+  constexpr size_t small_frame = size_t{4} << 20;
+  if (device_->info().shares_host_memory()) return 2;
+  return frame_bytes <= small_frame ? 6 : 4;
+}
+
+Executor::Lane& Executor::next_lane(size_t frame_bytes) {
+  Lane& lane = lanes_[turn_++ % lanes_for(frame_bytes)];
   if (lane.last_frame) lane.last_frame->wait_for_success();
   return lane;
 }
@@ -84,7 +90,10 @@ FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, const Planes& in
                        const Planes& output, MemoryPath path, bool download) {
   Store& output_store = *output.front().store;
   if (download) output_store.allocate_on_host();
-  Lane& lane = next_lane();
+  size_t input_bytes = 0;
+  for (const Plane& plane : input)
+    input_bytes += plane.layout.shape.row_bytes() * plane.layout.shape.rows;
+  Lane& lane = next_lane(std::max(input_bytes, output_store.size()));
   lane.queue = queue_for(lane, input);
   const auto frame = std::make_shared<Fence>(device_, timings());
   const auto upload = std::make_shared<Fence>(device_, timings());
@@ -175,7 +184,7 @@ Uploader::Claimed Executor::claim_and_prepare(Lane& lane, const std::shared_ptr<
 }
 
 void Executor::download(Store& store) {
-  Lane& lane = next_lane();
+  Lane& lane = next_lane(store.size());
   const FinishOnFailure guard(*lane.own_queue);
   const auto download = std::make_shared<Fence>(device_, timings());
   store.prefetch(*lane.own_queue, download, *counters_);

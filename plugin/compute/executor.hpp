@@ -38,7 +38,8 @@ class Executor {
   Executor& operator=(const Executor&) = delete;
 
   const DevicePtr& device() const { return device_; }
-  size_t lane_count() const { return lanes_.size(); }
+  // How many frames of this size are in flight at most.
+  size_t lanes_for(size_t frame_bytes) const;
   // The path for frames in general, and the one for frames of these planes, which may not fit it.
   MemoryPath path() const { return path_; }
   MemoryPath path_for(std::span<const PlaneShape> shapes) const;
@@ -79,7 +80,7 @@ class Executor {
     Fence* frame_fence;
   };
 
-  Lane& next_lane();
+  Lane& next_lane(size_t frame_bytes);
   QueuePtr queue_for(const Lane& lane, const Planes& input) const;
   void enqueue(const Submission& submission);
   void submit(Submission submission);

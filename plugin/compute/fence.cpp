@@ -3,6 +3,8 @@
 #include <chrono>
 #include <thread>
 
+#include "compute/spin.hpp"
+
 namespace clvideo {
 namespace {
 
@@ -125,6 +127,8 @@ void Fence::await() noexcept {
         look();
         look_is_posted_ = false;
       });
+      // Its turn comes after one submission, which ends sooner than a sleep would.
+      if (waiters <= 2) spin_while(80us, [&] { return look_is_posted_.load(); });
       if (is_over()) break;
     }
     // Polls take the driver's time, so a crowd polls less often.

@@ -4,21 +4,14 @@
 #include <future>
 #include <utility>
 
+#include "compute/spin.hpp"
+
 namespace clvideo {
 namespace {
 
 using namespace std::chrono_literals;
 
-// For what is likely to happen sooner than a thread could sleep and wake.
-template <typename Condition>
-void spin_while(std::chrono::microseconds longest, const Condition& condition) {
-  if (!condition()) return;
-  const auto end = std::chrono::steady_clock::now() + longest;
-  while (condition() && std::chrono::steady_clock::now() < end) {
-  }
-}
-
-// The same goes for the mutex, which is held for a few instructions.
+// The mutex is held for a few instructions, which are not worth a sleep.
 void take(std::unique_lock<std::mutex>& lock) {
   spin_while(5us, [&] { return !lock.owns_lock() && !lock.try_lock(); });
   if (!lock.owns_lock()) lock.lock();

@@ -62,7 +62,7 @@ void Engine::offer_memory(GstQuery* query, const Stream& input, bool with_pool) 
   const GstVideoInfo& info = input.info;
   if (packing_of(info.finfo->format) == Packing::on_host) return;
   // With a buffer for each lane, upstream fills one while the others travel.
-  const auto buffers = static_cast<unsigned>(executor_.lane_count());
+  const auto buffers = static_cast<unsigned>(executor_.lanes_for(info.size));
   const auto pool = with_pool
                         ? input.memory->make_pool(importer_, {input.caps.get(), info.size, buffers})
                         : nullptr;
@@ -94,7 +94,8 @@ BufferPtr Engine::run(GstBuffer* buffer, const Stream& input, const Stream& outp
 
 BufferPtr Engine::run_to_own(GstBuffer* buffer, const Stream& input, const Stream& output,
                              const FramePlan& frame, bool download) {
-  BufferPtr result = own_pool_.acquire(opencl_memory(), output, importer_, executor_.lane_count());
+  BufferPtr result =
+      own_pool_.acquire(opencl_memory(), output, importer_, lanes_for(input, output));
   const StorePtr store = store_of(gst_buffer_peek_memory(result.get(), 0));
   if (packing_of(output.info.finfo->format) != Packing::on_host) {
     submit(buffer, input, output, frame, planes_in(store, layout_of(output.info, frame.output)),
@@ -111,7 +112,7 @@ BufferPtr Engine::run_to_own(GstBuffer* buffer, const Stream& input, const Strea
 BufferPtr Engine::run_to_external(GstBuffer* buffer, const Stream& input, const Stream& output,
                                   const FramePlan& frame) {
   BufferPtr result =
-      external_pool_.acquire(*output.memory, output, importer_, executor_.lane_count());
+      external_pool_.acquire(*output.memory, output, importer_, lanes_for(input, output));
   if (is_native(output.info.finfo->format)) {
     const ImportedFrame target(result.get(), output.info, plane_shapes(frame.output), importer_,
                                HostAccess::write);
@@ -156,7 +157,7 @@ void Engine::submit(GstBuffer* buffer, const Stream& input, const Stream& output
   path_ = executor_.path_for(shapes_of(source));
   const FencePtr input_read = executor_.run(with_packing(request), source, target, path_, download);
   if (imported && imported->is_borrowed() && input_read)
-    hold_until_read(*std::move(imported), input_read);
+    hold_until_read(*std::move(imported), input_read, lanes_for(input, output));
 }
 
 std::shared_ptr<const Plan> Engine::with_packing(const PackedRequest& request) {
@@ -168,7 +169,7 @@ std::shared_ptr<const Plan> Engine::with_packing(const PackedRequest& request) {
   });
 }
 
-void Engine::hold_until_read(ImportedFrame input, const FencePtr& read) {
+void Engine::hold_until_read(ImportedFrame input, const FencePtr& read, size_t lanes) {
   // Any other producer may need this very buffer for its next frame, and then none would come.
   if (!input.is_from_endless_pool()) {
     read->wait();
@@ -176,8 +177,11 @@ void Engine::hold_until_read(ImportedFrame input, const FencePtr& read) {
   }
   held_inputs_.push_back({std::move(input), read});
   // The executor has waited for the oldest already, to use its lane again.
-  for (; held_inputs_.size() > executor_.lane_count(); held_inputs_.pop_front())
-    held_inputs_.front().read->wait();
+  for (; held_inputs_.size() > lanes; held_inputs_.pop_front()) held_inputs_.front().read->wait();
+}
+
+size_t Engine::lanes_for(const Stream& input, const Stream& output) const {
+  return executor_.lanes_for(std::max(input.info.size, output.info.size));
 }
 
 void Engine::check() {

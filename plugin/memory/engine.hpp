@@ -79,7 +79,8 @@ class Engine {
               const Planes& target, bool download);
   std::shared_ptr<const Plan> with_packing(const PackedRequest& request);
   Planes working_planes(StorePtr& store, const Picture& picture);
-  void hold_until_read(ImportedFrame input, const FencePtr& read);
+  void hold_until_read(ImportedFrame input, const FencePtr& read, size_t lanes);
+  size_t lanes_for(const Stream& input, const Stream& output) const;
 
   Executor executor_;
   std::shared_ptr<Counters> counters_;

@@ -38,7 +38,7 @@ std::vector<double> gaussian_taps(double sigma, double tail) {
 }
 
 // Whole taps, and a fraction of one at each end that brings the variance to sigma^2.
-SlidingBox box_of(double sigma, int length) {
+SlidingBox box_for(double sigma, int length) {
   const double variance = sigma * sigma;
   const double radius = std::floor((std::sqrt(12 * variance + 1) - 1) / 2);
   const double inner_variance = radius * (radius + 1) / 3;
@@ -144,7 +144,7 @@ std::vector<Stage> BlurFilters::make_stages(BlurMethod method, double sigma, con
   }
   if (method == BlurMethod::box &&
       std::min(std::abs(sigma_x), std::abs(sigma_y)) >= kLeastSlidingSigma) {
-    return {{.box = box_of(sigma_y, layer.y.count)}, {.box = box_of(sigma_x, layer.x.count)}};
+    return {{.box = box_for(sigma_y, layer.y.count)}, {.box = box_for(sigma_x, layer.x.count)}};
   }
 
   // A twentieth of a code on each axis, at no more than the 12 bits that accuracy is held to.
@@ -177,7 +177,7 @@ BlocksPtr BlurFilters::gaussian(int count, double sigma, double tail) {
 
 BlocksPtr BlurFilters::box(int count, double sigma) {
   return cached({Kind::box, count, count, sigma, 0},
-                [&] { return convolution(count, taps_of(box_of(sigma, count))); });
+                [&] { return convolution(count, taps_of(box_for(sigma, count))); });
 }
 
 // Both grids span exactly the frame, so mirroring at their edges is the same mirroring.
