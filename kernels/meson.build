@@ -22,7 +22,6 @@ foreach file : [
   'slide.cl',
   'tile.cl',
   'weigh.cl',
-  'write.cl',
 ]
   lookups += '  if (file == "' + file + '") return R"opencl(' + fs.read(file) + ')opencl";'
 endforeach

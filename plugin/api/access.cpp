@@ -72,6 +72,10 @@ gboolean gst_clvideo_access_begin(GstBuffer* buffer, cl_command_queue queue, Gst
     const FinishOnFailure finish(loan->queue);
     lease = loan->store->lease(loan->queue, loan->access, *preparation);
     if (!lease) throw Error(Failure::settings, "The buffer is mapped on the host. Unmap it first.");
+    // Commands that could not be enqueued have left no event to fail the barrier.
+    Fence content(loan->store->device());
+    lease->pass_failures_to(content);
+    content.check();
     loan->queue.enqueueBarrierWithWaitList(nullptr, &loan->ready);
     *preparation->next_event() = loan->ready;
     flush(loan->queue);

@@ -81,6 +81,14 @@ bool Fence::has_ended() {
   return lock && commands_ended_ && std::ranges::all_of(inputs_, &Fence::has_ended);
 }
 
+void Fence::check() {
+  std::unique_lock lock(mutex_);
+  if (failure_) std::rethrow_exception(failure_);
+  const std::vector<FencePtr> inputs = inputs_;
+  lock.unlock();
+  for (const FencePtr& input : inputs) input->check();
+}
+
 bool Fence::wait() noexcept {
   return !outcome();
 }

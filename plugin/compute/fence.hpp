@@ -47,6 +47,8 @@ class Fence {
   std::optional<cl::Event> pending();
   // Whether wait() would return at once.
   bool has_ended();
+  // Throws if it, or one that it depends on, is already known to have failed.
+  void check();
   // Returns whether every command succeeded.
   bool wait() noexcept;
   // Waits, and throws if any command failed.

@@ -54,9 +54,7 @@ int colorimetry_loss(const GstVideoColorimetry& from, const std::string& name,
 
 GstVideoColorimetry wished_colorimetry(const GstVideoInfo& from, const GstVideoInfo& defaults,
                                        const LightSettings& light) {
-  // Eight bits are too few for HDR.
-  if (light.tone_map && is_hdr(from.colorimetry) && from.finfo->depth[0] > 8 &&
-      defaults.finfo->depth[0] <= 8) {
+  if (falls_to_sdr(from, defaults, light)) {
     GstVideoColorimetry sdr = defaults.colorimetry;
     if (!GST_VIDEO_INFO_IS_RGB(&defaults)) sdr.matrix = GST_VIDEO_COLOR_MATRIX_BT709;
     sdr.transfer = GST_VIDEO_TRANSFER_BT709;

@@ -83,6 +83,11 @@ bool is_hdr(const GstVideoColorimetry& colorimetry) {
          colorimetry.transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67;
 }
 
+bool falls_to_sdr(const GstVideoInfo& from, const GstVideoInfo& to, const LightSettings& settings) {
+  return settings.tone_map && is_hdr(from.colorimetry) && from.finfo->depth[0] > 8 &&
+         to.finfo->depth[0] <= 8;
+}
+
 bool changes_dynamic_range(const GstVideoColorimetry& from, const GstVideoColorimetry& to) {
   return (is_hdr(from) || is_hdr(to)) && differ(from.transfer, to.transfer, GammaMode::remap);
 }

@@ -53,14 +53,16 @@ class Scale final : public Transform {
       if (tag_is_of_stream_) tagged_direction_ = GST_VIDEO_ORIENTATION_IDENTITY;
     }
     Transform::on_sink_event(event);
+    bool awaits_tags = false;
     if (type == GST_EVENT_CAPS && is_handled(gst_caps_get_features(caps_in(event.get()), 0))) {
       caps_.note_input(caps_in(event.get()));
+      awaits_tags =
+          latest_settings()->as<ScaleProperties>().direction == GST_VIDEO_ORIENTATION_AUTO;
     } else if (type == GST_EVENT_CAPS) {
       // Memory that is only passed through has no framing.
       remember(std::nullopt);
     }
-    held_events().offer(
-        event, latest_settings()->as<ScaleProperties>().direction == GST_VIDEO_ORIENTATION_AUTO);
+    held_events().offer(event, awaits_tags);
   }
 
   void on_source_event(MiniObjectPtr<GstEvent>& event) override {
@@ -110,7 +112,13 @@ class Scale final : public Transform {
   void follow(const LightSettings& settings) {
     if (light_made_for_ == settings) return;
     const GstVideoColorimetry& from = input()->info.colorimetry;
-    const GstVideoColorimetry& to = output()->info.colorimetry;
+    GstVideoColorimetry to = output()->info.colorimetry;
+    if (to.transfer == GST_VIDEO_TRANSFER_UNKNOWN &&
+        falls_to_sdr(input()->info, output()->info, settings)) {
+      to.transfer = GST_VIDEO_TRANSFER_BT709;
+      if (to.primaries == GST_VIDEO_COLOR_PRIMARIES_UNKNOWN)
+        to.primaries = GST_VIDEO_COLOR_PRIMARIES_BT709;
+    }
     light_ = light_path(from, to, settings, stated_peak_);
     relights_ = changes_light(from, to, settings);
     light_made_for_ = settings;

@@ -51,8 +51,14 @@ CapsPtr without_color_tags(const GstCaps* caps) {
   return plain;
 }
 
-bool is_untagged_yuv(const GstCaps* caps, const GstVideoInfo& info) {
-  return GST_VIDEO_INFO_IS_YUV(&info) && !has(gst_caps_get_structure(caps, 0), "colorimetry");
+// Whether all that the input says of its colours, the output says too.
+bool repeats_color_tags(const GstCaps* input, const GstCaps* output) {
+  return std::ranges::all_of(std::array{"colorimetry", "chroma-site"}, [&](const char* field) {
+    const char* stated = gst_structure_get_string(gst_caps_get_structure(input, 0), field);
+    return stated == nullptr ||
+           g_strcmp0(stated, gst_structure_get_string(gst_caps_get_structure(output, 0), field)) ==
+               0;
+  });
 }
 
 }  // namespace
@@ -108,8 +114,11 @@ ScaleCaps::Choices ScaleCaps::Choices::of(const Reshaping& reshaping) {
 
 void ScaleCaps::note_input(const GstCaps* caps) {
   const GstVideoInfo info = video_info_of(caps);
-  if (!first_guess_ && GST_VIDEO_INFO_IS_YUV(&info))
-    gst_video_info_set_format(&first_guess_.emplace(), info.finfo->format, info.width, info.height);
+  if (first_guess_ || !GST_VIDEO_INFO_IS_YUV(&info)) return;
+  first_guess_ = video_info_of(without_color_tags(caps).get());
+  // GStreamer 1.22 guesses no siting for caps that have a colorimetry.
+  if (!has(gst_caps_get_structure(caps, 0), "chroma-site"))
+    first_guess_->chroma_site = info.chroma_site;
 }
 
 CapsPtr ScaleCaps::interpreted(GstCaps* input) const {
@@ -164,7 +173,8 @@ CapsPtr ScaleCaps::fixate(GstPadDirection direction, GstCaps* caps, CapsPtr cand
   fixate_colors(info, fields, settings.light);
   fixed.reset(gst_caps_fixate(fixed.release()));
   // Muxers refuse a change of caps, so a guess is no reason for one.
-  if (last_output != nullptr && is_untagged_yuv(caps, info) && is_allowed(last_output) &&
+  if (last_output != nullptr && GST_VIDEO_INFO_IS_YUV(&info) &&
+      repeats_color_tags(caps, last_output) && is_allowed(last_output) &&
       !is_hdr(video_info_of(last_output).colorimetry) &&
       gst_caps_is_equal(without_color_tags(last_output).get(),
                         without_color_tags(fixed.get()).get()) != FALSE) {

@@ -186,6 +186,27 @@ TEST_P(Framing, AnUntaggedStreamKeepsItsFirstGuess) {
   }
 }
 
+TEST(Negotiation, PartlyTaggedCapsPassUnchangedAndStaySoAtANewSize) {
+  for (const std::string tags : {",colorimetry=bt709", ",colorimetry=1:0:0:0"}) {
+    const Harness harness("clscale", "", "video/x-raw,width=128,height=72");
+    const std::string same = square("I420", 128, 72) + tags;
+    harness.set_caps(same);
+    const BufferPtr frame = Image::noise(same).to_buffer();
+    EXPECT_EQ(harness.push_and_pull(BufferPtr(gst_buffer_ref(frame.get()))), frame);
+    EXPECT_TRUE(gst_caps_is_equal(harness.output_caps().get(),
+                                  CapsPtr(gst_caps_from_string(same.c_str())).get()));
+    harness.set_caps(square("I420", 256, 144) + tags);
+    harness.process(Image::noise(square("I420", 256, 144)));
+    EXPECT_EQ(caps_sent_by(harness).size(), 1) << tags;
+  }
+}
+
+TEST(HeldCaps, AreNotThoseOfMemoryThatCannotBeTurned) {
+  const Harness harness("clscale video-direction=auto",
+                        "video/x-raw(memory:DMABuf),format=NV12,width=16,height=16");
+  EXPECT_EQ(caps_sent_by(harness).size(), 1);
+}
+
 TEST(Negotiation, ASourceWithNoOpinionGetsSquarePixels) {
   const Harness harness("clscale", "", square("I420", 64, 36));
   const CapsPtr own(gst_caps_from_string(raw_caps("I420", 128, 72).c_str()));

@@ -52,6 +52,14 @@ TEST_P(Light, PqGreysBecomeTheirSdrCodes) {
   }
 }
 
+TEST_P(Light, TagsThatNameNoCurveLeaveItOpen) {
+  const Image grey = flat(raw_caps("P010_10LE", 8, 8, "colorimetry=bt2100-pq"), {509, 512, 512});
+  EXPECT_EQ(converted("dither=none", grey, "video/x-raw,format=NV12,colorimetry=2:3:0:0")
+                .components[0]
+                .at(3, 3),
+            179);
+}
+
 TEST_P(Light, ToneMappingMatchesTheReference) {
   for (const std::string curve : {"colorimetry=bt2100-pq", "colorimetry=bt2100-hlg"}) {
     const Image noise = Image::noise(raw_caps("P010_10LE", 48, 32, curve));

@@ -1,6 +1,7 @@
 // Fails each OpenCL call or command of a short run in turn.
 #include <set>
 
+#include "compute/opencl.hpp"
 #include "gst/clvideo/clvideo.hpp"
 #include "robustness/checked_stream.hpp"
 #include "robustness/scene.hpp"
@@ -133,6 +134,22 @@ TEST_P(Faults, AWriterWhoseMapFailsGetsScrapThatIsNeverFiltered) {
 }
 
 INSTANTIATE_FOR_EVERY_DEVICE(Faults);
+
+TEST(FailedSubmission, LendsNoHalfWrittenFrame) {
+  in_own_process(posing_as("discrete"), [] {
+    const Image input = Image::noise(raw_caps("GRAY8", 48, 32));
+    const Harness blur("clblur method=fill regions=0,0,8,8", input.caps());
+    const gst::clvideo::Context context(blur.element());
+    const cl::CommandQueue queue(cl::Context(context.opencl_context(), true));
+    test_layer().inject({.only = "NDRange", .failing_call = 2});
+    const BufferPtr uncovered = blur.push_and_pull(input.to_buffer());
+    ASSERT_NE(uncovered, nullptr);
+    GstClvideoAccess access;
+    g_autoptr(GError) error = nullptr;
+    ASSERT_FALSE(gst_clvideo_access_begin(uncovered.get(), queue(), GST_MAP_READ, &access, &error));
+    EXPECT_THAT(error->message, testing::HasSubstr("clEnqueueNDRangeKernel"));
+  });
+}
 
 // Its owner writes the next frame without a word, which a driver that copies would never see.
 TEST(BorrowedMemory, IsNotStaleAfterItsFrameFailed) {
