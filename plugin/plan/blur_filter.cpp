@@ -225,6 +225,7 @@ std::vector<BlocksPtr> BlurFilters::pixelate(const Grid& grid, int cell, int red
   if (!tables.empty()) return tables;
   // A sample belongs to the cell that holds its middle.
   std::vector<Run> runs;
+  runs.reserve(grid.count);
   const auto cell_of = [&](int sample) {
     if (cell <= grid.pitch()) return sample;
     return (2 * (sample * grid.pitch() + grid.first_edge()) + grid.sub) / (2 * cell);

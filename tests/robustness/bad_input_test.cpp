@@ -23,11 +23,10 @@ void cap_memory_growth() {
 }
 
 void with_capped_memory(const std::function<void()>& body) {
-  in_own_process(posing_as("cpu"), [&] {
-    const gst::clvideo::Context loads_the_driver;
-    cap_memory_growth();
-    body();
-  });
+  cap_memory_growth();
+  body();
+  const rlimit none{RLIM_INFINITY, RLIM_INFINITY};
+  ASSERT_EQ(setrlimit(RLIMIT_DATA, &none), 0);
 }
 
 struct Lie {
@@ -98,7 +97,8 @@ void expect_refusal(const char* element, const std::string& input_caps,
   lie.tell(buffer.get(), *gst_buffer_add_video_meta(buffer.get(), GST_VIDEO_FRAME_FLAG_NONE,
                                                     input.info.finfo->format, input.info.width,
                                                     input.info.height));
-  EXPECT_LT(time_of([&] { buffer = harness.push_and_pull(std::move(buffer)); }), 1s);
+  with_capped_memory(
+      [&] { EXPECT_LT(time_of([&] { buffer = harness.push_and_pull(std::move(buffer)); }), 1s); });
   EXPECT_EQ(buffer, nullptr);
   EXPECT_THAT(harness.message(GST_MESSAGE_ERROR), testing::HasSubstr(lie.error));
 }
@@ -106,7 +106,7 @@ void expect_refusal(const char* element, const std::string& input_caps,
 class BadMetas : public testing::TestWithParam<Lie> {};
 
 TEST_P(BadMetas, GetAnErrorAndNoFrame) {
-  with_capped_memory([] {
+  in_own_process(posing_as("cpu"), [] {
     // Kernels read the first two as they are; the host unpacks the third.
     for (const char* format : {"GRAY8", "NV12", "v210"}) {
       expect_refusal("clblur", raw_caps(format, 48, 32), "", GetParam());
@@ -126,13 +126,14 @@ void expect_limit_named(const char* element, const std::string& input_caps,
   const auto negotiate = [&] {
     error = Harness(element, input_caps, output_caps).message(GST_MESSAGE_ERROR);
   };
-  EXPECT_LT(time_of(negotiate), 1s);
+  with_capped_memory([&] { EXPECT_LT(time_of(negotiate), 1s); });
   EXPECT_THAT(error, testing::HasSubstr(limit))
       << element << " from " << input_caps << " to " << output_caps;
 }
 
 TEST(BadSizes, GetAnErrorThatNamesTheLimitBeforeAnythingIsAllocated) {
-  with_capped_memory([] {
+  in_own_process(posing_as("cpu"), [] {
+    const gst::clvideo::Context loads_the_driver;
     for (const char* element : {"clscale", "clblur", "clupload", "cldownload"}) {
       expect_limit_named(element, raw_caps("RGBA", 32768, 1), "", "32767");
       expect_limit_named(element, raw_caps("RGBA", G_MAXINT, G_MAXINT), "", "32767");
