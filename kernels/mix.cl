@@ -42,14 +42,15 @@ INLINE void map_tones(Mix mix, global const uint* tables, Run* v) {
   FOR_EACH_COLOR(c) v[c] *= gain;
 }
 
-// Towards the gray of the same luminance, until every channel lies in 0..1.
-INLINE void desaturate(Mix mix, Run* v) {
+// A colour outside the gamut moves towards the gray of its luminance. One that is merely too bright
+// is dimmed, because the same move would turn a bright red pink.
+INLINE void fit_gamut(Mix mix, Run* v) {
   Run gray = mix->luminance[0] * v[0] + mix->luminance[1] * v[1] + mix->luminance[2] * v[2];
-  gray = clamp(gray, 0.0f, 1.0f);
-  Run above = largest(v) - gray, below = gray - fmin(fmin(v[0], v[1]), v[2]);
-  Run kept = fmin(above > 1.0f - gray ? (1.0f - gray) / above : (Run)1.0f,
-                  below > gray ? gray / below : (Run)1.0f);
-  FOR_EACH_COLOR(c) v[c] = clamp(kept < 1.0f ? gray + kept * (v[c] - gray) : v[c], 0.0f, 1.0f);
+  gray = fmax(gray, 0.0f);
+  Run below = gray - fmin(fmin(v[0], v[1]), v[2]);
+  FOR_EACH_COLOR(c) v[c] = below > gray ? gray + gray / below * (v[c] - gray) : v[c];
+  Run dimming = 1.0f / fmax(largest(v), 1.0f);
+  FOR_EACH_COLOR(c) v[c] = clamp(v[c] * dimming, 0.0f, 1.0f);
 }
 
 INLINE void change_light(Mix mix, global const uint* tables, Run* v) {
@@ -62,7 +63,7 @@ INLINE void change_light(Mix mix, global const uint* tables, Run* v) {
   if (mix->encode_table < 0) return;
   if (mix->tone_table >= 0) map_tones(mix, tables, v);
   change_gamut(mix, v);
-  if (mix->tone_table >= 0) desaturate(mix, v);
+  if (mix->tone_table >= 0) fit_gamut(mix, v);
   Run coded[4];
   FOR_EACH_COLOR(c) {
     coded[c] = v[c] > 0.0f && v[c] < 1.0f ? look_up_root(tables + mix->encode_table, v[c]) : v[c];

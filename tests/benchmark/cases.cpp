@@ -142,11 +142,11 @@ std::vector<Case> all_cases() {
   add("smooth-zoom", hd("NV12"), {"NV12", 1280, 720}, "clscale @").motion = Motion::zoom;
   add("tone-map-4k-1080", {"P010_10LE", 3840, 2160, "bt2100-pq"}, {"NV12", 1920, 1080, "bt709"},
       "clscale @")
-      .peers = {{kFfmpeg,
-                 "zscale=w=1920:h=1080:f=bilinear:tin=smpte2084:min=2020_ncl:pin=2020:rin=tv:t="
-                 "linear:npl=203,"
-                 "format=gbrpf32le,zscale=p=709,tonemap=mobius:desat=0:peak=4.93,zscale=t=709:m="
-                 "709:r=tv,format=yuv420p"}};
+      .peers = {
+      {kFfmpeg,
+       "setparams=color_trc=smpte2084:colorspace=bt2020nc:color_primaries=bt2020:range=tv,"
+       "zscale=w=1920:h=1080:f=bilinear:t=linear:npl=203,format=gbrpf32le,zscale=p=709,"
+       "tonemap=mobius:desat=0:peak=4.93,zscale=t=709:m=709:r=tv,format=yuv420p"}};
   const char* chain = "clscale @ ! video/x-raw,width=1280,height=720 ! clblur @ sigma=6";
   add("chain-1080", hd("NV12"), {"NV12", 1280, 720}, chain);
   add("chain-1080-sixteen", hd("NV12"), {"NV12", 1280, 720}, chain).pipelines = 16;

@@ -80,13 +80,11 @@ Rgb exact_tone_map(GstVideoTransferFunction curve, Rgb signal, const ToneMapping
 
   light = bt2020_to_bt709(light);
   const double gray = 0.212639006 * light[0] + 0.715168679 * light[1] + 0.072192315 * light[2];
-  double saturation = 1;
-  for (const double c : light) {
-    const double inside = std::clamp(c, 0.0, 1.0);
-    if (std::abs(c - inside) > 1e-8)
-      saturation = std::min(saturation, (inside - gray) / (c - gray));
-  }
-  for (double& c : light) c = std::pow(std::max(0.0, gray + saturation * (c - gray)), 1 / 2.4);
+  const double least = std::ranges::min(light);
+  const double saturation = least < -1e-8 ? gray / (gray - least) : 1;
+  for (double& c : light) c = std::max(0.0, gray + saturation * (c - gray));
+  const double excess = std::max(1.0, std::ranges::max(light));
+  for (double& c : light) c = std::pow(c / excess, 1 / 2.4);
   return light;
 }
 
