@@ -41,6 +41,13 @@ if cuda.found()
 endif
 summary('CUDA memory', cuda.found(), bool_yn: true)
 
+analytics = dependency('gstreamer-analytics-1.0', version: '>= 1.24', required: get_option('analytics'))
+if analytics.found()
+  dependencies += analytics
+  add_project_arguments('-DCLVIDEO_HAS_ANALYTICS', language: 'cpp')
+endif
+summary('GstAnalytics', analytics.found(), bool_yn: true)
+
 public_includes = include_directories('include')
 private_includes = [public_includes, include_directories('.', 'plugin')]
 install_headers(

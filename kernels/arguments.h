@@ -43,8 +43,27 @@ struct PassArguments {
   float gain[4], bias[4];
   int alpha, premultiply, unpremultiply;
   int dither, transposed;
-  float cell_width, cell_height, cell_top, feather;
   int odd_fields;
+};
+
+struct CompositeArguments {
+  struct PassArguments pass;
+  float cell_width, cell_height, cell_top, feather;
+  int columns, rows, first_row, row_step;  // of the pixels that a sample serves
+  int faded_channels;
+};
+
+// Pixel i lies at cell x + i * step_x.
+struct MaskPlace {
+  int cells;  // offset in words
+  int width, height;
+  float x, y, step_x, step_y;
+};
+
+struct RecombineArguments {
+  struct PassArguments pass;
+  struct Samples sources[3];  // after the pass's own
+  struct Window windows[3];
 };
 
 struct Matrix {
@@ -86,6 +105,7 @@ struct SlideJob {
 struct CoverJob {
   float centre_x, centre_y, radius_x, radius_y;
   int ellipse;
+  int mask;              // a MaskPlace so many words after its pass, or 0
   int index;             // in its pass
   unsigned overlaps[2];  // one bit for each job of the pass that meets this one
 };

@@ -1,24 +1,6 @@
 // Lays regions over the target, later jobs on top. A pixel in several jobs of a pass belongs to the
 // last of them, which blends the others too, so no two work-items write the same pixel.
 
-// 1 where any part of the sample's cell is in the shape, falling to 0 across the feather.
-INLINE Run coverage(Job job, Pass pass, int x, int y) {
-  global const struct CoverJob* shape = &job->own.cover;
-  if (!shape->ellipse && pass->feather == 0.0f) return 1.0f;
-  Run across = fabs((TO_RUN(COLUMNS_FROM(x)) + 0.5f) * pass->cell_width - shape->centre_x);
-  float down = fabs((y + 0.5f) * pass->cell_height + pass->cell_top - shape->centre_y);
-  across = fmax(across - (shape->ellipse ? 0.5f * pass->cell_width : shape->radius_x), 0.0f);
-  down = fmax(down - (shape->ellipse ? 0.5f * pass->cell_height : shape->radius_y), 0.0f);
-  Run outside = sqrt(across * across + down * down);
-  if (shape->ellipse) {
-    across /= shape->radius_x;
-    down /= shape->radius_y;
-    Run reach = across * across + down * down;
-    outside = reach <= 1.0f ? (Run)0.0f : outside * (1.0f - rsqrt(fmax(reach, 1.0f)));
-  }
-  return outside <= 0.0f ? (Run)1.0f : fmax(1.0f - outside / fmax(pass->feather, 1e-20f), 0.0f);
-}
-
 // Takes the highest bit out of 64, and returns its number.
 INLINE int take_highest(uint2* bits) {
   int bit = 31 - clz((*bits).y != 0 ? (*bits).y : (*bits).x);
@@ -52,7 +34,8 @@ INLINE void add_cover(const Plane* from, Pass pass, int first, int x, int y, Run
 INLINE void lay(const Work* work, Patch patch, int first, int x, int y WITH_IMAGES) {
   Pass pass = work->pass;
   Plane from = source_of(work), to = target_of(work);
-  to.form = kIntegers;
+  to.form = to.form == kFloats ? kFloats : kIntegers;
+  int faded = ((Covering)pass)->faded_channels;
   int own = work->job->own.cover.index;
   // From the top down; `showing` is how much of what lies below still shows.
   Ints columns = COLUMNS_FROM(x), owned = columns < patch.right;
@@ -64,17 +47,24 @@ INLINE void lay(const Work* work, Patch patch, int first, int x, int y WITH_IMAG
     Ints inside = owned && columns >= job->left && columns < job->right;
     if (index > own) {
       owned = owned && !inside;
-    } else {
-      Run share = inside ? showing * coverage(job, pass, x, y) : (Run)0.0f;
+    } else if (!faded || index > 0) {
+      Run share = inside ? showing * coverage(work, job, x, y) : (Run)0.0f;
       from.window = job->source;
-      if (ANY(share > 0.0f)) add_cover(&from, pass, first, x, y, share, sums AND_IMAGES);
+      if (!faded && ANY(share > 0.0f)) add_cover(&from, pass, first, x, y, share, sums AND_IMAGES);
       showing -= share;
     }
     if (!ANY(owned && showing > 0.0f)) break;
   }
-  owned = owned && showing < 1.0f;
+  if (!faded) owned = owned && showing < 1.0f;
   if (!ANY(owned)) return;
-  if (ANY(owned && showing > 0.0f)) {
+  if (faded) {
+    FOR_EACH_OF_TURN(i, c) {
+      sums[i] = pass->bias[c];
+      if (from.form != kNoSamples)
+        sums[i] += pass->gain[c] * read_run(&from, x, y, pass->source.offsets[c], owned AND_IMAGES);
+      if (faded >> c & 1) sums[i] *= showing;
+    }
+  } else if (ANY(owned && showing > 0.0f)) {
     showing /= (float)(1 << to.shift);
     FOR_EACH_OF_TURN(i, c)
     sums[i] += showing * read_run(&to, x, y, pass->target.offsets[c], owned AND_IMAGES);

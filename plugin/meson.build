@@ -1,6 +1,7 @@
 library_sources = [kernel_sources] + files(
   'plan/alpha_layers.cpp',
   'plan/axes_apart.cpp',
+  'plan/background_plan.cpp',
   'plan/blur_chain.cpp',
   'plan/blur_filter.cpp',
   'plan/blur_plan.cpp',
@@ -16,7 +17,14 @@ library_sources = [kernel_sources] + files(
   'plan/plan_text.cpp',
   'plan/plane_layout.cpp',
   'plan/regions/box_memory.cpp',
+  'plan/regions/covers.cpp',
+  'plan/regions/mask.cpp',
+  'plan/regions/mask_cache.cpp',
+  'plan/regions/mask_filters.cpp',
+  'plan/regions/polygon.cpp',
   'plan/regions/regions.cpp',
+  'plan/regions/shape.cpp',
+  'plan/regions/timeline.cpp',
   'plan/regions/visibility.cpp',
   'plan/regions/zones.cpp',
   'plan/scale_filter.cpp',
@@ -76,6 +84,11 @@ library_sources = [kernel_sources] + files(
   'elements/blur.cpp',
   'elements/blur_properties.cpp',
   'elements/caps_features.cpp',
+  'elements/clregions/branch.cpp',
+  'elements/clregions/element.cpp',
+  'elements/clregions/pads.cpp',
+  'elements/clregions/side.cpp',
+  'elements/clregions/waiting_room.cpp',
   'elements/device_link.cpp',
   'elements/element_type.cpp',
   'elements/format_fixation.cpp',
@@ -85,6 +98,12 @@ library_sources = [kernel_sources] + files(
   'elements/metas.cpp',
   'elements/properties.cpp',
   'elements/refused_caps.cpp',
+  'elements/regions/detections.cpp',
+  'elements/regions/mask_frames.cpp',
+  'elements/regions/region_metas.cpp',
+  'elements/regions/roi_types.cpp',
+  'elements/regions/selector.cpp',
+  'elements/regions/warnings.cpp',
   'elements/register.cpp',
   'elements/routing.cpp',
   'elements/scale.cpp',
@@ -96,6 +115,13 @@ library_sources = [kernel_sources] + files(
 
 if cuda.found()
   library_sources += files('memory/cuda/cuda_context.cpp', 'memory/cuda/cuda_memory.cpp')
+endif
+if analytics.found()
+  library_sources += files(
+    'elements/regions/analytics/carrying.cpp',
+    'elements/regions/analytics/entries.cpp',
+    'elements/regions/analytics/reading.cpp',
+  )
 endif
 
 # The tests and the tool link this, to reach what the library does not export.

@@ -1,24 +1,13 @@
 // clblur
 #include "elements/blur_properties.hpp"
 #include "elements/element_type.hpp"
-#include "elements/metas.hpp"
+#include "elements/regions/selector.hpp"
 #include "memory/buffer_layout.hpp"
 #include "plan/foresight.hpp"
-#include "plan/regions/box_memory.hpp"
+#include "plan/text.hpp"
 
 namespace clvideo {
 namespace {
-
-std::vector<Detection> detections_in(GstBuffer* buffer) {
-  std::vector<Detection> detections;
-  gpointer position = nullptr;
-  while (GstMeta* meta = gst_buffer_iterate_meta_filtered(
-             buffer, &position, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {
-    const auto& roi = *reinterpret_cast<GstVideoRegionOfInterestMeta*>(meta);
-    detections.push_back({box_of(roi), roi.roi_type});
-  }
-  return detections;
-}
 
 class Blur final : public Transform {
  public:
@@ -30,18 +19,26 @@ class Blur final : public Transform {
       Transform::set_property(name, value);
   }
 
+  void get_property(std::string_view name, GValue* value) override {
+    Transform::get_property(name, value);
+    if (name != "stats") return;
+    gst_structure_set(static_cast<GstStructure*>(g_value_get_boxed(value)), "boxes-seen",
+                      G_TYPE_UINT64, counts_.boxes_seen.load(), "boxes-covered", G_TYPE_UINT64,
+                      counts_.boxes_covered.load(), "frames-covered-whole", G_TYPE_UINT64,
+                      counts_.frames_covered_whole.load(), nullptr);
+  }
+
   void start() override {
     latest_settings()->as<BlurProperties>().check_zones();
-    held_boxes_.clear();
-    warned_of_too_many_ = false;
+    counts_.boxes_seen = counts_.boxes_covered = counts_.frames_covered_whole = 0;
+    selector_ = std::make_unique<Selector>(GST_ELEMENT(element()), counts_);
     Transform::start();
   }
 
   void on_sink_event(MiniObjectPtr<GstEvent>& event) override {
     Transform::on_sink_event(event);
-    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_STOP) held_boxes_.clear();
-    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_CAPS)
-      held_boxes_.resize_frame(size_in(caps_in(event.get())));
+    if (is_flagged(event.get(), GST_EVENT_TYPE_SERIALIZED))
+      selector_->on_event(event.get(), latest_settings()->as<BlurProperties>());
   }
 
  private:
@@ -51,10 +48,7 @@ class Blur final : public Transform {
       if (is_started() && typed != nullptr) parse_zones(typed);
       return true;
     } catch (const Error& error) {
-      GST_ELEMENT_WARNING(
-          element(), RESOURCE, SETTINGS,
-          ("%s The previous regions stay.", StringPtr(g_utf8_make_valid(error.what(), -1)).get()),
-          (nullptr));
+      post_warning(GST_ELEMENT(element()), text(error.what(), " The previous regions stay."));
       return false;
     }
   }
@@ -67,23 +61,8 @@ class Blur final : public Transform {
   // Text that travels beside the frame would be drawn, sharp, on top of the cover.
   bool takes_overlay_meta() const override { return false; }
 
-  // A frame that QoS then drops may be the only one with a box on it.
   void on_arrival(GstBuffer* buffer, const Settings& settings) override {
-    held_boxes_.advance(detections_in(buffer), settings.as<BlurProperties>().roi_hold);
-  }
-
-  Selection select(GstBuffer* buffer, const BlurProperties& settings, Position origin) {
-    Selection selection = held_boxes_.select([&](GQuark type) { return settings.selects(type); });
-    const Rect visible = visible_area(buffer, input()->info);
-    for (const Zone& zone : settings.zones)
-      selection.add(zone.in(visible.size()).moved(visible.x.begin, visible.y.begin));
-    for (Box& box : selection.boxes) box = box.moved(-origin.x, -origin.y);
-    if (selection.overflow && !std::exchange(warned_of_too_many_, true)) {
-      GST_ELEMENT_WARNING(
-          element(), STREAM, FAILED,
-          ("A frame has more than %zu regions, so all of it is covered.", kMaxRegions), (nullptr));
-    }
-    return selection;
+    selector_->on_arrival(buffer, settings.as<BlurProperties>());
   }
 
   std::vector<Plan> foresee(const Settings& settings) override {
@@ -104,13 +83,16 @@ class Blur final : public Transform {
     const auto& own = settings.as<BlurProperties>();
     own.check_zones();
     BlurRequest request{frame.input, frame.output, own.blur, {}, is_on_discrete_gpu()};
-    if (own.has_regions()) request.selection = select(buffer, own, frame.origin);
-    frame.plan = plans_.get(request, [&] { return plan_blur(request, filters_); });
+    if (own.has_regions())
+      request.selection =
+          selector_->select(own, visible_area(buffer, input()->info), frame.origin, frame.output);
+    frame.plan = plans_.get(request, [&] { return plan_blur(request, filters_, masks_); });
   }
 
-  BoxMemory held_boxes_;
-  bool warned_of_too_many_ = false;
+  RegionCounts counts_;
+  std::unique_ptr<Selector> selector_;
   BlurFilters filters_;
+  MaskCache masks_;
   PlanCache<BlurRequest> plans_;
 };
 
@@ -121,7 +103,8 @@ GType blur_type() {
       .type_name = "GstClBlur",
       .long_name = "OpenCL video blur",
       .classification = "Filter/Effect/Video/Hardware",
-      .description = "Blurs, pixelates or fills frames, zones and detected boxes with OpenCL",
+      .description =
+          "Blurs, pixelates or fills frames, zones, detected boxes and masks with OpenCL",
       .properties = BlurProperties::specs,
       .make = make_state<Blur>};
   static const GType type = register_element_type(description);

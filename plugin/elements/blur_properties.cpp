@@ -1,7 +1,5 @@
 #include "elements/blur_properties.hpp"
 
-#include "plan/text.hpp"
-
 namespace clvideo {
 
 std::vector<GParamSpec*> BlurProperties::specs() {
@@ -11,9 +9,13 @@ std::vector<GParamSpec*> BlurProperties::specs() {
                      {"box", "Box blur, of the Gaussian's variance"},
                      {"pixelate", "Cells 2*sigma wide"},
                      {"fill", "One colour; the only method that cannot be partly undone"}});
-  const GType shapes =
-      register_enum("GstClvideoRegionShape",
-                    {{"rectangle", "The whole box"}, {"ellipse", "The ellipse inside the box"}});
+  const GType shapes = register_enum(
+      "GstClvideoRegionShape", {{"rectangle", "The whole box"},
+                                {"ellipse", "The ellipse inside the box"},
+                                {"mask", "A detection's segmentation, or its box if it has none"}});
+  const GType empty_frames = register_enum(
+      "GstClvideoOnEmpty",
+      {{"pass", "Cover nothing but the fixed zones"}, {"cover", "Cover the whole frame"}});
   const BlurSettings defaults;
   return {
       g_param_spec_double("sigma", "Sigma",
@@ -23,14 +25,20 @@ std::vector<GParamSpec*> BlurProperties::specs() {
       g_param_spec_enum("method", "Method", "How to cover", methods, 0, kLive),
       g_param_spec_uint("color", "Colour", "The colour of method=fill, as ARGB", 0, G_MAXUINT32,
                         defaults.color, kControllable),
-      g_param_spec_string(
-          "regions", "Regions",
-          "Fixed zones to cover, as x,y,w,h;x,y,w,h in pixels or with %. With regions and roi "
-          "both empty, the whole frame is covered",
-          "", kLive),
-      g_param_spec_string(
-          "roi", "ROI types",
-          "Types of region-of-interest meta to cover, comma-separated, or * for all", "", kLive),
+      g_param_spec_string("regions", "Regions",
+                          "Fixed zones to cover, as x,y,w,h;polygon:x,y,x,y,x,y in pixels or with "
+                          "%, or none. With regions and roi "
+                          "both empty, the whole frame is covered",
+                          "", kLive),
+      g_param_spec_string("roi", "ROI types",
+                          "Types of detection and mask to cover, comma-separated, or * for all", "",
+                          kLive),
+      g_param_spec_double("min-confidence", "Minimum confidence",
+                          "Detections that state a lower confidence are ignored", 0, 1, 0,
+                          kControllable),
+      g_param_spec_enum("on-empty", "On empty",
+                        "What to do with a frame in which roi selects nothing", empty_frames, 0,
+                        kLive),
       g_param_spec_uint("roi-hold", "ROI hold",
                         "Frames for which a box stays covered after its detector loses it", 0,
                         G_MAXINT, 0, kLive),
@@ -62,14 +70,13 @@ std::unique_ptr<Settings> BlurProperties::read(const Properties::Reader& read) {
                     .feather = read.number("feather"),
                     .invert = read.flag("invert")};
   settings->roi_hold = read.natural("roi-hold");
-  // The separator of `regions` is an easy slip, which must not leave everything in the clear.
-  std::string types = read.string("roi");
-  std::ranges::replace(types, ';', ',');
-  for (const std::string_view type : split(types, ',')) {
-    if (!type.empty()) settings->roi_types.emplace_back(type);
-  }
+  settings->roi = RoiTypes(read.string("roi"));
+  settings->min_confidence = static_cast<float>(read.number("min-confidence"));
+  settings->on_empty = read.choice<OnEmpty>("on-empty");
   try {
-    settings->zones = parse_zones(read.string("regions"));
+    std::optional<std::vector<Zone>> zones = parse_zones(read.string("regions"));
+    settings->lists_zones = zones.has_value();
+    if (zones) settings->zones = std::move(*zones);
   } catch (const Error& error) {
     settings->zones_error = error;
   }
@@ -78,14 +85,6 @@ std::unique_ptr<Settings> BlurProperties::read(const Properties::Reader& read) {
 
 void BlurProperties::check_zones() const {
   if (zones_error) throw Error(*zones_error);
-}
-
-bool BlurProperties::selects(GQuark roi_type) const {
-  const char* type = roi_type != 0 ? g_quark_to_string(roi_type) : "";
-  // In any letter case: "Face" for "face" must not leave a face in the clear.
-  return std::ranges::any_of(roi_types, [&](const std::string& wanted) {
-    return wanted == "*" || g_ascii_strcasecmp(wanted.c_str(), type) == 0;
-  });
 }
 
 }  // namespace clvideo

@@ -4,11 +4,14 @@
 #include <vector>
 
 #include "elements/properties.hpp"
+#include "elements/regions/roi_types.hpp"
 #include "plan/error.hpp"
 #include "plan/regions/regions.hpp"
 #include "plan/regions/zones.hpp"
 
 namespace clvideo {
+
+enum class OnEmpty { pass, cover };
 
 struct BlurProperties final : Settings {
   static std::vector<GParamSpec*> specs();
@@ -17,14 +20,16 @@ struct BlurProperties final : Settings {
   // Throws if `regions` is malformed.
   void check_zones() const;
   // False if the whole frame is to be covered.
-  bool has_regions() const { return !zones.empty() || zones_error || !roi_types.empty(); }
-  bool selects(GQuark roi_type) const;
+  bool has_regions() const { return lists_zones || !roi.empty(); }
 
   BlurSettings blur;
+  bool lists_zones = true;  // if only "none"
   std::vector<Zone> zones;
   std::optional<Error> zones_error;
-  std::vector<std::string> roi_types;
+  RoiTypes roi;
   unsigned roi_hold = 0;
+  float min_confidence = 0;
+  OnEmpty on_empty = OnEmpty::pass;
 };
 
 }  // namespace clvideo

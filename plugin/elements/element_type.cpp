@@ -2,6 +2,7 @@
 
 #include "elements/framing_meta.hpp"
 #include "elements/refused_caps.hpp"
+#include "elements/regions/region_metas.hpp"
 #include "memory/video_formats.hpp"
 
 namespace clvideo {
@@ -174,6 +175,7 @@ GstFlowReturn generate_output(GstBaseTransform* element, GstBuffer** output) {
 
 void gst_clvideo_transform_class_init(GstClvideoTransformClass* klass) {
   register_framing_meta();
+  register_region_metas();
   install(G_OBJECT_CLASS(klass), common_properties());
   G_OBJECT_CLASS(klass)->finalize = [](GObject* object) {
     delete reinterpret_cast<GstClvideoTransform*>(object)->state;

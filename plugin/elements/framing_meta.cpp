@@ -68,7 +68,14 @@ std::optional<FramingRecord> framing_of(GstBuffer* buffer) {
       G_TYPE_DOUBLE, &map.yy, "y0", G_TYPE_DOUBLE, &map.y0, "picture-x", G_TYPE_INT, &corner.x,
       "picture-y", G_TYPE_INT, &corner.y, "picture-width", G_TYPE_INT, &size.width,
       "picture-height", G_TYPE_INT, &size.height, nullptr);
-  if (is_whole == FALSE) return std::nullopt;
+  // Anybody can write to a custom meta.
+  const auto is_sane = [](double number) { return std::abs(number) <= 1e9; };
+  if (is_whole == FALSE || Rect::of(source).empty() || !(std::abs(map.determinant()) > 1e-30) ||
+      !std::ranges::all_of(std::initializer_list<double>{map.xx, map.xy, map.x0, map.yx, map.yy,
+                                                         map.y0, 1.0 * corner.x, 1.0 * corner.y,
+                                                         1.0 * size.width, 1.0 * size.height},
+                           is_sane))
+    return std::nullopt;
   return FramingRecord{source, map, Rect::at(corner, size)};
 }
 

@@ -14,6 +14,12 @@ struct FramingRecord {
   Affine to_source;
   Rect picture;  // in this frame
 
+  // For a frame with no meta.
+  static FramingRecord none(Size frame) { return {frame, {}, Rect::of(frame)}; }
+  // Takes the source, as a unit square, to where it lies in this frame.
+  Affine source_in_frame() const {
+    return to_source.inverse().after(Affine::from_unit_to(Box::of(Rect::of(source))));
+  }
   // What holds once `framing` has moved this frame's picture.
   FramingRecord followed_by(const Framing& framing) const;
 };

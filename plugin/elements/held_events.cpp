@@ -1,13 +1,10 @@
 #include "elements/held_events.hpp"
 
 namespace clvideo {
-namespace {
 
 bool is_flagged(const GstEvent* event, GstEventTypeFlags flag) {
   return (gst_event_type_get_flags(GST_EVENT_TYPE(event)) & flag) != 0;
 }
-
-}  // namespace
 
 bool HeldEvents::ends_holding(const GstEvent* event) {
   return GST_EVENT_TYPE(event) == GST_EVENT_EOS || GST_EVENT_TYPE(event) == GST_EVENT_GAP ||

@@ -1,8 +1,7 @@
 #include "elements/metas.hpp"
 
-#include <cmath>
-
 #include "elements/framing_meta.hpp"
+#include "elements/regions/analytics.hpp"
 #include "memory/holders.hpp"
 
 namespace clvideo {
@@ -27,36 +26,15 @@ bool transform(GstMeta* meta, GstBuffer* from, GstBuffer* to, GQuark kind, gpoin
 }
 
 void copy(GstMeta* meta, GstBuffer* from, GstBuffer* to) {
+#ifdef CLVIDEO_HAS_ANALYTICS
+  if (is_analytics_meta(meta)) return carry_analytics(from, to, std::nullopt);
+#endif
   GstMetaTransformCopy whole{FALSE, 0, static_cast<gsize>(-1)};
   transform(meta, from, to, _gst_meta_transform_copy, &whole);
 }
 
-// Outward, so that a box that is to be covered never shrinks.
-Rect pixels_under(const Box& box) {
-  const auto range = [](double begin, double size) {
-    const auto whole = [](double value) { return static_cast<int>(std::clamp(value, -1e9, 1e9)); };
-    return Range{whole(std::floor(begin + 1e-6)), whole(std::ceil(begin + size - 1e-6))};
-  };
-  return {range(box.x, box.width), range(box.y, box.height)};
-}
-
 Rect picture_area(const PictureChange& change) {
   return change.framing.placement.within(Rect::of({change.output->width, change.output->height}));
-}
-
-// GStreamer's own transform knows nothing of borders, and drops the params.
-void move_roi(const GstVideoRegionOfInterestMeta& roi, GstBuffer* to, const PictureChange& change) {
-  const Rect area =
-      pixels_under(change.framing.to_output(box_of(roi))).within(picture_area(change));
-  if (area.empty()) return;
-  GstVideoRegionOfInterestMeta* moved = gst_buffer_add_video_region_of_interest_meta_id(
-      to, roi.roi_type, area.x.begin, area.y.begin, area.x.size(), area.y.size());
-  moved->id = roi.id;
-  moved->parent_id = roi.parent_id;
-  for (const GList* param = roi.params; param != nullptr; param = param->next) {
-    gst_video_region_of_interest_meta_add_param(moved,
-                                                gst_structure_copy(GST_STRUCTURE(param->data)));
-  }
 }
 
 void move_overlays(GstVideoOverlayComposition* overlays, GstBuffer* to,
@@ -70,7 +48,7 @@ void move_overlays(GstVideoOverlayComposition* overlays, GstBuffer* to,
     guint height = 0;
     gst_video_overlay_rectangle_get_render_rectangle(original, &x, &y, &width, &height);
     const Rect area =
-        pixels_under(change.framing.to_output(Box{1.0 * x, 1.0 * y, 1.0 * width, 1.0 * height}));
+        change.framing.to_output(Box{1.0 * x, 1.0 * y, 1.0 * width, 1.0 * height}).pixels();
     if (area.within(picture_area(change)).empty()) continue;
     const MiniObjectPtr<GstVideoOverlayRectangle> rectangle(
         gst_video_overlay_rectangle_copy(original));
@@ -104,6 +82,29 @@ void move_other(GstMeta* meta, GstBuffer* from, GstBuffer* to, const PictureChan
   }
 }
 
+void move_analytics([[maybe_unused]] GstMeta* meta, GstBuffer* from, GstBuffer* to,
+                    const PictureChange& change) {
+#ifdef CLVIDEO_HAS_ANALYTICS
+  carry_analytics(from, to,
+                  Move::of(change.framing, {change.output->width, change.output->height}));
+#else
+  move_other(meta, from, to, change);
+  // The meta may be gone, or have lost detections.
+  if (const std::optional<Unknown> unknown = findings_in(from).unknown) mark_unknown(to, *unknown);
+#endif
+}
+
+void move_boxes_and_masks(GstBuffer* from, GstBuffer* to, const PictureChange& change) {
+  const Size output{change.output->width, change.output->height};
+  std::optional<Move> backdrop;
+  if (change.backdrop) {
+    Framing behind = change.framing;
+    behind.placement = *change.backdrop;
+    backdrop = Move::of(behind, output);
+  }
+  move_detections(from, to, Move::of(change.framing, output), backdrop);
+}
+
 }  // namespace
 
 void copy_metas(GstBuffer* from, GstBuffer* to) {
@@ -111,6 +112,20 @@ void copy_metas(GstBuffer* from, GstBuffer* to) {
   while (GstMeta* meta = gst_buffer_iterate_meta(from, &position)) {
     if (!describes_memory(meta)) copy(meta, from, to);
   }
+}
+
+BufferPtr with_writable_metas(BufferPtr buffer) {
+  if (gst_buffer_is_writable(buffer.get()) != FALSE) return buffer;
+  BufferPtr shallow(gst_buffer_copy(buffer.get()));
+  // GStreamer's own copy of these may have lost detections.
+  gpointer position = nullptr;
+  while (GstMeta* meta = gst_buffer_iterate_meta(buffer.get(), &position)) {
+    GstMeta* copied =
+        is_analytics_meta(meta) ? gst_buffer_get_meta(shallow.get(), meta->info->api) : nullptr;
+    if (copied != nullptr && gst_buffer_remove_meta(shallow.get(), copied) != FALSE)
+      copy(meta, buffer.get(), shallow.get());
+  }
+  return shallow;
 }
 
 void move_metas(GstBuffer* from, GstBuffer* to, const PictureChange& change) {
@@ -125,9 +140,11 @@ void move_metas(GstBuffer* from, GstBuffer* to, const PictureChange& change) {
     const FramingRecord none{input, {}, change.framing.crop};
     add_framing_meta(to, earlier.value_or(none).followed_by(change.framing));
   }
+  move_boxes_and_masks(from, to, change);
   gpointer position = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta(from, &position)) {
     const GType api = meta->info->api;
+    if (api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE || is_extra_regions_meta(meta)) continue;
     if (describes_memory(meta) || is_framing_meta(meta) || api == GST_VIDEO_CROP_META_API_TYPE ||
         (colors_change && is_tagged(meta, GST_META_TAG_VIDEO_COLORSPACE_STR))) {
       continue;
@@ -135,8 +152,8 @@ void move_metas(GstBuffer* from, GstBuffer* to, const PictureChange& change) {
     const bool has_place = is_tagged(meta, GST_META_TAG_VIDEO_SIZE_STR) ||
                            (change.framing.orientation != Orientation{} &&
                             is_tagged(meta, GST_META_TAG_VIDEO_ORIENTATION_STR));
-    if (api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) {
-      move_roi(*reinterpret_cast<GstVideoRegionOfInterestMeta*>(meta), to, change);
+    if (is_analytics_meta(meta) && !nothing_moves) {
+      move_analytics(meta, from, to, change);
     } else if (api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE) {
       move_overlays(reinterpret_cast<GstVideoOverlayCompositionMeta*>(meta)->overlay, to, change);
     } else if (has_place && !nothing_moves) {
@@ -147,17 +164,16 @@ void move_metas(GstBuffer* from, GstBuffer* to, const PictureChange& change) {
   }
 }
 
+bool is_empty_gap(GstBuffer* buffer) {
+  return GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0;
+}
+
 void add_crop_meta(GstBuffer* buffer, const Rect& area) {
   GstVideoCropMeta& crop = *gst_buffer_add_video_crop_meta(buffer);
   crop.x = area.x.begin;
   crop.y = area.y.begin;
   crop.width = area.x.size();
   crop.height = area.y.size();
-}
-
-Box box_of(const GstVideoRegionOfInterestMeta& roi) {
-  return {1.0 * static_cast<int32_t>(roi.x), 1.0 * static_cast<int32_t>(roi.y), 1.0 * roi.w,
-          1.0 * roi.h};
 }
 
 }  // namespace clvideo

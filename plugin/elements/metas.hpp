@@ -3,6 +3,9 @@
 
 #include <gst/video/video.h>
 
+#include <optional>
+
+#include "memory/holders.hpp"
 #include "plan/framing.hpp"
 
 namespace clvideo {
@@ -10,17 +13,19 @@ namespace clvideo {
 // For a frame in which nothing has moved.
 void copy_metas(GstBuffer* from, GstBuffer* to);
 
+// The buffer itself, or one that shares its memory.
+BufferPtr with_writable_metas(BufferPtr buffer);
+
 struct PictureChange {
   Framing framing;
   const GstVideoInfo* input;
   const GstVideoInfo* output;
+  std::optional<Rect> backdrop;  // where the picture lies again, behind itself
 };
 // Metas that point into the picture follow it; those that cannot are dropped.
 void move_metas(GstBuffer* from, GstBuffer* to, const PictureChange& change);
 
+bool is_empty_gap(GstBuffer* buffer);
 void add_crop_meta(GstBuffer* buffer, const Rect& area);
-
-// Detectors store a box that starts left of or above the frame as a wrapped negative number.
-Box box_of(const GstVideoRegionOfInterestMeta& roi);
 
 }  // namespace clvideo

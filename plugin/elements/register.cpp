@@ -1,4 +1,5 @@
 // The elements by name. clupload and cldownload are the base class, all but their caps.
+#include "elements/clregions/element.hpp"
 #include "elements/element_type.hpp"
 
 namespace clvideo {
@@ -46,6 +47,7 @@ gboolean gst_clvideo_register_elements(GstPlugin* plugin) {
   const std::initializer_list<std::pair<const char*, GType>> elements{
       {"clscale", scale_type()},
       {"clblur", blur_type()},
+      {"clregions", regions_type()},
       {"clupload", upload_type()},
       {"cldownload", download_type()}};
   return static_cast<gboolean>(std::ranges::all_of(elements, [&](const auto& element) {

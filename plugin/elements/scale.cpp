@@ -222,6 +222,7 @@ class Scale final : public Transform {
              request.framing,
              request.swaps_fields,
              Rect::of(request.output.size)};
+    if (request.backdrop) frame.backdrop = request.backdrop->placement;
   }
 
   void follow_orientation_tag(MiniObjectPtr<GstEvent>& event) {

@@ -21,10 +21,6 @@ Scan scan_of(GstBuffer* buffer, const Stream& stream) {
   return bottom ? Scan::bottom_field : stream.picture.scan;
 }
 
-bool is_empty_gap(GstBuffer* buffer) {
-  return GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0;
-}
-
 ObjectPtr<GstBufferPool> first_pool_in(GstQuery* allocation) {
   GstBufferPool* pool = nullptr;
   if (gst_query_get_n_allocation_pools(allocation) > 0)
@@ -354,7 +350,8 @@ BufferPtr Transform::run(Engine& engine, GstBuffer* buffer, const PlannedFrame& 
       GST_BUFFER_FLAG_UNSET(result.get(), GST_VIDEO_BUFFER_FLAG_TFF);
   }
   if (frame.moved) {
-    move_metas(buffer, result.get(), {*frame.moved, &input()->info, &output()->info});
+    move_metas(buffer, result.get(),
+               {*frame.moved, &input()->info, &output()->info, frame.backdrop});
     if (frame.shown != Rect::of(frame.output.size)) add_crop_meta(result.get(), frame.shown);
   } else {
     copy_metas(buffer, result.get());

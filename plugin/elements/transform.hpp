@@ -53,6 +53,7 @@ class Transform {
     std::optional<Framing> moved;  // set if the picture moves within the frame
     bool swaps_fields = false;
     Rect shown;  // as CropWindow has it
+    std::optional<Rect> backdrop;
   };
 
   // Whether the settings ask for anything beyond what the caps do.

@@ -42,6 +42,11 @@ void set_gerror(GError** destination, const Error& error) {
                       StringPtr(g_utf8_make_valid(error.what(), -1)).get());
 }
 
+void post_warning(GstElement* element, const std::string& message) {
+  GST_ELEMENT_WARNING(element, RESOURCE, SETTINGS,
+                      ("%s", StringPtr(g_utf8_make_valid(message.c_str(), -1)).get()), (nullptr));
+}
+
 void Reporter::post(const Error& error) {
   const ObjectPtr<GstElement> element(static_cast<GstElement*>(g_weak_ref_get(&element_)));
   // A second thread must not stop the stream before the first has said why. The limit is for a bus

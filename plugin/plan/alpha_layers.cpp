@@ -54,4 +54,28 @@ std::vector<Layer> with_alpha(PlanBuilder& builder, std::span<const Layer> plane
   return {interleaved(builder, planes, {0, 0, 0}), interleaved(builder, planes, {1, 2, 2})};
 }
 
+std::pair<View, int> LayerGroup::result_for(const Layer& target, const BlurChain& chain) const {
+  View view = chain.scratch_view();
+  if (source.view.surface != Surface::scratch) return {view, chain.alpha_channel()};
+  for (int channel = 0; channel < kAlpha; ++channel)
+    view.offsets.at(channel) = source.channel_of(target.components.at(channel));
+  return {view, target.components[0] == kAlpha ? kNoChannel : chain.alpha_channel()};
+}
+
+std::vector<LayerGroup> layer_groups(PlanBuilder& builder, std::span<const Layer> inputs,
+                                     std::span<const Layer> outputs, bool has_planar_alpha) {
+  std::vector<LayerGroup> groups;
+  if (!has_planar_alpha) {
+    for (size_t i = 0; i < inputs.size(); ++i) groups.push_back({inputs[i], {outputs[i]}});
+    return groups;
+  }
+  for (const Layer& source : with_alpha(builder, inputs)) {
+    groups.push_back({source});
+    std::ranges::copy_if(
+        outputs, std::back_inserter(groups.back().targets),
+        [&](const Layer& target) { return target.x == source.x && target.y.sub == source.y.sub; });
+  }
+  return groups;
+}
+
 }  // namespace clvideo

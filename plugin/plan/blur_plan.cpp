@@ -3,32 +3,15 @@
 #include <utility>
 
 #include "plan/alpha_layers.hpp"
+#include "plan/background_plan.hpp"
 #include "plan/blur_chain.hpp"
 #include "plan/color.hpp"
 #include "plan/copy_plan.hpp"
+#include "plan/regions/covers.hpp"
 #include "plan/regions/visibility.hpp"
 
 namespace clvideo {
 namespace {
-
-// Regions are filtered in rounds, and large ones in bands, so that scratch stays bounded.
-constexpr int64_t kScratchPerRound = 8 << 20;
-constexpr int kBandStep = 8;  // rows that hold whole samples of every format and field
-
-using CoverJobs = std::vector<Composite::Job>;
-
-// Lays `source` over a region. If the source has no row for the target's spare one, its last
-// serves.
-void add_cover(CoverJobs& jobs, const Region& region, const Layer& target, Window source,
-               int source_rows) {
-  const auto add = [&](const Rect& area) {
-    if (!area.empty())
-      jobs.push_back({{area, source, target.window}, region.shape, region.ellipse});
-  };
-  add(target.covering(region.bounds));
-  source.y -= std::max(0, target.y.count + 1 - source_rows) * source.row_step;
-  add(target.covering_spare(region.bounds));
-}
 
 // What add_cover() reads of a filtered layer.
 Rect area_under(const Region& region, const Layer& source, const Layer& target) {
@@ -101,10 +84,10 @@ class BlurPlanner {
   }
 
   // Regions that need no blending, and do not overlap, are filtered straight into the output.
-  bool may_cover_directly() const {
+  bool may_cover_directly(std::span<const Region> regions) const {
     return settings_.method != BlurMethod::fill && !has_planar_alpha() &&
            !picture_.has_spare_chroma_row && settings_.feather == 0 &&
-           settings_.shape == RegionShape::rectangle;
+           std::ranges::all_of(regions, &Region::is_rectangle);
   }
 
   void cover_directly(std::span<const Region> disjoint) {
@@ -122,34 +105,42 @@ class BlurPlanner {
         const Levels color{.gain = {}, .bias = codes_for(settings_.color, picture_, target)};
         lay_down({}, {.levels = color}, target, jobs);
       }
-    } else if (has_planar_alpha()) {
-      for (const Layer& source : with_alpha(builder_, inputs_)) {
-        std::vector<Layer> targets;
-        std::ranges::copy_if(outputs_, std::back_inserter(targets), [&](const Layer& target) {
-          return target.x == source.x && target.y.sub == source.y.sub;
-        });
-        filter_and_lay_down(regions, source, targets);
-      }
     } else {
-      for (size_t i = 0; i < outputs_.size(); ++i) {
-        filter_and_lay_down(regions, inputs_[i], std::span(outputs_).subspan(i, 1));
-      }
+      for (const LayerGroup& group : groups()) filter_and_lay_down(regions, group);
     }
   }
 
-  void uncover(std::span<const Region> regions) {
+  // As cover_frame() and then uncover(), but the regions add nothing to the blur round them.
+  void cover_around(std::span<const Region> kept, double sigma, double widest_direct) {
+    std::vector<BackgroundLayer> layers;
+    for (LayerGroup& group : groups()) {
+      const std::vector<Stage>& stages =
+          filters_.stages(settings_.method, sigma, group.source, widest_direct);
+      layers.push_back({std::move(group), stages});
+    }
+    blur_background(builder_, {kept, settings_.feather, sigma, premultiply_, picture_.size},
+                    inputs_, layers, [&] { cover_frame(sigma, widest_direct); });
+  }
+
+  void uncover(std::span<const Region> regions, bool only_spare_row) {
     for (size_t i = 0; i < outputs_.size(); ++i) {
       const Layer& source = inputs_[i];
       const int rows = source.y.count + (source.has_spare_row ? 1 : 0);
       CoverJobs jobs;
       for (const Region& region : regions)
         add_cover(jobs, region, outputs_[i], source.window, rows);
+      if (only_spare_row)
+        std::erase_if(jobs, [&](const Job& job) { return job.area.y.begin < outputs_[i].y.count; });
       lay_down({source.view}, {.levels = levels_to_codes(outputs_[i].view)}, outputs_[i], jobs);
     }
   }
 
  private:
   bool has_planar_alpha() const { return premultiply_ && inputs_.size() > 1; }
+
+  std::vector<LayerGroup> groups() {
+    return layer_groups(builder_, inputs_, outputs_, has_planar_alpha());
+  }
 
   // Each region, and what the chain calls its result.
   using Round = std::vector<std::pair<Region, size_t>>;
@@ -190,8 +181,9 @@ class BlurPlanner {
     builder_.retain_all();
   }
 
-  void filter_and_lay_down(std::span<const Region> regions, const Layer& source,
-                           std::span<const Layer> targets) {
+  void filter_and_lay_down(std::span<const Region> regions, const LayerGroup& group) {
+    const Layer& source = group.source;
+    const std::vector<Layer>& targets = group.targets;
     BlurChain chain(builder_, source, premultiply_);
     filter_in_rounds(chain, regions, source, targets.front(), [&](const Round& round) {
       CoverJobs jobs;
@@ -199,39 +191,16 @@ class BlurPlanner {
       for (const auto& [region, added] : round)
         add_cover(jobs, region, targets.front(), chain.result(added), source.y.count);
       for (const Layer& target : targets) {
-        View filtered = chain.scratch_view();
-        Composite composite{chain.alpha_channel(), levels_to_codes(target.view)};
-        if (has_planar_alpha()) {
-          for (int channel = 0; channel < kAlpha; ++channel) {
-            filtered.offsets.at(channel) = source.channel_of(target.components.at(channel));
-          }
-          if (target.components[0] == kAlpha) composite.unpremultiply = kNoChannel;
-        }
-        lay_down({filtered}, std::move(composite), target, jobs);
+        const auto [filtered, alpha] = group.result_for(target, chain);
+        lay_down({filtered}, {alpha, levels_to_codes(target.view)}, target, jobs);
       }
     });
   }
 
   void lay_down(const std::vector<View>& sources, Composite composite, const Layer& target,
                 std::span<const Composite::Job> jobs) {
-    const double first_row_middle = target.y.first_edge() + target.y.sub / 2.0;
-    composite.cell = {0, first_row_middle - target.y.pitch() / 2.0, 1.0 * target.x.pitch(),
-                      1.0 * target.y.pitch()};
     composite.feather = settings_.feather;
-    while (!jobs.empty()) {
-      const auto batch = jobs.first(std::min(jobs.size(), Composite::kMaxJobs));
-      jobs = jobs.subspan(batch.size());
-      Composite batched = composite;
-      batched.jobs.assign(batch.begin(), batch.end());
-      for (size_t own = 0; own < batch.size(); ++own) {
-        for (size_t other = 0; other <= own; ++other) {
-          if (batch[own].area.within(batch[other].area).empty()) continue;
-          batched.jobs[own].overlaps |= uint64_t{1} << other;
-          batched.jobs[other].overlaps |= uint64_t{1} << own;
-        }
-      }
-      builder_.add({sources, target.view, std::move(batched)});
-    }
+    add_composites(builder_, sources, std::move(composite), target, jobs);
   }
 
   const Picture& picture_;
@@ -245,15 +214,15 @@ class BlurPlanner {
 
 }  // namespace
 
-Plan plan_blur(const BlurRequest& request, BlurFilters& filters) {
+Plan plan_blur(const BlurRequest& request, BlurFilters& filters, MaskCache& masks) {
   const BlurSettings& settings = request.settings;
   double frame_sigma = settings.sigma;
   bool whole_frame = true;
   std::vector<Region> regions;
-  if (request.selection && request.selection->overflow) {
-    frame_sigma = settings.sigma_for(*request.selection->overflow);
+  if (request.selection && request.selection->whole) {
+    frame_sigma = settings.sigma_for(*request.selection->whole);
   } else if (request.selection) {
-    regions = regions_for(request.selection->boxes, settings, request.output);
+    regions = regions_for(request.selection->shapes, settings, request.output, masks);
     whole_frame = settings.invert;
   }
   if (whole_frame ? settings.changes_nothing_at(frame_sigma) : regions.empty()) return {};
@@ -265,13 +234,22 @@ Plan plan_blur(const BlurRequest& request, BlurFilters& filters) {
   for (const int field : fields_of(request.output))
     fields.emplace_back(picture, settings, filters, builder, field);
   if (whole_frame) {
-    for (BlurPlanner& field : fields) field.cover_frame(frame_sigma, widest_direct_sigma(request));
+    const bool would_halo =
+        !regions.empty() && frame_sigma > 0 &&
+        (settings.method == BlurMethod::gaussian || settings.method == BlurMethod::box);
+    for (BlurPlanner& field : fields) {
+      if (would_halo) {
+        field.cover_around(regions, frame_sigma, widest_direct_sigma(request));
+      } else {
+        field.cover_frame(frame_sigma, widest_direct_sigma(request));
+      }
+    }
     add_spare_rows(builder, picture);
-    for (BlurPlanner& field : fields) field.uncover(regions);
+    for (BlurPlanner& field : fields) field.uncover(regions, would_halo);
   } else {
     if (!request.saves_launches || !fields.front().copy_by_resampling()) add_copy(builder, picture);
     const auto disjoint =
-        fields.front().may_cover_directly() ? disjoint_parts(regions) : std::nullopt;
+        fields.front().may_cover_directly(regions) ? disjoint_parts(regions) : std::nullopt;
     for (BlurPlanner& field : fields) {
       if (disjoint) {
         field.cover_directly(*disjoint);

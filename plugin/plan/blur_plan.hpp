@@ -19,6 +19,6 @@ struct BlurRequest {
   bool operator==(const BlurRequest&) const = default;
 };
 
-Plan plan_blur(const BlurRequest& request, BlurFilters& filters);
+Plan plan_blur(const BlurRequest& request, BlurFilters& filters, MaskCache& masks);
 
 }  // namespace clvideo

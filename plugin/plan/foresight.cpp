@@ -18,15 +18,16 @@ Picture resized(Picture picture, Size size) {
 
 std::vector<Plan> possible_plans(BlurRequest request) {
   request.input = request.output = resized(request.input, kSmall);
-  if (request.selection) request.selection = Selection{{{4, 4, 8, 8}}};
+  if (request.selection) request.selection = Selection{{Shape{{4, 4, 8, 8}}}};
   request.settings.feather = 1;
   BlurFilters filters;
+  MaskCache masks;
   std::vector<Plan> plans;
   for (const double sigma : kSigmas) {
     for (const bool invert : {false, true}) {
       request.settings.sigma = sigma;
       request.settings.invert = invert;
-      plans.push_back(plan_blur(request, filters));
+      plans.push_back(plan_blur(request, filters, masks));
     }
   }
   return plans;

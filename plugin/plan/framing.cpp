@@ -26,6 +26,17 @@ Range centred(double exact_size, int extent, int alignment) {
 
 }  // namespace
 
+Orientation Orientation::of(const Affine& map) {
+  const bool transposed = std::abs(map.xy * map.yx) > std::abs(map.xx * map.yy);
+  return {transposed, (transposed ? map.xy : map.xx) < 0, (transposed ? map.yx : map.yy) < 0};
+}
+
+Affine Orientation::about_origin() const {
+  const double across = flip_x ? -1 : 1;
+  const double down = flip_y ? -1 : 1;
+  return transposed ? Affine{0, across, 0, down, 0, 0} : Affine{across, 0, 0, 0, down, 0};
+}
+
 Zoom Zoom::around(Point centre, double factor) {
   const double size = 1 / factor;
   const auto edge = [&](double middle) { return std::clamp(middle - size / 2, 0.0, 1 - size); };
@@ -58,9 +69,8 @@ Affine Framing::to_input() const {
 }
 
 Box Framing::to_output(const Box& input) const {
-  const Point a = to_output(Point{input.x, input.y});
-  const Point b = to_output(Point{input.x + input.width, input.y + input.height});
-  return {std::min(a.x, b.x), std::min(a.y, b.y), std::abs(a.x - b.x), std::abs(a.y - b.y)};
+  return Box::between(to_output(Point{input.x, input.y}),
+                      to_output(Point{input.right(), input.bottom()}));
 }
 
 Rect place_picture(double aspect, Size output, Fit fit, Size alignment) {

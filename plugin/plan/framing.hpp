@@ -11,6 +11,8 @@ struct Orientation {
   bool flip_x = false;
   bool flip_y = false;
 
+  static Orientation of(const Affine& map);
+  Affine about_origin() const;
   bool operator==(const Orientation&) const = default;
 };
 

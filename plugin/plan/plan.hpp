@@ -12,6 +12,7 @@
 #include "kernels/arguments.h"
 #include "plan/geometry.hpp"
 #include "plan/picture.hpp"
+#include "plan/regions/mask.hpp"
 #include "plan/tables.hpp"
 
 namespace clvideo {
@@ -161,12 +162,31 @@ struct Composite {
     Box shape;  // in luma pixels
     bool ellipse = false;
     uint64_t overlaps = 0;  // a bit for each job of the pass
+    PlacedMask mask;
   };
 
   int unpremultiply = kNoChannel;
   Levels levels;
   Box cell;  // the first sample's, in luma pixels
+  // The pixels that the first sample serves: so many, from this row on, in its field.
+  Size pixels{1, 1};
+  int first_row = 0;
   double feather = 0;
+  // A bit for each channel. If there is any, the first job lays the source down over all the area,
+  // and the others fade these channels of it out.
+  unsigned faded_channels = 0;
+  std::vector<Job> jobs;
+};
+
+// Mixes the sharp input with the blur of its covered part alone. Its sources are the input, that
+// blur still weighted, the blur of the weights, and the weights. The target holds the plain blur,
+// which stays where the covered part is too little to go by.
+struct Recombine {
+  static constexpr const char* kName = "recombine";
+  using Job = Mix::Job;
+
+  int unpremultiply = kNoChannel;
+  Levels levels;
   std::vector<Job> jobs;
 };
 
@@ -187,7 +207,7 @@ struct Pack {
 struct Pass {
   std::vector<View> sources;
   View target;
-  std::variant<Resample, Slide, Copy, Fill, Mix, Composite, Unpack, Pack> operation;
+  std::variant<Resample, Slide, Copy, Fill, Mix, Composite, Recombine, Unpack, Pack> operation;
 
   size_t job_count() const;
 };

@@ -111,6 +111,12 @@ void print_fields(std::ostream& out, const Composite& composite, const Pass& pas
   print_levels(out, composite.levels, pass);
   out << " cell " << composite.cell;
   if (composite.feather != 0) out << " feather " << composite.feather;
+  if (composite.faded_channels != 0) out << " fading " << composite.faded_channels;
+}
+
+void print_fields(std::ostream& out, const Recombine& recombine, const Pass& pass) {
+  if (recombine.unpremultiply >= 0) out << " unpremultiply " << recombine.unpremultiply;
+  print_levels(out, recombine.levels, pass);
 }
 
 void print_fields(std::ostream& /*out*/, const Job& /*job*/) {}
@@ -127,6 +133,8 @@ void print_fields(std::ostream& out, const Slide::Job& job) {
 void print_fields(std::ostream& out, const Composite::Job& job) {
   out << (job.ellipse ? " ellipse " : " rectangle ") << job.shape << " overlaps 0x" << std::hex
       << job.overlaps << std::dec;
+  if (const Mask* mask = job.mask.mask.get())
+    out << " mask " << mask->size().width << 'x' << mask->size().height << " on " << job.mask.area;
 }
 
 }  // namespace

@@ -70,6 +70,7 @@ void describe_element(const char* name, Facts& facts) {
     if (g_str_has_prefix(g_type_name(spec->owner_type), "GstCl") != FALSE)
       describe_property(name, spec, facts);
   }
+  if (!facts.contains(fact("property", name, "stats GstStructure any"))) return;
   g_autoptr(GstStructure) stats = nullptr;
   g_object_set(element.get(), "profile", TRUE, nullptr);
   g_object_get(element.get(), "stats", &stats, nullptr);

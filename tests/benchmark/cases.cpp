@@ -47,6 +47,21 @@ Case blur(const std::string& name, const Video& video, int sigma) {
   return made;
 }
 
+// Each polygon is a pentagon that just fits in the rectangle of the other case.
+std::string eight_zones(bool as_polygons) {
+  std::string zones;
+  for (int i = 0; i < 8; ++i) {
+    const auto at = [&](int x, int y) {
+      return std::to_string(60 + i % 4 * 470 + x) + ',' + std::to_string(100 + i / 4 * 500 + y);
+    };
+    zones += as_polygons ? "polygon:" + at(160, 0) + ',' + at(320, 90) + ',' + at(260, 240) + ',' +
+                               at(60, 240) + ',' + at(0, 90)
+                         : at(0, 0) + ",320,240";
+    zones += ';';
+  }
+  return '"' + zones + '"';
+}
+
 void add_decoded(std::vector<Case>& cases, int streams, const std::string& sizes,
                  const Video& input, const Video& output) {
   const std::string name = "nvdec-" + std::to_string(streams) + "x" + sizes;
@@ -136,6 +151,11 @@ std::vector<Case> all_cases() {
   cases.back().pipeline += " antialias=false";
   add("boxes-moving", hd("NV12"), hd("NV12"), "clblur @ roi=*").motion = Motion::moving_boxes;
   add("boxes-resizing", hd("NV12"), hd("NV12"), "clblur @ roi=*").motion = Motion::resizing_boxes;
+  add("mask-background", hd("NV12"), hd("NV12"),
+      "clregions name=regions ! clblur @ roi=mask invert=true sigma=12")
+      .motion = Motion::mask;
+  add("zones-rectangles", hd("NV12"), hd("NV12"), "clblur @ regions=" + eight_zones(false));
+  add("zones-polygons", hd("NV12"), hd("NV12"), "clblur @ regions=" + eight_zones(true));
   add("vertical-on-blur", {"NV12", 1080, 1920}, hd("NV12"), "clscale @ border-fill=blur");
   add("animated-sigma", hd("NV12"), hd("NV12"), "clblur @").motion = Motion::sigma;
   add("animated-zoom", hd("NV12"), {"NV12", 1280, 720}, "clscale @").motion = Motion::crop;

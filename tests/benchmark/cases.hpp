@@ -23,7 +23,7 @@ enum class Source {
   decoder_to_cuda,
   decoder_to_host
 };
-enum class Motion { none, moving_boxes, resizing_boxes, sigma, crop, zoom };
+enum class Motion { none, moving_boxes, resizing_boxes, sigma, crop, zoom, mask };
 
 // The peer whose pipeline is a filter graph for that program.
 constexpr const char* kFfmpeg = "ffmpeg";

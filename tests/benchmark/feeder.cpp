@@ -1,5 +1,6 @@
 #include "benchmark/feeder.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <random>
@@ -17,6 +18,28 @@ GstPadProbeReturn announce_video_meta(GstPad* /*pad*/, GstPadProbeInfo* info, gp
   if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return GST_PAD_PROBE_OK;
   gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
   return GST_PAD_PROBE_HANDLED;
+}
+
+void start_stream(GstPad* pad, GstCaps* caps) {
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  for (GstEvent* event : {gst_event_new_stream_start("benchmark"), gst_event_new_caps(caps),
+                          gst_event_new_segment(&segment)})
+    gst_pad_send_event(pad, event);
+}
+
+// A head and shoulders with a soft edge, as a segmentation model gives them.
+BufferPtr silhouette(int sway) {
+  std::vector<uint8_t> cells;
+  for (int y = 0; y < 256; ++y) {
+    for (int x = 0; x < 256; ++x) {
+      const double head = std::hypot((x - 120.0 - sway) / 30, (y - 100.0) / 66);
+      const double body = std::hypot((x - 124.0 - sway / 2.0) / 76, (y - 270.0) / 120);
+      cells.push_back(
+          static_cast<uint8_t>(255 * std::clamp(12 * (1 - std::min(head, body)), 0.0, 1.0)));
+    }
+  }
+  return BufferPtr(gst_buffer_new_memdup(cells.data(), cells.size()));
 }
 
 }  // namespace
@@ -58,14 +81,19 @@ Feeder::Feeder(const Case& what, const std::string& pipeline) : what_(what) {
   const CapsPtr caps(
       gst_caps_from_string(("video/x-raw,framerate=60/1," + what.input.fields()).c_str()));
   gst_video_info_from_caps(&info_, caps.get());
-  GstSegment segment;
-  gst_segment_init(&segment, GST_FORMAT_TIME);
   if (gst_element_set_state(pipeline_.get(), GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE) fail();
-  for (GstEvent* event : {gst_event_new_stream_start("benchmark"), gst_event_new_caps(caps.get()),
-                          gst_event_new_segment(&segment)}) {
-    gst_pad_send_event(entry_.get(), event);
-  }
+  start_stream(entry_.get(), caps.get());
   choose_pool(caps.get());
+  if (what.motion == Motion::mask) open_mask_pad(named("regions").get());
+}
+
+void Feeder::open_mask_pad(GstElement* regions) {
+  for (int i = 0; i < 16; ++i) masks_.push_back(silhouette(i));
+  mask_entry_.reset(gst_element_request_pad_simple(regions, "mask_%u"));
+  start_stream(
+      mask_entry_.get(),
+      CapsPtr(gst_caps_from_string("video/x-raw,format=GRAY8,width=256,height=256,framerate=60/1"))
+          .get());
 }
 
 Feeder::~Feeder() {
@@ -122,6 +150,11 @@ BufferPtr Feeder::next_buffer() {
 
 void Feeder::move(GstBuffer* buffer) const {
   const auto frame = static_cast<unsigned>(pushed_);
+  if (what_.motion == Motion::mask) {
+    GstBuffer* mask = gst_buffer_copy(masks_[frame % masks_.size()].get());
+    GST_BUFFER_PTS(mask) = GST_BUFFER_PTS(buffer);
+    if (gst_pad_chain(mask_entry_.get(), mask) != GST_FLOW_OK) fail();
+  }
   if (what_.motion == Motion::sigma)
     g_object_set(ours_[0], "sigma", 0.5 + 0.1 * (frame % 640), nullptr);
   if (what_.motion == Motion::zoom)

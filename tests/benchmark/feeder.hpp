@@ -39,6 +39,7 @@ class Feeder {
  private:
   void choose_pool(GstCaps* caps);
   BufferPtr next_buffer();
+  void open_mask_pad(GstElement* regions);
   void move(GstBuffer* buffer) const;
   void consume(GstBuffer* buffer);
   [[noreturn]] void fail() const;
@@ -47,6 +48,8 @@ class Feeder {
   ObjectPtr<GstElement> pipeline_;
   std::vector<GstElement*> ours_;
   ObjectPtr<GstPad> entry_;
+  ObjectPtr<GstPad> mask_entry_;
+  std::vector<BufferPtr> masks_;
   ObjectPtr<GstBufferPool> pool_;
   GstVideoInfo info_{};
   std::vector<std::vector<uint8_t>> application_memory_;

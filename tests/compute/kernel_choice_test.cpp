@@ -38,12 +38,14 @@ size_t launches_of(const Plan& plan) {
 size_t launches_of(const Picture& picture, const BlurSettings& settings,
                    std::optional<Selection> boxes = {}) {
   BlurFilters filters;
-  return launches_of(plan_blur({picture, picture, settings, std::move(boxes), true}, filters));
+  MaskCache masks;
+  return launches_of(
+      plan_blur({picture, picture, settings, std::move(boxes), true}, filters, masks));
 }
 
 TEST(Programs, OneServesEveryPlaneStageAndSigmaOfABlur) {
   EXPECT_EQ(programs_of(possible_plans(BlurRequest{kHd, kHd})).size(), 1);
-  EXPECT_EQ(programs_of(possible_plans(BlurRequest{kHd, kHd, {}, Selection{}, true})).size(), 2);
+  EXPECT_EQ(programs_of(possible_plans(BlurRequest{kHd, kHd, {}, Selection{}, true})).size(), 3);
 }
 
 TEST(Launches, AreOneForEachStageOfABlur) {
@@ -56,7 +58,7 @@ TEST(Launches, AreOneForEachStageOfABlur) {
   EXPECT_EQ(launches_of(interlaced, {.sigma = 32}), 3);
 
   Selection boxes;
-  for (int i = 0; i < 32; ++i) boxes.add({50.0 * i, 20.0 * i, 48.0 + 6 * i, 200});
+  for (int i = 0; i < 32; ++i) boxes.add({{50.0 * i, 20.0 * i, 48.0 + 6 * i, 200}});
   EXPECT_EQ(launches_of(kHd, {}, boxes), 3);
   EXPECT_EQ(launches_of(kHd, {.feather = 4}, boxes), 4);
 }

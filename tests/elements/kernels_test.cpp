@@ -1,7 +1,7 @@
 // Every kernel once, on frames small enough for a simulator. See meson.build for where these run.
 #include "support/accuracy.hpp"
 #include "support/harness.hpp"
-#include "support/reference.hpp"
+#include "support/reference_regions.hpp"
 
 namespace clvideo::test {
 namespace {
@@ -68,6 +68,16 @@ TEST_P(Kernels, Blur) {
   EXPECT_TRUE(is_within(Limit::exact, harness.process(input),
                         pasted(pasted(exact_fill(input.info, 0xff000000), input, {4, 4, 10, 10}),
                                input, {6, 6, 10, 10})));
+  expect_path(harness.element());
+}
+
+TEST_P(Kernels, MaskAndRecombine) {
+  const Image input = Image::noise(raw_caps("NV12", 27, 18));
+  const Harness harness(on_path("clblur sigma=2 invert=true regions=polygon:3,2,30,7,9,20"),
+                        input.caps());
+  const Samples kept = coverage_of(input.info, Corners{{3, 2}, {30, 7}, {9, 20}});
+  EXPECT_TRUE(is_within(Limit::filtered, harness.process(input),
+                        exact_background(input, kept, {.sigma = 2})));
   expect_path(harness.element());
 }
 

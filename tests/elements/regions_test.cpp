@@ -7,7 +7,7 @@
 #include "support/accuracy.hpp"
 #include "support/buffers.hpp"
 #include "support/harness.hpp"
-#include "support/reference.hpp"
+#include "support/reference_regions.hpp"
 
 namespace clvideo::test {
 namespace {
@@ -73,7 +73,7 @@ TEST_P(Regions, SeededRandomBoxes) {
       SCOPED_TRACE(caps + " round " + std::to_string(round));
       harness.set("method", method);
       expect_covered(harness.process(with_boxes(input, boxes)), input, boxes,
-                     {.sigma = 1.5, .method = method}, 0.1);
+                     {.sigma = 1.5, .method = method}, 0.3);
     }
     expect_path(harness.element());
   }
@@ -139,7 +139,8 @@ TEST_P(Regions, InvertCoversTheRest) {
   const Image blurred = exact_blur(input, {.sigma = 3});
   const Area subject{20, 10, 70, 70};
   const Image result = harness.process(with_boxes(input, {subject}));
-  EXPECT_TRUE(is_within(Limit::filtered, result, pasted(blurred, input, subject)));
+  EXPECT_TRUE(is_within(Limit::filtered, result,
+                        exact_background(input, coverage_of(input.info, subject), {.sigma = 3})));
   EXPECT_TRUE(pasted(result, input, subject).components == result.components);
   EXPECT_TRUE(is_within(Limit::filtered, harness.process(input), blurred));
   expect_path(harness.element());
@@ -152,8 +153,12 @@ TEST_P(Regions, ALostBoxIsHeldButAMovingOneLeavesNoTrail) {
   const Area moved{12, 10, 20, 20};
   const Area other{50, 10, 20, 20};
   const std::vector<std::pair<std::vector<Area>, std::vector<Area>>> seen_and_covered{
-      {{first}, {first}},   {{moved}, {moved}}, {{other}, {moved, other}},
-      {{}, {moved, other}}, {{}, {other}},      {{}, {}}};
+      {{first}, {first}},
+      {{moved}, {moved}},
+      {{other}, {{12, 10, 22, 20}, other}},
+      {{}, {{12, 10, 24, 20}, other}},
+      {{}, {other}},
+      {{}, {}}};
   for (const auto& [seen, covered] : seen_and_covered) {
     EXPECT_TRUE(
         is_within(Limit::exact, harness.process(with_boxes(input, seen)), filled(input, covered)));
@@ -198,7 +203,7 @@ TEST_P(Regions, DefaultsHideACheckerboard) {
   const auto [darkest, lightest] =
       std::ranges::minmax(pasted(gray, result, face).components[0].values);
   EXPECT_LE(lightest - darkest, 25);
-  expect_covered(result, board, {face}, {}, 0.1);
+  expect_covered(result, board, {face}, {}, 0.3);
   expect_path(harness.element());
 }
 

@@ -4,13 +4,16 @@
 #include <cstdlib>
 
 #include "plan/error.hpp"
+#include "plan/regions/polygon.hpp"
 #include "plan/regions/zones.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace clvideo;
   try {
-    for (const Zone& zone : parse_zones({reinterpret_cast<const char*>(data), size})) {
-      const Box box = zone.in({32767, 1});
+    const auto zones = parse_zones({reinterpret_cast<const char*>(data), size});
+    for (const Zone& zone : zones.value_or(std::vector<Zone>())) {
+      if (zone.is_polygon()) draw_polygon(zone.in({40, 30}).polygon, {0.5, 0}, Rect::of({40, 30}));
+      const Box box = zone.in({32767, 1}).box;
       const bool is_finite = std::isfinite(box.x + box.y + box.width + box.height);
       if (!is_finite || box.width < 0 || box.height < 0) std::abort();
     }

@@ -8,26 +8,30 @@ namespace {
 constexpr uint32_t kFace = 1;
 constexpr uint32_t kTree = 2;
 
+Detection face(const Box& box) {
+  return {{box}, kFace};
+}
+
 Selection of_type(const BoxMemory& memory, uint32_t wanted) {
-  return memory.select([&](uint32_t type) { return type == wanted; });
+  return memory.select([&](uint32_t type) { return type == wanted; }, true);
 }
 
 TEST(BoxMemory, ACrowdOfAnotherTypeLosesNothing) {
   BoxMemory memory;
-  memory.advance(std::array{Detection{{1, 2, 3, 4}, kFace}}, 5);
-  memory.advance(std::vector(2 * kMaxRegions, Detection{{0, 0, 9, 9}, kTree}), 5);
-  EXPECT_EQ(of_type(memory, kFace), (Selection{{{1, 2, 3, 4}}}));
-  EXPECT_EQ(of_type(memory, kTree), (Selection{.overflow = 9}));
+  memory.advance(std::array{face({1, 2, 3, 4})}, 5);
+  memory.advance(std::vector(2 * kMaxRegions, Detection{Shape{{0, 0, 9, 9}}, kTree}), 5);
+  EXPECT_EQ(of_type(memory, kFace), (Selection{{Shape{{1, 2, 3, 4}}}}));
+  EXPECT_EQ(of_type(memory, kTree), (Selection{.whole = 9}));
 }
 
 TEST(BoxMemory, AnOverflowKeepsItsLargestBoxForAsLongAsItIsHeld) {
-  std::vector<Detection> crowd(kMaxRegions + 2, {{0, 0, 4, 4}, kFace});
-  crowd.front().box = {0, 0, 400, 500};
+  std::vector<Detection> crowd(kMaxRegions + 2, face({0, 0, 4, 4}));
+  crowd.front().shape.box = {0, 0, 400, 500};
   BoxMemory memory;
   memory.advance(crowd, 1);
-  EXPECT_EQ(of_type(memory, kFace).overflow, 400);
+  EXPECT_EQ(of_type(memory, kFace).whole, 400);
   memory.advance({}, 1);
-  EXPECT_EQ(of_type(memory, kFace).overflow, 400);
+  EXPECT_EQ(of_type(memory, kFace).whole, 400);
   memory.advance({}, 1);
   EXPECT_EQ(of_type(memory, kFace), Selection{});
 }

@@ -19,7 +19,8 @@ std::string printed(const ScaleRequest& request) {
 
 std::string printed(const BlurRequest& request) {
   BlurFilters filters;
-  return text('\n', plan_blur(request, filters));
+  MaskCache masks;
+  return text('\n', plan_blur(request, filters, masks));
 }
 
 TEST(PrintedPlans, ALetterbox) {
@@ -62,7 +63,7 @@ TEST(PrintedPlans, TwoFeatheredEllipses) {
       printed({gray(64, 32),
                gray(64, 32),
                {.sigma = 1, .region_strength = 0.5, .shape = RegionShape::ellipse, .feather = 1},
-               Selection{{{8, 8, 12, 12}, {18, 18, 2, 2}}}}),
+               Selection{{Shape{{8, 8, 12, 12}}, Shape{{18, 18, 2, 2}}}}}),
       R"(
 copy input0(8 bits, 0 of 1) > output0(8 bits, 0 of 1)
   64x32 at 0,0 from 0,0 to 0,0

@@ -11,7 +11,8 @@ namespace {
 
 std::vector<Box> boxes_in(std::string_view typed) {
   std::vector<Box> boxes;
-  for (const Zone& zone : parse_zones(typed)) boxes.push_back(zone.in({200, 100}));
+  for (const Zone& zone : parse_zones(typed).value_or(std::vector<Zone>()))
+    boxes.push_back(zone.in({200, 100}).box);
   return boxes;
 }
 
@@ -22,6 +23,28 @@ TEST(Zones, AreReadAsPeopleTypeThem) {
     EXPECT_EQ(boxes_in(typed), expected) << typed;
   }
   EXPECT_TRUE(boxes_in(" ; ").empty());
+}
+
+TEST(Zones, MayBePolygonsOrNone) {
+  const std::vector<Zone> zones =
+      parse_zones("1,2,3,4; Polygon : 0,0, 50%,10 ,20,100%").value_or(std::vector<Zone>());
+  ASSERT_EQ(zones.size(), 2);
+  EXPECT_EQ(zones[1].in({200, 100}).polygon, (std::vector<Point>{{0, 0}, {100, 10}, {20, 100}}));
+  std::string corners = "polygon:5,5";
+  for (int i = 1; i < 256; ++i) corners += ",5,5";
+  EXPECT_NO_THROW(parse_zones(corners));
+  EXPECT_THROW(parse_zones(corners + ",5,5"), Error);
+  EXPECT_THAT(parse_zones(" None "), testing::Optional(testing::IsEmpty()));
+  EXPECT_FALSE(parse_zones(" ; "));
+}
+
+TEST(Zones, FractionsAreShownInPercent) {
+  EXPECT_THAT([] { parse_zones("0.25,0.25,0.5,0.5"); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("25%,25%,50%,50%")));
+  EXPECT_THAT([] { parse_zones("polygon:0,0,1,0,0.5,1"); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("polygon:0%,0%,100%,0%,50%,100%")));
+  for (const char* typed : {"0,0,1,1", "0.5,0,1,2", "0.5%,0,1,1"})
+    EXPECT_NO_THROW(parse_zones(typed));
 }
 
 TEST(Zones, IgnoreTheLocale) {
@@ -35,9 +58,27 @@ TEST(Zones, IgnoreTheLocale) {
 }
 
 TEST(Zones, MistakesAreQuoted) {
-  for (const std::string bad : {"1,2,3", "1,2,3,4,5", "1,2,0,4", "1,2,3,-4", "1,2,3,4px", "1,,3,4",
-                                "nan,2,3,4", "1,2,inf,4", "1 2 3 4", "1,2,12,5%,4", "1,2,3,4%%",
-                                "+-1,2,3,4", "0x10,2,3,4", "1,2,1e999,4"}) {
+  for (const std::string bad : {"1,2,3",
+                                "1,2,3,4,5",
+                                "1,2,0,4",
+                                "1,2,3,-4",
+                                "1,2,3,4px",
+                                "1,,3,4",
+                                "nan,2,3,4",
+                                "1,2,inf,4",
+                                "1 2 3 4",
+                                "1,2,12,5%,4",
+                                "1,2,3,4%%",
+                                "+-1,2,3,4",
+                                "0x10,2,3,4",
+                                "1,2,1e999,4",
+                                "polygon:",
+                                "polygon:1,2,3,4",
+                                "polygon:1,2,3,4,5,6,7",
+                                "polygon:1,2,3,4,5,x",
+                                "polygon:1,2,3,4,5,1e10",
+                                "polygon 1,2,3,4,5,6",
+                                "circle:1,2,3,4"}) {
     EXPECT_THAT([&] { parse_zones("0,0,9,9; " + bad + " ;1,1,1,1"); },
                 testing::ThrowsMessage<Error>(testing::HasSubstr('"' + bad + '"')));
   }

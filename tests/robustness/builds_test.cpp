@@ -31,6 +31,9 @@ void expect_no_builds_by_blur(const std::string& format, const std::string& meth
         blur.set("sigma", sigma);
         blur.process(with_boxes(input, {{8, 8, 30, 30}, {20, 20, 90, 70}}));
       }
+      blur.set("regions", "polygon:0,0,90,10,30,80");
+      blur.process(input);
+      blur.set("regions", "");
     }
   }
   EXPECT_TRUE(watch.has_seen_none()) << format << ' ' << method;

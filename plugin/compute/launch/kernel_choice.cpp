@@ -42,6 +42,7 @@ struct Chooser {
     key.has_curves = mix.decode || mix.encode;
   }
   void operator()(const Composite& /*composite*/) const { key.kernel = KernelKind::composite; }
+  void operator()(const Recombine& /*recombine*/) const { key.kernel = KernelKind::recombine; }
   void operator()(const Unpack& /*unpack*/) const { key.kernel = KernelKind::unpack; }
   void operator()(const Pack& /*pack*/) const { key.kernel = KernelKind::pack; }
 

@@ -231,19 +231,53 @@ class LaunchPacker {
     pack_plain(own, mix.jobs);
   }
 
+  void set_levels(const Levels& levels, int unpremultiply) {
+    const float unit = pass_->sources.empty() ? 1 : unit_of(pass_->sources[0]);
+    std::ranges::transform(levels.gain, std::begin(arguments_.gain),
+                           [&](float gain) { return gain * unit; });
+    std::ranges::copy(levels.bias, std::begin(arguments_.bias));
+    arguments_.alpha = unpremultiply;
+    arguments_.unpremultiply = static_cast<int>(unpremultiply != kNoChannel);
+  }
+
+  void pack(const Recombine& recombine) {
+    invariant(recombine.jobs.size() == 1 && pass_->sources.size() == 4,
+              "recombining has one job and four sources");
+    set_levels(recombine.levels, recombine.unpremultiply);
+    RecombineArguments own{arguments_};
+    for (size_t i = 0; i < std::size(own.sources); ++i) {
+      own.sources[i] = samples_of(pass_->sources[i + 1]);
+      own.windows[i] = recombine.jobs[0].other_sources.at(i);
+    }
+    pack_plain(own, recombine.jobs);
+  }
+
+  // Returns where it lies, counted from the pass.
+  int append_place(const PlacedMask& placed) {
+    const Size size = placed.mask->size();
+    const Point step{size.width / placed.area.width, size.height / placed.area.height};
+    const int offset = static_cast<int>(words_.size()) - pass_offset_;
+    append(MaskPlace{tables_.offset_of(placed.mask.get()), size.width, size.height,
+                     static_cast<float>((0.5 - placed.area.x) * step.x - 0.5),
+                     static_cast<float>((0.5 - placed.area.y) * step.y - 0.5),
+                     static_cast<float>(step.x), static_cast<float>(step.y)});
+    return offset;
+  }
+
   void pack(const Composite& composite) {
     invariant(composite.jobs.size() <= Composite::kMaxJobs, "each job of a composite has a bit");
-    const float unit = pass_->sources.empty() ? 1 : unit_of(pass_->sources[0]);
-    std::ranges::transform(composite.levels.gain, std::begin(arguments_.gain),
-                           [&](float gain) { return gain * unit; });
-    std::ranges::copy(composite.levels.bias, std::begin(arguments_.bias));
-    arguments_.alpha = composite.unpremultiply;
-    arguments_.unpremultiply = static_cast<int>(composite.unpremultiply != kNoChannel);
-    arguments_.cell_width = static_cast<float>(composite.cell.width);
-    arguments_.cell_height = static_cast<float>(composite.cell.height);
-    arguments_.cell_top = static_cast<float>(composite.cell.y);
-    arguments_.feather = static_cast<float>(composite.feather);
-    append(arguments_);
+    set_levels(composite.levels, composite.unpremultiply);
+    append(CompositeArguments{
+        .pass = arguments_,
+        .cell_width = static_cast<float>(composite.cell.width),
+        .cell_height = static_cast<float>(composite.cell.height),
+        .cell_top = static_cast<float>(composite.cell.y),
+        .feather = static_cast<float>(composite.feather),
+        .columns = composite.pixels.width,
+        .rows = composite.pixels.height,
+        .first_row = composite.first_row,
+        .row_step = static_cast<int>(composite.cell.height) / composite.pixels.height,
+        .faded_channels = static_cast<int>(composite.faded_channels)});
     int index = 0;
     for (const Composite::Job& job : composite.jobs) {
       add_job(job, tiling_.patches_of(job.area),
@@ -252,6 +286,7 @@ class LaunchPacker {
                          .radius_x = static_cast<float>(job.shape.width / 2),
                          .radius_y = static_cast<float>(job.shape.height / 2),
                          .ellipse = job.ellipse ? 1 : 0,
+                         .mask = job.mask ? append_place(job.mask) : 0,
                          .index = index++,
                          .overlaps = {static_cast<unsigned>(job.overlaps),
                                       static_cast<unsigned>(job.overlaps >> 32)}}});

@@ -7,7 +7,18 @@
 
 namespace clvideo {
 
-enum class KernelKind { resample, weigh, blend, slide, copy, mix, composite, unpack, pack };
+enum class KernelKind {
+  resample,
+  weigh,
+  blend,
+  slide,
+  copy,
+  mix,
+  composite,
+  recombine,
+  unpack,
+  pack
+};
 
 // Samples in a texel of each input plane; all 0 where frames do not come as images.
 using Texels = std::array<int, kInputPlanes>;

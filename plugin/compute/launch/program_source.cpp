@@ -33,7 +33,9 @@ Recipe recipe_for(KernelKind kernel, const Tiling& tiling) {
     case KernelKind::mix:
       return {"mix_channels", {"patch.cl", runs, "mix.cl"}};
     case KernelKind::composite:
-      return {"composite", {"patch.cl", runs, "composite.cl"}};
+      return {"composite", {"patch.cl", runs, "coverage.cl", "composite.cl"}};
+    case KernelKind::recombine:
+      return {"recombine", {"patch.cl", runs, "recombine.cl"}};
     case KernelKind::unpack:
       return {"unpack", {"patch.cl", "pack.cl"}};
     case KernelKind::pack:

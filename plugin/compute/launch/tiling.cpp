@@ -71,7 +71,8 @@ Tiling Tiling::on(const DeviceInfo& device, const ProgramKey& program) {
     tiling.group_columns = std::min(64, tiling.group_size);
     if (tiling.for_cpu) {
       tiling.run = program.kernel == KernelKind::copy || program.kernel == KernelKind::mix ||
-                           program.kernel == KernelKind::composite
+                           program.kernel == KernelKind::composite ||
+                           program.kernel == KernelKind::recombine
                        ? kCpuVector
                        : 1;
       tiling.patch = {4096, 8};

@@ -7,46 +7,50 @@ namespace {
 constexpr double kSameObject = 0.5;
 
 double intersection_over_union(const Box& a, const Box& b) {
-  const double width = std::min(a.x + a.width, b.x + b.width) - std::max(a.x, b.x);
-  const double height = std::min(a.y + a.height, b.y + b.height) - std::max(a.y, b.y);
-  if (width <= 0 || height <= 0) return 0;
-  return width * height / (a.width * a.height + b.width * b.height - width * height);
+  const double common = a.within(b).area();
+  return common > 0 ? common / (a.area() + b.area() - common) : 0;
 }
 
 }  // namespace
 
+void BoxMemory::reframe(const Affine& placement) {
+  if (placement_ && *placement_ != placement) {
+    const Affine change = placement.after(placement_->inverse());
+    const auto move = [&](Remembered& old) {
+      old.shape = old.shape.mapped(change);
+      old.motion = change.linear_part()(old.motion);
+      // What a crop had cut off may show now.
+      old.shape.limit.reset();
+    };
+    for (auto& [type, known] : types_) {
+      std::ranges::for_each(known.boxes, move);
+      if (known.overflow) move(*known.overflow);
+    }
+  }
+  placement_ = placement;
+}
+
 void BoxMemory::advance(std::span<const Detection> detections, unsigned hold) {
   for (auto& [type, known] : types_) known.age(hold);
-  std::map<uint32_t, std::vector<Box>> found;
-  for (const Detection& detection : detections) found[detection.type].push_back(detection.box);
-  for (const auto& [type, boxes] : found) types_[type].add(boxes);
+  for (const Detection& each : detections) types_[each.type].found.push_back({each.shape});
+  for (auto& [type, known] : types_) known.take_found();
   std::erase_if(types_, [](const auto& entry) {
     return entry.second.boxes.empty() && !entry.second.overflow;
   });
 }
 
-Selection BoxMemory::select(const std::function<bool(uint32_t)>& is_wanted) const {
+Selection BoxMemory::select(const std::function<bool(uint32_t)>& is_wanted, bool sweeps) const {
   Selection selection;
   for (const auto& [type, known] : types_) {
     if (!is_wanted(type)) continue;
-    for (const Remembered& each : known.boxes) selection.add(each.box);
-    if (known.overflow) selection.add_overflow(known.overflow->box.shorter_side());
+    selection.shapes.reserve(selection.shapes.size() + known.boxes.size());
+    for (const Remembered& each : known.boxes) {
+      selection.add(each.shape);
+      if (sweeps && !selection.whole) selection.shapes.back().sweep = each.drift();
+    }
+    if (known.overflow) selection.cover_whole(known.overflow->shape.box.shorter_side());
   }
   return selection;
-}
-
-void BoxMemory::resize_frame(Size frame) {
-  if (std::min(frame_.width, frame_.height) < 1) clear();
-  const auto resize = [&](Box& box) {
-    const double across = 1.0 * frame.width / frame_.width;
-    const double down = 1.0 * frame.height / frame_.height;
-    box = {box.x * across, box.y * down, box.width * across, box.height * down};
-  };
-  for (auto& [type, known] : types_) {
-    for (Remembered& each : known.boxes) resize(each.box);
-    if (known.overflow) resize(known.overflow->box);
-  }
-  frame_ = frame;
 }
 
 void BoxMemory::OfOneType::age(unsigned hold) {
@@ -55,26 +59,37 @@ void BoxMemory::OfOneType::age(unsigned hold) {
   if (overflow && ++overflow->frames_lost > hold) overflow.reset();
 }
 
-void BoxMemory::OfOneType::add(std::span<const Box> found) {
+void BoxMemory::OfOneType::take_found() {
   if (found.size() <= kMaxRegions) {
-    for (const Box& box : found) forget_best_match(box);
+    for (Remembered& fresh : found) succeed_best_match(fresh);
   }
-  for (const Box& box : found) boxes.push_back({box});
+  std::ranges::move(found, std::back_inserter(boxes));
+  found.clear();
   const auto kept = boxes.end() - std::min<ptrdiff_t>(std::ssize(boxes), kMaxRegions);
   for (const Remembered& dropped : std::span(boxes.begin(), kept)) {
     if (!overflow) overflow = dropped;
-    if (dropped.box.shorter_side() > overflow->box.shorter_side()) overflow->box = dropped.box;
+    if (dropped.shape.box.shorter_side() > overflow->shape.box.shorter_side())
+      overflow->shape = dropped.shape;
     overflow->frames_lost = std::min(overflow->frames_lost, dropped.frames_lost);
   }
   boxes.erase(boxes.begin(), kept);
 }
 
-void BoxMemory::OfOneType::forget_best_match(const Box& found) {
+// Any overlap tells of motion, so that a fast object is followed too.
+void BoxMemory::OfOneType::succeed_best_match(Remembered& fresh) {
+  const Box& box = fresh.shape.box;
+  const Box showing = fresh.shape.showing();
   const auto likeness = [&](const Remembered& old) {
-    return intersection_over_union(old.box, found);
+    const Box was = old.shape.showing();
+    return std::max(intersection_over_union(was, showing),
+                    intersection_over_union(was.moved(old.drift().x, old.drift().y), showing));
   };
   const auto best = std::ranges::max_element(boxes, {}, likeness);
-  if (best != boxes.end() && likeness(*best) >= kSameObject) boxes.erase(best);
+  if (best == boxes.end() || likeness(*best) == 0) return;
+  const Point from = best->shape.box.centre();
+  fresh.motion = {(box.centre().x - from.x) / best->frames_lost,
+                  (box.centre().y - from.y) / best->frames_lost};
+  if (likeness(*best) >= kSameObject) boxes.erase(best);
 }
 
 }  // namespace clvideo

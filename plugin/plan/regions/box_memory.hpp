@@ -11,40 +11,41 @@
 
 namespace clvideo {
 
-struct Detection {
-  Box box;
-  uint32_t type = 0;
-};
-
 // Keeps covering what a detector has lost. A box that has merely moved leaves no trail.
 //
 // It remembers every type, selected or not, so that a new selection acts at once and as if it had
 // always held.
 class BoxMemory {
  public:
+  // Comes before each advance(). `placement` takes the source, as a unit square, to where it lies
+  // in the frame. When that changes, held boxes keep their place in the picture.
+  void reframe(const Affine& placement);
   // Takes a frame's own boxes, and forgets those lost more than `hold` frames ago.
   void advance(std::span<const Detection> detections, unsigned hold);
-  Selection select(const std::function<bool(uint32_t type)>& is_wanted) const;
-  // Held boxes keep their place in the picture.
-  void resize_frame(Size frame);
+  // With `sweeps`, a lost box reaches to where its last motion carries it.
+  Selection select(const std::function<bool(uint32_t type)>& is_wanted, bool sweeps) const;
   void clear() { types_.clear(); }
 
  private:
   struct Remembered {
-    Box box;
+    Shape shape;
+    Point motion;  // in a frame
     unsigned frames_lost = 0;
+
+    Point drift() const { return {motion.x * frames_lost, motion.y * frames_lost}; }
   };
   struct OfOneType {
     std::vector<Remembered> boxes;  // oldest first
     // Stands for those past the limit: as large as their largest, and as young as their youngest.
     std::optional<Remembered> overflow;
+    std::vector<Remembered> found;  // during advance()
 
     void age(unsigned hold);
-    void add(std::span<const Box> found);
-    void forget_best_match(const Box& found);
+    void take_found();
+    void succeed_best_match(Remembered& fresh);
   };
 
-  Size frame_;
+  std::optional<Affine> placement_;
   std::map<uint32_t, OfOneType> types_;
 };
 

@@ -7,21 +7,81 @@
 namespace clvideo {
 namespace {
 
-struct Extent {
-  Range pixels;
-  bool absurd;
+// A box rounded outward to whole samples. Anything past the feather's reach outside the frame is
+// cut off.
+struct Footing {
+  Footing(const Box& box, const Picture& picture, double feather) {
+    const Size alignment = picture.alignment();
+    const int reach = static_cast<int>(std::ceil(feather));
+    const auto outward = [&](double begin, double size, int frame, int step) {
+      // 10% of 1920 is 192, even if the arithmetic made it a hair more.
+      constexpr double rounding = 1e-9;
+      const double low = std::floor(begin / step + rounding) * step;
+      const double high = std::ceil((begin + size) / step - rounding) * step;
+      const double limit = round_up(frame + reach, step);
+      is_absurd = is_absurd || low < -limit || high > 2 * limit;
+      return Range{static_cast<int>(std::clamp(low, -limit, 2 * limit)),
+                   static_cast<int>(std::clamp(high, -limit, 2 * limit))};
+    };
+    pixels = {outward(box.x, box.width, picture.size.width, alignment.width),
+              outward(box.y, box.height, picture.size.height, alignment.height)};
+    if (!pixels.empty()) bounds = pixels.grown(reach).within(Rect::of(picture.size));
+  }
+
+  bool is_absurd = false;
+  Rect pixels;
+  Rect bounds;  // in the frame, feather included
 };
 
-// Grows by the margin and rounds outward. Anything past `reach` outside the frame is cut off.
-Extent grown(double begin, double size, double margin, int frame, int alignment, int reach) {
-  // 10% of 1920 is 192, even if the arithmetic made it a hair more.
-  constexpr double rounding = 1e-9;
-  const double low = std::floor((begin - margin * size) / alignment + rounding) * alignment;
-  const double high = std::ceil((begin + size + margin * size) / alignment - rounding) * alignment;
-  const double limit = round_up(frame + reach, alignment);
-  return {{static_cast<int>(std::clamp(low, -limit, 2 * limit)),
-           static_cast<int>(std::clamp(high, -limit, 2 * limit))},
-          low < -limit || high > 2 * limit};
+bool is_drawn(const Shape& shape, const BlurSettings& settings) {
+  return !shape.polygon.empty() || (shape.mask && settings.takes_mask_of(shape));
+}
+
+const Box& area_of(const Shape& shape, const BlurSettings& settings) {
+  return shape.mask && settings.takes_mask_of(shape) ? shape.mask.area : shape.box;
+}
+
+Box grown_and_swept(const Shape& shape, const BlurSettings& settings) {
+  const Box& area = area_of(shape, settings);
+  const Box grown = area.grown(settings.margin * area.width, settings.margin * area.height);
+  return shape.sweep == Point{} ? grown : grown.joined(grown.moved(shape.sweep.x, shape.sweep.y));
+}
+
+// A polygon's feather is all in its mask, so that takes whole samples too.
+Rect mask_bounds(const Shape& shape, const BlurSettings& settings, const Picture& picture) {
+  const double reach = std::ceil(settings.feather);
+  return Footing(grown_and_swept(shape, settings).grown(reach, reach), picture, 0).bounds;
+}
+
+// Enlarging spreads a cell half-way into its neighbours.
+Box used_area(const PlacedMask& placed) {
+  const Affine to_frame =
+      Affine::from_unit_to(placed.area)
+          .after(Affine::from_unit_to(Box::of(Rect::of(placed.mask->size()))).inverse());
+  return to_frame(Box::of(placed.mask->used()).grown(0.5, 0.5));
+}
+
+std::optional<Region> masked_region(const Shape& shape, const BlurSettings& settings,
+                                    const Picture& picture, MaskCache& masks) {
+  const Rect most = mask_bounds(shape, settings, picture);
+  if (most.empty()) return std::nullopt;
+  PlacedMask placed = masks.get({shape, settings.margin, settings.feather, most});
+  if (!placed || placed.mask->used().empty()) return std::nullopt;
+  const Footing area(placed.area, picture, settings.feather);
+  const Footing used(used_area(placed), picture, settings.feather);
+  return Region{.shape = Box::of(area.pixels),
+                .bounds = area.bounds.within(used.bounds),
+                .mask = std::move(placed)};
+}
+
+std::optional<Region> plain_region(const Shape& shape, const BlurSettings& settings,
+                                   const Picture& picture) {
+  const Footing footing(grown_and_swept(shape, settings), picture, settings.feather);
+  const bool is_round =
+      settings.shape == RegionShape::ellipse && !shape.needs_corners && shape.sweep == Point{};
+  // The tip of an enormous ellipse would cover next to nothing, so it errs towards covering.
+  if (is_round && footing.is_absurd && settings.invert) return std::nullopt;
+  return Region{Box::of(footing.pixels), is_round && !footing.is_absurd, footing.bounds};
 }
 
 }  // namespace
@@ -31,42 +91,46 @@ double BlurSettings::sigma_for(double shorter_side) const {
   return std::min(kMaxSigma, std::max(sigma, region_strength * shorter_side));
 }
 
-void Selection::add(const Box& box) {
-  if (overflow || boxes.size() == kMaxRegions) {
-    add_overflow(box.shorter_side());
+void Selection::add(const Shape& shape) {
+  if (whole || shapes.size() == kMaxRegions) {
+    cover_whole(shape.box.shorter_side());
   } else {
-    boxes.push_back(box);
+    shapes.push_back(shape);
   }
 }
 
-void Selection::add_overflow(double shorter_side) {
-  for (const Box& box : boxes) shorter_side = std::max(shorter_side, box.shorter_side());
-  boxes.clear();
-  overflow = std::max(overflow.value_or(0), shorter_side);
+void Selection::cover_whole(double shorter_side) {
+  for (const Shape& shape : shapes) shorter_side = std::max(shorter_side, shape.box.shorter_side());
+  shapes.clear();
+  whole = std::max(whole.value_or(0), shorter_side);
 }
 
-std::vector<Region> regions_for(std::span<const Box> boxes, const BlurSettings& settings,
-                                const Picture& picture) {
-  const Size alignment = picture.alignment();
-  const int feather = static_cast<int>(std::ceil(settings.feather));
+bool has_too_many_masks(std::span<const Shape> shapes, const BlurSettings& settings,
+                        const Picture& picture) {
+  int64_t pixels = 0;
+  for (const Shape& shape : shapes) {
+    if (is_drawn(shape, settings)) pixels += mask_bounds(shape, settings, picture).area();
+  }
+  return pixels > kMaxMaskLayers * Rect::of(picture.size).area();
+}
+
+std::vector<Region> regions_for(std::span<const Shape> shapes, const BlurSettings& settings,
+                                const Picture& picture, MaskCache& masks) {
+  masks.begin_plan();
   std::vector<Region> regions;
-  regions.reserve(boxes.size());
-  for (const Box& box : boxes) {
-    const double sigma = settings.sigma_for(box.shorter_side());
-    if (box.width <= 0 || box.height <= 0 || settings.changes_nothing_at(sigma)) continue;
-    const auto [x, absurd_x] =
-        grown(box.x, box.width, settings.margin, picture.size.width, alignment.width, feather);
-    const auto [y, absurd_y] =
-        grown(box.y, box.height, settings.margin, picture.size.height, alignment.height, feather);
-    const Rect feathered{{x.begin - feather, x.end + feather},
-                         {y.begin - feather, y.end + feather}};
-    const Rect bounds = feathered.within(Rect::of(picture.size));
-    if (bounds.empty() || x.empty() || y.empty()) continue;
-    // The tip of an enormous ellipse would cover next to nothing, so it errs towards covering.
-    const bool ellipse = settings.shape == RegionShape::ellipse && !absurd_x && !absurd_y;
-    if (settings.invert && settings.shape == RegionShape::ellipse && !ellipse) continue;
-    regions.push_back(
-        {{1.0 * x.begin, 1.0 * y.begin, 1.0 * x.size(), 1.0 * y.size()}, ellipse, bounds, sigma});
+  regions.reserve(shapes.size());
+  for (const Shape& shape : shapes) {
+    const Box& area = area_of(shape, settings);
+    const double sigma = settings.sigma_for(area.shorter_side());
+    if (area.empty() || settings.changes_nothing_at(sigma)) continue;
+    std::optional<Region> region = is_drawn(shape, settings)
+                                       ? masked_region(shape, settings, picture, masks)
+                                       : plain_region(shape, settings, picture);
+    if (!region) continue;
+    region->sigma = sigma;
+    if (shape.limit)
+      region->bounds = region->bounds.within(Footing(*shape.limit, picture, 0).bounds);
+    if (!region->bounds.empty()) regions.push_back(std::move(*region));
   }
   std::ranges::stable_sort(regions, {}, &Region::sigma);
   return showing_parts(regions, settings.feather, picture.size);

@@ -1,4 +1,4 @@
-// From the boxes that were asked for to the regions that get covered.
+// From the shapes that were asked for to the regions that get covered.
 #pragma once
 
 #include <optional>
@@ -7,19 +7,21 @@
 
 #include "plan/blur_filter.hpp"
 #include "plan/picture.hpp"
+#include "plan/regions/mask_cache.hpp"
 
 namespace clvideo {
 
 constexpr size_t kMaxRegions = 4096;
+constexpr int kMaxMaskLayers = 32;
 
-enum class RegionShape { rectangle, ellipse };
+enum class RegionShape { rectangle, ellipse, mask };
 
 struct BlurSettings {
   BlurMethod method = BlurMethod::gaussian;
   double sigma = 1.2;
   bool premultiply = true;
   uint32_t color = 0xff000000;
-  double region_strength = 0.1;
+  double region_strength = 0.3;
   RegionShape shape = RegionShape::rectangle;
   double margin = 0;
   double feather = 0;
@@ -29,17 +31,22 @@ struct BlurSettings {
   bool changes_nothing_at(double at_sigma) const {
     return at_sigma == 0 && method != BlurMethod::fill;
   }
+  bool takes_mask_of(const Shape& asked) const {
+    return asked.is_only_mask || shape == RegionShape::mask;
+  }
   bool operator==(const BlurSettings&) const = default;
 };
 
-// The boxes that are asked for on one frame.
+// What is asked for on one frame.
 struct Selection {
-  std::vector<Box> boxes;
-  // Set once they are too many to keep: the longest of their shorter sides.
-  std::optional<double> overflow;
+  std::vector<Shape> shapes;
+  // Set if the whole frame is to be covered instead, as a region with this shorter side would be.
+  std::optional<double> whole;
 
-  void add(const Box& box);
-  void add_overflow(double shorter_side);
+  // Past kMaxRegions, it covers the whole.
+  void add(const Shape& shape);
+  void cover_whole(double shorter_side);
+  bool empty() const { return shapes.empty() && !whole; }
   bool operator==(const Selection&) const = default;
 };
 
@@ -48,10 +55,17 @@ struct Region {
   bool ellipse = false;
   Rect bounds;  // in the frame, feather included
   double sigma = 0;
+  PlacedMask mask;
+
+  bool is_rectangle() const { return !ellipse && !mask; }
 };
 
+// Whether their masks and polygons would cover the frame more than kMaxMaskLayers times.
+bool has_too_many_masks(std::span<const Shape> shapes, const BlurSettings& settings,
+                        const Picture& picture);
+
 // Weakest first, which is the order to lay them down in. Leaves out what would not show.
-std::vector<Region> regions_for(std::span<const Box> boxes, const BlurSettings& settings,
-                                const Picture& picture);
+std::vector<Region> regions_for(std::span<const Shape> shapes, const BlurSettings& settings,
+                                const Picture& picture, MaskCache& masks);
 
 }  // namespace clvideo

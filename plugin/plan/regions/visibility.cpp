@@ -13,7 +13,7 @@ constexpr size_t kMostParts = 16;
 // A quarter of a 16-bit code.
 constexpr double kUnseen = 1.0 / (1 << 18);
 
-// As kernels/composite.cl has it, at the tile's farthest corner.
+// As kernels/coverage.cl has it, at the tile's farthest corner.
 double least_coverage(const Region& region, double feather, const Rect& tile) {
   const auto farthest = [](Range range, double middle) {
     return std::max(std::abs(range.begin - middle), std::abs(range.end - middle));
@@ -65,6 +65,7 @@ class Tiles {
   }
 
   void lay(const Region& region, double feather) {
+    if (region.mask) return;
     const Rect tiles = tiles_of(region.bounds);
     for (int row = tiles.y.begin; row < tiles.y.end; ++row) {
       for (uint64_t open = open_in(row, tiles.x); open != 0; open &= open - 1) {
@@ -102,8 +103,9 @@ class Tiles {
 std::vector<Region> without_repeats(std::span<const Region> regions, double feather) {
   const auto hides = [&](const Region& upper, const Region& lower) {
     if (!upper.bounds.contains(lower.bounds)) return false;
-    return (feather == 0 && !upper.ellipse) ||
-           (upper.shape == lower.shape && upper.ellipse == lower.ellipse);
+    return (feather == 0 && upper.is_rectangle()) ||
+           (upper.shape == lower.shape && upper.ellipse == lower.ellipse &&
+            upper.mask == lower.mask);
   };
   std::vector<Region> kept;
   kept.reserve(regions.size());

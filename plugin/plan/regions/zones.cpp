@@ -10,6 +10,11 @@
 namespace clvideo {
 namespace {
 
+constexpr std::string_view kPolygon = "polygon";
+constexpr size_t kMostCorners = 256;
+// Past this, rounding would move a polygon's sides within the frame.
+constexpr double kFarthestCorner = 1e9;
+
 std::optional<Length> parse_length(std::string_view typed) {
   Length length{.percent = typed.ends_with('%')};
   if (length.percent) typed = trimmed(typed.substr(0, typed.size() - 1));
@@ -20,48 +25,102 @@ std::optional<Length> parse_length(std::string_view typed) {
   return length;
 }
 
+bool looks_like_fractions(std::span<const Length> lengths) {
+  return std::ranges::all_of(
+             lengths,
+             [](Length each) { return !each.percent && each.value >= 0 && each.value <= 1; }) &&
+         std::ranges::any_of(lengths, [](Length each) { return each.value > 0 && each.value < 1; });
+}
+
+std::string in_percent(std::span<const Length> fractions) {
+  std::string shown;
+  for (const Length& each : fractions)
+    shown += text(shown.empty() ? "" : ",", 100 * each.value, '%');
+  return shown;
+}
+
+// What follows "polygon:".
+std::optional<std::string_view> corners_in(std::string_view typed) {
+  const size_t colon = typed.find(':');
+  if (colon == std::string_view::npos || lower_case(trimmed(typed.substr(0, colon))) != kPolygon)
+    return std::nullopt;
+  return typed.substr(colon + 1);
+}
+
 Zone parse_zone(std::string_view typed) {
-  const auto fail = [&](const std::string& reason) {
+  const auto malformed = [&](const std::string& reason) {
     return Error(Failure::settings,
-                 text("The zone \"", typed, "\" in regions is malformed: ", reason,
-                      ". Write x,y,w,h;x,y,w,h in pixels or with %, with a point for decimals."));
+                 text("The zone \"", typed, "\" in regions is malformed: ", reason, '.'));
   };
-  const std::vector<std::string_view> parts = split(typed, ',');
-  Zone zone;
-  if (parts.size() != zone.lengths.size())
-    throw fail(text("it has ", parts.size(), " parts, not 4"));
-  for (size_t i = 0; i < parts.size(); ++i) {
-    const std::optional<Length> length = parse_length(parts[i]);
-    if (!length) throw fail(text('"', parts[i], "\" is not a number"));
-    if (i >= 2 && length->value <= 0) throw fail("its width and height must be above 0");
-    zone.lengths.at(i) = *length;
+  const auto fail = [&](const std::string& reason) {
+    return malformed(reason +
+                     ". Write x,y,w,h or polygon:x,y,x,y,x,y in pixels or with %, with a point for "
+                     "decimals and ; between zones");
+  };
+  const std::optional<std::string_view> corners = corners_in(typed);
+  const std::vector<std::string_view> parts = split(corners.value_or(typed), ',');
+  if (!corners && parts.size() != 4) throw fail(text("it has ", parts.size(), " parts, not 4"));
+  if (corners && (parts.size() % 2 != 0 || parts.size() < 6 || parts.size() > 2 * kMostCorners)) {
+    throw fail(text("it has ", parts.size(), " parts, not an x and a y for each of 3 to ",
+                    kMostCorners, " points"));
+  }
+  Zone zone{std::string(typed)};
+  for (const std::string_view part : parts) {
+    const std::optional<Length> length = parse_length(part);
+    if (!length) throw fail(text('"', part, "\" is not a number"));
+    if (corners && std::abs(length->value) > kFarthestCorner)
+      throw fail(text(part, " is too far from the frame"));
+    if (!corners && zone.lengths.size() >= 2 && length->value <= 0)
+      throw fail("its width and height must be above 0");
+    zone.lengths.push_back(*length);
+  }
+  if (looks_like_fractions(zone.lengths)) {
+    throw malformed(text("it is in pixels, and would cover one. For fractions of the frame, write ",
+                         corners ? "polygon:" : "", in_percent(zone.lengths)));
   }
   return zone;
 }
 
+long double in_pixels(Length length, int extent) {
+  return length.percent ? 1.0L * length.value * extent / 100 : length.value;
+}
+
 }  // namespace
 
-Box Zone::in(Size frame) const {
-  const auto pixels = [](Length length, int extent) {
-    return length.percent ? 1.0L * length.value * extent / 100 : length.value;
-  };
+bool Zone::counts_pixels() const {
+  return std::ranges::any_of(lengths, [](Length each) { return !each.percent && each.value != 0; });
+}
+
+Shape Zone::in(Size frame) const {
+  if (is_polygon()) {
+    std::vector<Point> corners;
+    for (size_t i = 0; i < lengths.size(); i += 2) {
+      corners.push_back({static_cast<double>(in_pixels(lengths[i], frame.width)),
+                         static_cast<double>(in_pixels(lengths[i + 1], frame.height))});
+    }
+    return Shape::of(std::move(corners));
+  }
   // Edges are limited, and not sizes, or a zone that starts far away would fall short of the frame.
   const auto begin_and_size = [&](Length begin, Length size, int extent) {
     const auto finite = [](long double edge) { return std::clamp(edge, -1e300L, 1e300L); };
-    const long double first = finite(pixels(begin, extent));
-    const long double last = finite(pixels(begin, extent) + pixels(size, extent));
+    const long double first = finite(in_pixels(begin, extent));
+    const long double last = finite(in_pixels(begin, extent) + in_pixels(size, extent));
     return std::pair<double, double>(first, last - first);
   };
   const auto [x, width] = begin_and_size(lengths[0], lengths[2], frame.width);
   const auto [y, height] = begin_and_size(lengths[1], lengths[3], frame.height);
-  return {x, y, width, height};
+  return {{x, y, width, height}};
 }
 
-std::vector<Zone> parse_zones(std::string_view typed) {
+std::optional<std::vector<Zone>> parse_zones(std::string_view typed) {
   std::vector<Zone> zones;
+  bool is_blank = true;
   for (const std::string_view part : split(typed, ';')) {
-    if (!part.empty()) zones.push_back(parse_zone(part));
+    if (part.empty()) continue;
+    is_blank = false;
+    if (lower_case(part) != "none") zones.push_back(parse_zone(part));
   }
+  if (is_blank) return std::nullopt;
   return zones;
 }
 

@@ -1,11 +1,12 @@
 // The text of the `regions` property.
 #pragma once
 
-#include <array>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
-#include "plan/geometry.hpp"
+#include "plan/regions/shape.hpp"
 
 namespace clvideo {
 
@@ -17,13 +18,18 @@ struct Length {
 };
 
 struct Zone {
-  std::array<Length, 4> lengths;  // x, y, width, height
+  std::string typed;
+  // x, y, width and height, or else x and y of each corner of a polygon.
+  std::vector<Length> lengths;
 
-  Box in(Size frame) const;
-  bool operator==(const Zone&) const = default;
+  bool is_polygon() const { return lengths.size() > 4; }
+  // Whether it would cover another part of a frame of another size.
+  bool counts_pixels() const;
+  Shape in(Size frame) const;
 };
 
-// Parses "x,y,w,h;x,y,w,h". Throws an Error that quotes the part at fault.
-std::vector<Zone> parse_zones(std::string_view typed);
+// Parses "x,y,w,h;polygon:x,y,x,y,x,y". "none" gives an empty list, and blank text no list at all.
+// Throws an Error that quotes the part at fault.
+std::optional<std::vector<Zone>> parse_zones(std::string_view typed);
 
 }  // namespace clvideo

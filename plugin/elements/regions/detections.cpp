@@ -1,0 +1,151 @@
+#include "elements/regions/detections.hpp"
+
+#include "elements/regions/analytics.hpp"
+
+namespace clvideo {
+namespace {
+
+using Roi = GstVideoRegionOfInterestMeta;
+
+// Detectors store a box that starts left of or above the frame as a wrapped negative number.
+Box box_of(const Roi& roi) {
+  return {1.0 * static_cast<int32_t>(roi.x), 1.0 * static_cast<int32_t>(roi.y), 1.0 * roi.w,
+          1.0 * roi.h};
+}
+
+float confidence_of(const Roi& roi) {
+  for (const GList* param = roi.params; param != nullptr; param = param->next) {
+    const GValue* stated = gst_structure_get_value(GST_STRUCTURE(param->data), "confidence");
+    if (G_VALUE_HOLDS_DOUBLE(stated))
+      return Detection::stated_confidence(g_value_get_double(stated));
+    if (G_VALUE_HOLDS_FLOAT(stated)) return Detection::stated_confidence(g_value_get_float(stated));
+  }
+  return 1;
+}
+
+// Calls `use` with each ROI meta, and the detection that it stands for.
+template <typename Use>
+void for_each_roi(GstBuffer* buffer, const Use& use) {
+  const ExtraRegions* extra = extra_regions_of(buffer);
+  std::multimap<ExtraRegions::RoiKey, Shape> shapes;
+  if (extra != nullptr) shapes = extra->behind_rois;
+  gpointer position = nullptr;
+  while (GstMeta* meta = gst_buffer_iterate_meta_filtered(
+             buffer, &position, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {
+    const Roi& roi = *reinterpret_cast<Roi*>(meta);
+    Detection detection{{box_of(roi)}, roi.roi_type, confidence_of(roi)};
+    if (!shapes.empty()) {
+      if (auto found =
+              shapes.extract(ExtraRegions::key(roi.roi_type, detection.shape.box.pixels())))
+        detection.shape = std::move(found.mapped());
+    }
+    use(roi, std::move(detection));
+  }
+}
+
+// Null if nothing of the box shows.
+Roi* add_roi(GstBuffer* buffer, Detection detection, const Rect& picture, ExtraRegions& extra) {
+  Shape& shape = detection.shape;
+  const Rect area = shape.showing().pixels().within(picture);
+  if (area.empty()) return nullptr;
+  const bool is_cut = area != shape.box.pixels();
+  if (is_cut) shape.limit_to(Box::of(picture));
+  if (is_cut || shape.mask || shape.needs_corners)
+    extra.behind_rois.emplace(ExtraRegions::key(detection.type, area), std::move(shape));
+  return gst_buffer_add_video_region_of_interest_meta_id(
+      buffer, detection.type, area.x.begin, area.y.begin, area.x.size(), area.y.size());
+}
+
+// Nobody knows where a bad mask's object is, so no crop is sure to remove it.
+void add_other(Detection detection, const Rect& picture, ExtraRegions& extra) {
+  Shape& shape = detection.shape;
+  if (!detection.has_bad_mask && shape.showing().pixels().within(picture).empty()) return;
+  if (!picture.contains(shape.box.pixels())) shape.limit_to(Box::of(picture));
+  extra.others.push_back(std::move(detection));
+}
+
+Detection moved(Detection detection, const Affine& map) {
+  detection.shape = detection.shape.mapped(map);
+  return detection;
+}
+
+void add_copies_in_borders(GstBuffer* from, const Move& backdrop, const Rect& picture,
+                           ExtraRegions& extra) {
+  for (const Detection& original : findings_in(from).detections) {
+    if (original.has_bad_mask) continue;
+    for (const Rect& border : backdrop.picture.around(picture)) {
+      Detection copy = moved(original, backdrop.map);
+      copy.is_copy = true;
+      copy.shape.limit_to(Box::of(border));
+      add_other(std::move(copy), border, extra);
+    }
+  }
+}
+
+}  // namespace
+
+Findings findings_in(GstBuffer* buffer) {
+  Findings findings{.unknown = unknown_mark_of(buffer)};
+  std::vector<Detection>& all = findings.detections;
+  for_each_roi(buffer, [&](const Roi& /*roi*/, Detection each) { all.push_back(std::move(each)); });
+#ifdef CLVIDEO_HAS_ANALYTICS
+  read_analytics(buffer, all);
+#else
+  gpointer position = nullptr;
+  for (GstMeta* meta = nullptr;
+       all.empty() && (meta = gst_buffer_iterate_meta(buffer, &position)) != nullptr;) {
+    if (is_analytics_meta(meta)) findings.unknown = Unknown::unread_analytics;
+  }
+#endif
+  if (const ExtraRegions* extra = extra_regions_of(buffer))
+    all.insert(all.end(), extra->others.begin(), extra->others.end());
+  return findings;
+}
+
+void add_detections(GstBuffer* buffer, std::span<const Detection> detections, const Rect& picture) {
+  ExtraRegions extra;
+  for (const Detection& each : detections) {
+    if (each.shape.is_only_mask || each.has_bad_mask || each.is_copy) {
+      add_other(each, picture, extra);
+    } else if (Roi* roi = add_roi(buffer, each, picture, extra);
+               roi != nullptr && each.confidence != 1) {
+      gst_video_region_of_interest_meta_add_param(
+          roi, gst_structure_new("detection", "confidence", G_TYPE_DOUBLE, double{each.confidence},
+                                 nullptr));
+    }
+  }
+  add_extra_regions(buffer, std::move(extra));
+}
+
+Move Move::of(const Framing& framing, Size output) {
+  return {framing.to_input().inverse(), framing.placement.within(Rect::of(output))};
+}
+
+// GStreamer's own transform knows nothing of borders, and drops the params.
+void move_detections(GstBuffer* from, GstBuffer* to, const Move& move,
+                     const std::optional<Move>& backdrop) {
+  ExtraRegions extra;
+  for_each_roi(from, [&](const Roi& roi, Detection each) {
+    Roi* made = add_roi(to, moved(std::move(each), move.map), move.picture, extra);
+    if (made == nullptr) return;
+    made->id = roi.id;
+    made->parent_id = roi.parent_id;
+    for (const GList* param = roi.params; param != nullptr; param = param->next)
+      gst_video_region_of_interest_meta_add_param(made,
+                                                  gst_structure_copy(GST_STRUCTURE(param->data)));
+  });
+  if (const ExtraRegions* earlier = extra_regions_of(from)) {
+    for (const Detection& each : earlier->others)
+      add_other(moved(each, move.map), move.picture, extra);
+  }
+  if (backdrop && backdrop->picture != move.picture)
+    add_copies_in_borders(from, *backdrop, move.picture, extra);
+  add_extra_regions(to, std::move(extra));
+}
+
+// By name, because a build without the library has to know it too.
+bool is_analytics_meta(const GstMeta* meta) {
+  return std::string_view(g_type_name(meta->info->api)) == "GstAnalyticsRelationMetaAPI";
+}
+
+}  // namespace clvideo

@@ -1,0 +1,36 @@
+// Detections on buffers, whichever metas hold them.
+#pragma once
+
+#include <gst/video/video.h>
+
+#include <span>
+
+#include "elements/regions/region_metas.hpp"
+
+namespace clvideo {
+
+struct Findings {
+  std::vector<Detection> detections;
+  std::optional<Unknown> unknown;
+};
+
+Findings findings_in(GstBuffer* buffer);
+
+// Boxes become ROI metas. What lies wholly outside `picture` is left out.
+void add_detections(GstBuffer* buffer, std::span<const Detection> detections, const Rect& picture);
+
+// Where a framing puts what its input holds.
+struct Move {
+  Affine map;
+  Rect picture;
+
+  static Move of(const Framing& framing, Size output);
+};
+// Carries ROI metas and extra regions over to the frame made from `from`. If that has the picture
+// again in its borders, `backdrop` tells where.
+void move_detections(GstBuffer* from, GstBuffer* to, const Move& move,
+                     const std::optional<Move>& backdrop);
+
+bool is_analytics_meta(const GstMeta* meta);
+
+}  // namespace clvideo

@@ -1,0 +1,24 @@
+// The text of the `roi` property.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace clvideo {
+
+// A slip in typing must not leave a face in the clear, so this is as lenient as can be.
+class RoiTypes {
+ public:
+  RoiTypes() = default;
+  explicit RoiTypes(std::string typed);
+
+  const std::string& typed() const { return typed_; }
+  bool empty() const { return wanted_.empty(); }
+  bool selects(const char* type) const;
+
+ private:
+  std::string typed_;
+  std::vector<std::string> wanted_;
+};
+
+}  // namespace clvideo

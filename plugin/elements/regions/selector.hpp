@@ -1,0 +1,46 @@
+#pragma once
+
+#include <atomic>
+
+#include "elements/regions/warnings.hpp"
+#include "plan/regions/box_memory.hpp"
+
+namespace clvideo {
+
+struct RegionCounts {
+  std::atomic<uint64_t> boxes_seen = 0;
+  std::atomic<uint64_t> boxes_covered = 0;
+  std::atomic<uint64_t> frames_covered_whole = 0;
+};
+
+// Decides what clblur covers on each frame of one run. In doubt, that is all of it.
+class Selector {
+ public:
+  Selector(GstElement* element, RegionCounts& counts) : warnings_(element), counts_(counts) {}
+
+  void on_event(GstEvent* event, const BlurProperties& settings);
+  // Also for a frame that QoS then drops, which may be the only one with a box on it.
+  void on_arrival(GstBuffer* buffer, const BlurProperties& settings);
+  // For the frame that arrived last. `visible` is where zones are laid out, and `origin` the corner
+  // of `picture`, both in the buffer.
+  Selection select(const BlurProperties& settings, const Rect& visible, Position origin,
+                   const Picture& picture);
+
+ private:
+  bool is_wanted(const RoiTypes& roi, GQuark type);
+  bool is_in_doubt();
+
+  RegionWarnings warnings_;
+  RegionCounts& counts_;
+  BoxMemory held_;
+  Size frame_;
+  std::string verdicts_are_for_;
+  std::map<GQuark, bool> verdicts_;
+
+  // Of the last frame.
+  std::optional<Unknown> unknown_;
+  bool has_bad_mask_ = false;
+  bool has_been_turned_ = false;
+};
+
+}  // namespace clvideo

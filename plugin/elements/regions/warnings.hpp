@@ -1,0 +1,40 @@
+// Settings that are valid, but leave in the clear what their author must have meant to cover.
+#pragma once
+
+#include <set>
+
+#include "elements/blur_properties.hpp"
+#include "elements/regions/detections.hpp"
+
+namespace clvideo {
+
+// Each kind is posted once.
+class RegionWarnings {
+ public:
+  explicit RegionWarnings(GstElement* element) : element_(element) {}
+
+  void on_event(GstEvent* event, const BlurProperties& settings);
+  // `frame` is the size that zones are laid out in.
+  void on_frame(const BlurProperties& settings, Size frame, bool has_been_turned);
+  // For each frame, while `roi` is set.
+  void on_detections(const BlurProperties& settings, std::span<const Detection> detections,
+                     bool any_selected);
+  void whole_frame_covered(const std::string& because);
+
+ private:
+  void check_zones(std::span<const Zone> zones, Size frame);
+  void warn_of_idle_roi(const BlurProperties& settings);
+  void post(const std::string& kind, const std::string& message);
+
+  GstElement* element_;
+  std::set<std::string> posted_;
+  std::optional<Size> frame_;
+  bool is_tagged_as_turned_ = false;
+  bool tag_is_of_stream_ = false;
+  bool has_selected_ = false;
+  bool has_looked_ = false;
+  unsigned frames_with_detections_ = 0;
+  std::set<GQuark> types_seen_;
+};
+
+}  // namespace clvideo

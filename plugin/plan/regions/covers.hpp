@@ -1,0 +1,29 @@
+// Regions as the jobs of composite passes.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "plan/layer.hpp"
+#include "plan/regions/regions.hpp"
+
+namespace clvideo {
+
+// Regions are filtered in rounds, and large ones in bands, so that scratch stays bounded.
+constexpr int64_t kScratchPerRound = 8 << 20;
+constexpr int kBandStep = 8;  // rows that hold whole samples of every format and field
+
+using CoverJobs = std::vector<Composite::Job>;
+
+Composite::Job cover_job(const Region& region, const Job& place);
+
+// Lays `source` over a region. If the source has no row for the target's spare one, its last
+// serves.
+void add_cover(CoverJobs& jobs, const Region& region, const Layer& target, Window source,
+               int source_rows);
+
+// As many passes as the jobs need. It fills in what `composite` says of the target's samples.
+void add_composites(PlanBuilder& builder, const std::vector<View>& sources, Composite composite,
+                    const Layer& target, std::span<const Composite::Job> jobs);
+
+}  // namespace clvideo

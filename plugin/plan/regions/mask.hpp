@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "plan/framing.hpp"
+#include "plan/tables.hpp"
+
+namespace clvideo {
+
+// A coverage for each cell, from 0 (untouched) to 255 (covered), in rows with no padding.
+class Mask final : public Table {
+ public:
+  Mask(Size size, std::vector<uint8_t> cells);
+
+  Size size() const { return size_; }
+  std::span<const uint8_t> cells() const { return cells_; }
+  // Outside this, every cell is 0.
+  const Rect& used() const { return used_; }
+  void append_words(std::vector<uint32_t>& words) const override;
+
+ private:
+  Size size_;
+  std::vector<uint8_t> cells_;
+  Rect used_;
+};
+using MaskPtr = std::shared_ptr<const Mask>;
+
+// A mask, turned and then stretched over an area of the frame.
+struct PlacedMask {
+  MaskPtr mask;
+  Box area;
+  Orientation orientation;
+
+  explicit operator bool() const { return mask != nullptr; }
+  bool operator==(const PlacedMask&) const = default;
+};
+
+}  // namespace clvideo

@@ -1,0 +1,44 @@
+// What somebody asks to have covered.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "plan/regions/mask.hpp"
+
+namespace clvideo {
+
+struct Shape {
+  Box box;  // all of it, also where a crop has cut it
+  PlacedMask mask;
+  bool is_only_mask = false;   // the box is no object's, so the mask holds whatever `shape` says
+  bool needs_corners = false;  // an ellipse in the box could miss part of the object
+  std::vector<Point> polygon;
+  Point sweep;               // it covers all the way from where it is to so far on
+  std::optional<Box> limit;  // nothing outside this is covered
+
+  static Shape of(PlacedMask mask);
+  static Shape of(std::vector<Point> polygon);
+  // `map` may scale, flip and turn by quarters.
+  Shape mapped(const Affine& map) const;
+  void limit_to(const Box& area) { limit = limit ? limit->within(area) : area; }
+  // Before any margin.
+  Box showing() const { return limit ? box.within(*limit) : box; }
+  bool operator==(const Shape&) const = default;
+};
+
+struct Detection {
+  Shape shape;
+  uint32_t type = 0;
+  float confidence = 1;  // also where none is stated
+  bool has_bad_mask = false;
+  bool is_copy = false;  // of one that is in the picture, in a border made of it
+
+  // Detectors that have none give a negative number.
+  static float stated_confidence(double value) {
+    return value >= 0 ? static_cast<float>(std::min(value, 1.0)) : 1;
+  }
+  bool operator==(const Detection&) const = default;
+};
+
+}  // namespace clvideo
