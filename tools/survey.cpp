@@ -27,8 +27,7 @@ PathFinding try_path(const DeviceFinding& found, MemoryPath path, bool bench) {
 
 DeviceFinding try_device(size_t index, const DeviceInfo& info, bool bench) {
   DeviceFinding found{index, info, choose_path(info, MemoryPath::automatic)};
-  for (const MemoryPath path : {MemoryPath::svm, MemoryPath::image, MemoryPath::buffer})
-    found.paths.push_back(try_path(found, path, bench));
+  for (const MemoryPath path : kMemoryPaths) found.paths.push_back(try_path(found, path, bench));
   const auto fastest = std::ranges::max_element(found.paths, {}, &PathFinding::frames_per_second);
   if (fastest->frames_per_second) found.fastest = fastest->path;
   return found;
@@ -49,13 +48,16 @@ void judge(const DeviceFinding& chosen, Survey& survey) {
 
 }  // namespace
 
-Survey take_survey(const std::optional<std::string>& only, bool bench) {
+Survey take_survey(const std::optional<std::string>& only, bool bench,
+                   const std::filesystem::path& root) {
   Survey survey;
   try {
-    const std::vector<DeviceInfo> infos = list_devices().infos;
-    if (infos.empty()) throw Error(Failure::no_device, no_driver_advice());
-    if (const auto advice = unregistered_nvidia_advice(infos))
-      survey.advice.emplace_back(trimmed(*advice));
+    survey.gpus = list_gpus(root);
+    const DeviceList list = list_devices();
+    const std::vector<DeviceInfo>& infos = list.infos;
+    survey.advice = driver_advice(survey.gpus, infos);
+    if (!list.failure.empty()) survey.advice.emplace_back(trimmed(list.failure));
+    if (infos.empty()) return survey;
     survey.chosen = choose_device(infos, only.value_or(default_device()));
     for (size_t index = 0; index < infos.size(); ++index) {
       if (only && index != survey.chosen) continue;

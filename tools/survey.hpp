@@ -1,13 +1,17 @@
 // What the tool finds out about this machine.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "compute/device_choice.hpp"
+#include "gpus.hpp"
 
 namespace clvideo::info {
+
+constexpr std::array kMemoryPaths{MemoryPath::svm, MemoryPath::image, MemoryPath::buffer};
 
 enum class Verdict { works, fails, unsupported };
 
@@ -27,6 +31,7 @@ struct DeviceFinding {
 };
 
 struct Survey {
+  std::vector<Gpu> gpus;
   std::vector<DeviceFinding> devices;
   std::optional<size_t> chosen;  // the index of the device that the elements would take
   bool works = false;            // on that device, with memory-path=auto
@@ -34,6 +39,7 @@ struct Survey {
 };
 
 // Covers every device unless `only` names one, as the elements' property does.
-Survey take_survey(const std::optional<std::string>& only, bool bench);
+Survey take_survey(const std::optional<std::string>& only, bool bench,
+                   const std::filesystem::path& root);
 
 }  // namespace clvideo::info

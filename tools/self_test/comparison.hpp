@@ -1,0 +1,16 @@
+// Sends frames through an element, and holds each sample to the exact result.
+#pragma once
+
+#include "checks.hpp"
+
+namespace clvideo::info {
+
+struct Comparison {
+  double largest_error = 0;  // in codes
+  std::string faults;        // how many samples are over the limit, and where; or empty
+};
+
+// `properties` are added to the element's. Throws an Error if the element fails.
+Comparison compare(const Check& check, const std::string& properties);
+
+}  // namespace clvideo::info
