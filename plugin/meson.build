@@ -124,6 +124,17 @@ clvideo_library = library(
   install: true,
 )
 
+# GStreamer does not look under meson's default prefix, so its own folder gets a link.
+installed_libdir = get_option('prefix') / get_option('libdir')
+gstreamer_plugins = public_dependencies[0].get_variable(pkgconfig: 'pluginsdir', default_value: '')
+links_plugin = (
+  get_option('prefix') == '/usr/local'
+  and gstreamer_plugins not in ['', installed_libdir / 'gstreamer-1.0']
+  and get_option('default_library') != 'static'
+  and not meson.is_subproject()
+  and not meson.is_cross_build()
+)
+
 plugin = library(
   'gstclvideo',
   'elements/plugin.cpp',
@@ -137,8 +148,16 @@ plugin = library(
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0',
-  install_rpath: '$ORIGIN/..',
+  # Through the link, $ORIGIN is GStreamer's folder.
+  install_rpath: '$ORIGIN/..' + (links_plugin ? ':' + installed_libdir : ''),
 )
+if links_plugin
+  meson.add_install_script(
+    files('../scripts/link-plugin'),
+    installed_libdir / 'gstreamer-1.0' / 'libgstclvideo.so',
+    gstreamer_plugins,
+  )
+endif
 plugin_directory = meson.current_build_dir()
 development = environment()
 development.prepend('GST_PLUGIN_PATH', plugin_directory)
