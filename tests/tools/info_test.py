@@ -1,40 +1,12 @@
-"""Runs gst-clvideo-info. Arguments: it, mock_nvidia and lazy_layer."""
+"""gst-clvideo-info's survey of devices, and its options."""
 
-import json
 import os
 import shutil
-import subprocess
-import sys
-import tempfile
-import unittest
-from typing import Any
 
-TOOL, MOCK_NVIDIA, LAZY_LAYER = (os.path.abspath(p) for p in sys.argv[1:4])
+from running import FAULTY_LAYER, MOCK_NVIDIA, ToolTest, main, report, run
 
 
-def run(*options: str, **variables: str) -> tuple[int, str]:
-    done = subprocess.run(
-        [TOOL, *options],
-        env={**os.environ, **variables},
-        capture_output=True,
-        encoding="utf-8",
-    )
-    return done.returncode, done.stdout or done.stderr
-
-
-def report(*options: str, **variables: str) -> Any:
-    status, output = run("--json", *options, **variables)
-    found = json.loads(output)
-    assert status == (0 if found["works"] else 1), output
-    return found
-
-
-class InfoTest(unittest.TestCase):
-    def setUp(self) -> None:
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = folder.name
-
+class InfoTest(ToolTest):
     def with_mock_nvidia(self) -> dict[str, str]:
         """Variables under which the only drivers are those in the folder."""
         shutil.copy(MOCK_NVIDIA, f"{self.folder}/libnvidia-opencl.so.1")
@@ -55,6 +27,7 @@ class InfoTest(unittest.TestCase):
         best = "image" if device["kind"] == "discrete" else "svm"
         self.assertEqual(device["auto-path"], best if has[best] else "buffer")
         self.assertIsNone(device["fastest-path"])
+        self.assertIsNone(found["self-test"])
 
         status_code, words = run("--device", "auto")
         self.assertEqual(status_code, 0)
@@ -62,6 +35,12 @@ class InfoTest(unittest.TestCase):
         self.assertIn(f"kind: {device['kind']}", words)
         self.assertIn(f"auto takes {device['auto-path']}", words)
         self.assertRegex(words, r"buffer +works")
+
+    def test_lists_the_features_that_were_built(self) -> None:
+        built = os.environ["CLVIDEO_FEATURES"].split()
+        self.assertEqual(report(OCL_ICD_VENDORS=self.folder)["features"], built)
+        _, words = run(OCL_ICD_VENDORS=self.folder)
+        self.assertIn(f"features in this build: {' '.join(built) or 'none'}\n", words)
 
     def test_bench_names_the_path_with_the_highest_figure(self) -> None:
         (device,) = report("--bench", "--device=auto")["devices"]
@@ -74,7 +53,7 @@ class InfoTest(unittest.TestCase):
         self.assertEqual(speeds[device["fastest-path"]], max(speeds.values()))
 
     def test_catches_a_driver_that_stops_running_kernels(self) -> None:
-        found = report("--device=auto", OPENCL_LAYERS=LAZY_LAYER)
+        found = report("--device=auto", OPENCL_LAYERS=FAULTY_LAYER, CLVIDEO_FAULTS="tires")
         self.assertFalse(found["works"])
         paths = found["devices"][0]["paths"].values()
         tried = [path for path in paths if path["status"] != "unsupported"]
@@ -116,4 +95,4 @@ class InfoTest(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main(argv=sys.argv[:1], verbosity=2)
+    main()

@@ -91,8 +91,10 @@ void visit_samples(const Components& picture, const Visit& visit) {
 
 class Examination {
  public:
-  Examination(const Check& check, const std::string& properties)
-      : check_(check), element_(text(check.element, " ", properties)) {
+  Examination(const Check& check, const std::string& properties, unsigned seed)
+      : check_(check),
+        element_(text(check.element, " ", properties)),
+        random_(g_rand_new_with_seed(seed), g_rand_free) {
     element_.start(input_, output_);
   }
 
@@ -156,7 +158,7 @@ class Examination {
   GstVideoInfo output_ = video_info_for(check_.output);
   LoneElement element_;
   BufferPtr ordinary_{gst_buffer_new_allocate(nullptr, input_.size, nullptr)};
-  std::unique_ptr<GRand, void (*)(GRand*)> random_{g_rand_new_with_seed(1), g_rand_free};
+  std::unique_ptr<GRand, void (*)(GRand*)> random_;
   int frames_ = 0;
   int graded_ = 0;
   int wrong_ = 0;
@@ -166,8 +168,8 @@ class Examination {
 
 }  // namespace
 
-Comparison compare(const Check& check, const std::string& properties) {
-  Examination examination(check, properties);
+Comparison compare(const Check& check, const std::string& properties, unsigned seed) {
+  Examination examination(check, properties, seed);
   for (int round = 0; round < kRounds; ++round) examination.run_round();
   return examination.outcome();
 }

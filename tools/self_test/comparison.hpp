@@ -11,6 +11,7 @@ struct Comparison {
 };
 
 // `properties` are added to the element's. Throws an Error if the element fails.
-Comparison compare(const Check& check, const std::string& properties);
+// Give each call its own seed, or freed memory could hold the right frames already.
+Comparison compare(const Check& check, const std::string& properties, unsigned seed);
 
 }  // namespace clvideo::info

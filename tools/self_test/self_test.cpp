@@ -37,8 +37,8 @@ CheckFinding finding_from(size_t index, const Record& record) {
 
 Record try_check(const std::string& device, size_t index) {
   try {
-    const Comparison outcome =
-        compare(check_at(index), text("device=", device, " memory-path=", name_of(path_at(index))));
+    const Comparison outcome = compare(
+        check_at(index), text("device=", device, " memory-path=", name_of(path_at(index))), index);
     return record_of(outcome.faults.empty() ? Verdict::works : Verdict::fails,
                      text(outcome.largest_error), outcome.faults);
   } catch (...) {

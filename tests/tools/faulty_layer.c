@@ -1,18 +1,56 @@
-/* An OpenCL layer for a driver that reports success, but runs only the first few kernels. */
+/* An OpenCL layer for a driver that reports success and does wrong.
+ *
+ * CLVIDEO_FAULTS holds "tires", to run only the first few kernels, or words such as "skips:slide",
+ * "crashes:slide" and "hangs:slide", which name a kernel. */
+#define _POSIX_C_SOURCE 200809L
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 enum { KERNELS_RUN = 4 };
 
 static const cl_icd_dispatch* driver;
 static cl_icd_dispatch layer;
 
+static bool has_word(const char* word) {
+  const char* faults = getenv("CLVIDEO_FAULTS");
+  return faults != NULL && strstr(faults, word) != NULL;
+}
+
+static bool has_fault(const char* fault, cl_kernel kernel) {
+  char name[64] = "";
+  char word[96];
+  driver->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+  snprintf(word, sizeof word, "%s:%s", fault, name);
+  return has_word(word);
+}
+
+static void crash(void) {
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  signal(SIGSEGV, SIG_DFL);
+  raise(SIGSEGV);
+}
+
+/* Brings the program's deadline forward, if it has one, so that the test need not wait. */
+static void hang(void) {
+  if (alarm(1) == 0) exit(EXIT_FAILURE);
+  for (;;) pause();
+}
+
 static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                              const size_t* offset, const size_t* global, const size_t* local,
                              cl_uint waits, const cl_event* wait_list, cl_event* event) {
   static int kernels;
+  if (has_fault("crashes", kernel)) crash();
+  if (has_fault("hangs", kernel)) hang();
   /* The first launch only finishes the build. */
-  if (kernels++ > KERNELS_RUN)
+  if (has_fault("skips", kernel) || (has_word("tires") && kernels++ > KERNELS_RUN))
     return driver->clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
   return driver->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits,
                                         wait_list, event);
