@@ -134,6 +134,11 @@ links_plugin = (
   and not meson.is_subproject()
   and not meson.is_cross_build()
 )
+plugin_link = gstreamer_plugins / 'libgstclvideo.so'
+if links_plugin and fs.exists(plugin_link) and not fs.is_symlink(plugin_link)
+  message(plugin_link, 'belongs to another install, which GStreamer will go on taking.')
+  links_plugin = false
+endif
 
 plugin = library(
   'gstclvideo',
@@ -152,10 +157,10 @@ plugin = library(
   install_rpath: '$ORIGIN/..' + (links_plugin ? ':' + installed_libdir : ''),
 )
 if links_plugin
-  meson.add_install_script(
-    files('../scripts/link-plugin'),
-    installed_libdir / 'gstreamer-1.0' / 'libgstclvideo.so',
-    gstreamer_plugins,
+  install_symlink(
+    'libgstclvideo.so',
+    pointing_to: installed_libdir / 'gstreamer-1.0' / 'libgstclvideo.so',
+    install_dir: gstreamer_plugins,
   )
 endif
 plugin_directory = meson.current_build_dir()
