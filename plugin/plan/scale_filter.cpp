@@ -8,7 +8,7 @@ namespace {
 
 constexpr double kRounding = 1e-9;
 
-struct Shape {
+struct FilterShape {
   double radius;
   std::function<double(double)> at;
 };
@@ -19,7 +19,7 @@ double sinc(double x) {
 }
 
 // Mitchell and Netravali's family of cubics.
-Shape cubic(double b, double c) {
+FilterShape cubic(double b, double c) {
   return {2, [b, c](double x) {
             x = std::abs(x);
             if (x < 1)
@@ -28,7 +28,7 @@ Shape cubic(double b, double c) {
           }};
 }
 
-Shape shape_of(const ScaleFilter& filter) {
+FilterShape shape_of(const ScaleFilter& filter) {
   switch (filter.method) {
     case ScaleMethod::four_tap:
       return {2, sinc};
@@ -68,7 +68,7 @@ bool AxisMap::is_one_to_one() const {
 }
 
 Weights scale_weights(const ScaleFilter& filter, const AxisMap& map) {
-  const Shape shape = shape_of(filter);
+  const FilterShape shape = shape_of(filter);
   const double stretch = stretch_of(filter, map);
   const std::function stretched = [&](double distance) { return shape.at(distance / stretch); };
 
@@ -86,7 +86,7 @@ Weights scale_weights(const ScaleFilter& filter, const AxisMap& map) {
 }
 
 CurvePtr sampled_shape(const ScaleFilter& filter) {
-  const Shape shape = shape_of(filter);
+  const FilterShape shape = shape_of(filter);
   return std::make_shared<Curve>([&](double x) { return shape.at(x * shape.radius); }, 1);
 }
 

@@ -8,7 +8,7 @@ namespace {
 // An edge that runs along the side of a pixel does not touch it, whatever rounding says.
 constexpr double kHair = 1e-7;
 
-struct Side {
+struct PolygonSide {
   Point top;
   Point bottom;
   int winding;
@@ -23,11 +23,11 @@ struct Side {
   }
 };
 
-std::vector<Side> sides_of(std::span<const Point> corners) {
-  std::vector<Side> sides;
+std::vector<PolygonSide> sides_of(std::span<const Point> corners) {
+  std::vector<PolygonSide> sides;
   Point from = corners.back();
   for (const Point to : corners) {
-    sides.push_back(from.y <= to.y ? Side{from, to, 1} : Side{to, from, -1});
+    sides.push_back(from.y <= to.y ? PolygonSide{from, to, 1} : PolygonSide{to, from, -1});
     from = to;
   }
   return sides;
@@ -37,7 +37,7 @@ std::vector<Side> sides_of(std::span<const Point> corners) {
 
 // A pixel is touched if its middle row meets the inside, or a side passes through it.
 MaskPtr draw_polygon(std::span<const Point> corners, Point margin, const Rect& area) {
-  const std::vector<Side> sides = sides_of(corners);
+  const std::vector<PolygonSide> sides = sides_of(corners);
   std::vector<uint8_t> cells(area.area());
   std::vector<std::pair<double, int>> crossings;
   for (int y = area.y.begin; y < area.y.end; ++y) {
@@ -53,7 +53,7 @@ MaskPtr draw_polygon(std::span<const Point> corners, Point margin, const Rect& a
     const double below = y + 1 + margin.y;
     const double middle = y + 0.5;
     crossings.clear();
-    for (const Side& side : sides) {
+    for (const PolygonSide& side : sides) {
       if (side.bottom.y <= above + kHair || side.top.y >= below - kHair) continue;
       const auto [left, right] = side.between(above, below);
       cover(left - margin.x, right + margin.x);

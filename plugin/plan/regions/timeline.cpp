@@ -8,7 +8,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // Containers and videorate round times, so those this close are one moment.
-constexpr Time kRounding = 1ms;
+constexpr Time kSameMoment = 1ms;
 
 bool is_box(const Detection& detection) {
   return !detection.shape.is_only_mask;
@@ -39,7 +39,7 @@ void bridge(std::vector<Detection>& boxes, const std::vector<Detection>& later) 
 }
 
 bool is_between(Time frame, const Sighting* earlier, const Timing& timing) {
-  return timing.bridge && earlier != nullptr && frame - earlier->time > kRounding;
+  return timing.bridge && earlier != nullptr && frame - earlier->time > kSameMoment;
 }
 
 }  // namespace
@@ -60,8 +60,8 @@ void Timeline::promise(Time next) {
 
 bool Timeline::is_settled_for(Time frame, const Timing& timing) const {
   const auto has_all_up_to = [&](Time time) {
-    return promised_ > time + kRounding ||
-           (!sightings_.empty() && sightings_.back().time >= time - kRounding);
+    return promised_ > time + kSameMoment ||
+           (!sightings_.empty() && sightings_.back().time >= time - kSameMoment);
   };
   const bool lacks_next = is_between(frame, standing_at(frame, timing), timing) &&
                           first_after(frame) == sightings_.end();
@@ -70,7 +70,7 @@ bool Timeline::is_settled_for(Time frame, const Timing& timing) const {
 
 Timeline::Taken Timeline::take(Time frame, const Timing& timing,
                                const std::function<Affine(const Sighting&)>& place) {
-  while (sightings_.size() > 1 && sightings_[1].time <= frame + kRounding) sightings_.pop_front();
+  while (sightings_.size() > 1 && sightings_[1].time <= frame + kSameMoment) sightings_.pop_front();
   const auto placed = [&](const Sighting& sighting) {
     std::vector<Detection> detections = sighting.detections;
     const Affine map = place(sighting);
@@ -83,9 +83,9 @@ Timeline::Taken Timeline::take(Time frame, const Timing& timing,
   if (earlier != nullptr) all = placed(*earlier);
   auto later = first_after(frame);
   if (is_between(frame, earlier, timing) && later != sightings_.end() &&
-      later->time <= frame + timing.bridge_reach() + kRounding)
+      later->time <= frame + timing.bridge_reach() + kSameMoment)
     bridge(all, placed(*later++));
-  for (; later != sightings_.end() && later->time <= frame + timing.lead + kRounding &&
+  for (; later != sightings_.end() && later->time <= frame + timing.lead + kSameMoment &&
          all.size() <= kMaxRegions;
        ++later) {
     for (Detection& each : placed(*later)) {
@@ -96,7 +96,7 @@ Timeline::Taken Timeline::take(Time frame, const Timing& timing,
 }
 
 Timeline::Iterator Timeline::first_after(Time frame) const {
-  return std::ranges::upper_bound(sightings_, frame + kRounding, {}, &Sighting::time);
+  return std::ranges::upper_bound(sightings_, frame + kSameMoment, {}, &Sighting::time);
 }
 
 const Sighting* Timeline::standing_at(Time frame, const Timing& timing) const {
@@ -104,7 +104,7 @@ const Sighting* Timeline::standing_at(Time frame, const Timing& timing) const {
   if (later == sightings_.begin()) return nullptr;
   const Sighting& latest = *std::prev(later);
   const Time age = frame - latest.time;
-  return latest.never_ages || age <= kRounding || age < timing.max_age ? &latest : nullptr;
+  return latest.never_ages || age <= kSameMoment || age < timing.max_age ? &latest : nullptr;
 }
 
 }  // namespace clvideo
