@@ -5,8 +5,6 @@
 #include <gmock/gmock.h>
 #include <gst/analytics/analytics.h>
 
-#include <cmath>
-
 #include "support/accuracy.hpp"
 #include "support/merger.hpp"
 #include "support/reference_regions.hpp"
@@ -99,12 +97,12 @@ TEST_P(Analytics, DetectionsAreCoveredAndPassedOn) {
   frame.object("face", {40, 30, 200, 100}, 0.6F);
   frame.object("face", {0, 0, 9, 9}, 0.4F);
   frame.object("tree", {300, 0, 9, 9});
-  frame.object("face", {280, 150, 20, 10}, -1, static_cast<float>(M_PI / 2));
+  frame.object("face", {280, 150, 20, 10}, -1, 0.5F);
   const Harness first(on_path("clblur sigma=1"), input.caps());
   const Harness harness(on_path("clblur method=fill roi=face min-confidence=0.5"), input.caps());
   EXPECT_TRUE(is_within(
       Limit::exact, harness.process(first.push_and_pull(frame.take())),
-      pasted(pasted(input, black(input), {40, 30, 200, 100}), black(input), {285, 145, 10, 20})));
+      pasted(pasted(input, black(input), {40, 30, 200, 100}), black(input), {278, 145, 24, 20})));
   EXPECT_EQ(count_of(harness.element(), "boxes-seen"), 4);
   expect_path(harness.element());
 }

@@ -128,6 +128,71 @@ TEST_F(ClRegions, AFlushDropsWhatWasFoundButNotAStillPicture) {
   }
 }
 
+TEST_F(ClRegions, FramesWithNoTimeOfTheirOwnPairUpByCount) {
+  for (const GstClockTime time : {GST_CLOCK_TIME_NONE, GstClockTime{0}}) {
+    const auto stamped = [&](BufferPtr buffer) {
+      GST_BUFFER_PTS(buffer.get()) = time;
+      return buffer;
+    };
+    const Merger merger("", frame_.caps(), "boxes_0", frame_.caps());
+    for (int i = 0; i < 3; ++i) merger.push(stamped(frame_.to_buffer()));
+    for (const guint x : {0, 20, 40}) {
+      merger.push_side(stamped(with_boxes(frame_, {{static_cast<int>(x), 0, 8, 8}})));
+      EXPECT_EQ(rois_on(merger.pull()), (Rois{{x, 0, 8, 8}}));
+    }
+  }
+}
+
+TEST_F(ClRegions, VideoOfVariableRateIsWaitedForAndAges) {
+  const Merger merger("bridge=false", frame_.caps(), "boxes_0",
+                      "video/x-raw,format=GRAY8,width=32,height=24,framerate=0/1");
+  for (const int time : {0, 40}) {
+    merger.push(at(time, frame_.to_buffer()));
+    merger.push(at(time + 20, frame_.to_buffer()));
+    BufferPtr side = at(time, with_boxes(small_, {{time / 4, 0, 8, 8}}));
+    GST_BUFFER_DURATION(side.get()) = 40 * GST_MSECOND;
+    merger.push_side(std::move(side));
+    for (int i = 0; i < 2; ++i) EXPECT_EQ(rois_on(merger.pull()), (Rois{{time / 2U, 0, 16, 16}}));
+  }
+  merger.end_side();
+  merger.push(at(1000, frame_.to_buffer()));
+  EXPECT_TRUE(is_unknown(merger.pull()));
+}
+
+TEST_F(ClRegions, TheNextSegmentsFramesWaitAgain) {
+  const Merger merger("bridge=false", frame_.caps(), "boxes_0", frame_.caps());
+  BufferPtr overlong = at(0, with_boxes(frame_, {{0, 0, 8, 8}}));
+  GST_BUFFER_DURATION(overlong.get()) = 100 * GST_MSECOND;
+  merger.push_side(std::move(overlong));
+  gst_harness_push_event(merger.side(), gst_event_new_segment_done(GST_FORMAT_TIME, 0));
+  merger.push(at(40, frame_.to_buffer()));
+  EXPECT_EQ(rois_on(merger.pull()), (Rois{{0, 0, 8, 8}}));
+  gst_harness_push_event(merger.main().get(), gst_event_new_segment_done(GST_FORMAT_TIME, 0));
+  for (const int time : {80, 120}) merger.push(at(time, frame_.to_buffer()));
+  merger.push_side(at(80, with_boxes(frame_, {{20, 0, 8, 8}})));
+  EXPECT_EQ(rois_on(merger.pull()), (Rois{{20, 0, 8, 8}}));
+}
+
+TEST_F(ClRegions, RegionsThatAStockScalerMayHaveMisplacedCoverTheFrame) {
+  const std::string masks = " t. ! queue ! clscale ! video/x-raw,width=80 ! r.mask_0";
+  std::vector<std::string> branches{
+      "clscale video-direction=180 ! tee name=t ! queue ! videoscale ! "
+      "video/x-raw,width=160,height=120 ! clregions name=r"};
+#if !GST_CHECK_VERSION(1, 28, 0)
+  branches.emplace_back(
+      "tee name=t ! queue ! clregions name=r ! videoscale ! "
+      "video/x-raw,width=160,height=160,pixel-aspect-ratio=1/1");
+#endif
+  for (const std::string& branch : branches) {
+    const Pipeline pipeline(
+        "videotestsrc num-buffers=3 pattern=ball ! video/x-raw,format=GRAY8,pixel-aspect-ratio=1/1 "
+        "! " +
+        branch + " ! clblur name=blur roi=mask method=fill ! fakesink" + masks);
+    EXPECT_EQ(pipeline.run(), "");
+    EXPECT_EQ(count_of(pipeline["blur"], "frames-covered-whole"), 3) << branch;
+  }
+}
+
 TEST_F(ClRegions, AReleasedPadIsNoLongerWaitedFor) {
   const Harness harness("clregions", frame_.caps());
   const ObjectPtr<GstPad> pad(gst_element_request_pad_simple(harness.element(), "mask_%u"));
@@ -175,7 +240,9 @@ void expect_own_boxes(const Pipeline& pipeline, guint first, guint count) {
 TEST_F(ClRegions, DefaultQueuesNeverDeadlockAndSeeksReachEveryBranch) {
   for (const std::string& side :
        {std::string("t. ! queue"), std::string(kSource),
-        std::string("t. ! queue ! videorate ! video/x-raw,framerate=1/1")}) {
+        std::string("t. ! queue ! videorate ! video/x-raw,framerate=1/1"),
+        std::string(
+            "t. ! queue ! r.mask_0 t. ! queue max-size-time=100000000 ! r.boxes_1 t. ! queue")}) {
     SCOPED_TRACE(side);
     const Pipeline pipeline(
         std::string(kSource) +

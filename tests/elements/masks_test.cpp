@@ -168,6 +168,20 @@ TEST_P(Masks, AreHeldAndFollowThePictureThroughAScaler) {
   expect_path(harness.element());
 }
 
+TEST_P(Masks, AreHeldWhenMuchOfThemIsLost) {
+  const Image input = Image::noise(raw_caps("GRAY8", 40, 8));
+  const Harness harness(on_path("clblur method=fill roi=mask roi-hold=1"), input.caps());
+  const auto stripes = [](bool both) {
+    return gray8(40, 8, [=](int, int x, int) { return x < 4 || (both && x >= 36) ? 255 : 0; });
+  };
+  harness.process(with_mask(input, stripes(true)));
+  const Image one = pasted(input, black(input), {0, 0, 4, 8});
+  EXPECT_TRUE(is_within(Limit::exact, harness.process(with_mask(input, stripes(false))),
+                        pasted(one, black(input), {36, 0, 4, 8})));
+  EXPECT_TRUE(is_within(Limit::exact, harness.process(with_mask(input, stripes(false))), one));
+  expect_path(harness.element());
+}
+
 TEST_P(Masks, AMalformedOneCoversTheWholeFrame) {
   const Image input = Image::noise(raw_caps("GRAY8", 32, 24));
   const std::vector<std::function<void(GstBuffer*, GstVideoMeta&)>> faults{

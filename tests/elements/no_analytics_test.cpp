@@ -3,7 +3,7 @@
 
 #include "support/accuracy.hpp"
 #include "support/buffers.hpp"
-#include "support/harness.hpp"
+#include "support/merger.hpp"
 
 namespace clvideo::test {
 namespace {
@@ -36,6 +36,17 @@ TEST(NoAnalytics, TheWholeFrameIsCoveredUnlessThereAreRoiMetas) {
   EXPECT_THAT(harness.message(GST_MESSAGE_WARNING), testing::HasSubstr("-Danalytics=enabled"));
   EXPECT_TRUE(
       is_within(Limit::exact, harness.process(with_unreadable_meta(input.to_buffer())), black));
+}
+
+TEST(NoAnalytics, TheWarningComesThroughASideBranchToo) {
+  const Image input = Image::noise(raw_caps("GRAY8", 32, 24));
+  const Merger merger("", input.caps(), "boxes_0", input.caps());
+  merger.push_side(at(0, with_unreadable_meta(input.to_buffer())));
+  merger.push(at(0, input.to_buffer()));
+  const Harness harness("clblur method=fill roi=face", input.caps());
+  EXPECT_TRUE(
+      is_within(Limit::exact, harness.process(merger.pull()), exact_fill(input.info, 0xff000000)));
+  EXPECT_THAT(harness.message(GST_MESSAGE_WARNING), testing::HasSubstr("-Danalytics=enabled"));
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ std::optional<std::vector<Box>> taken(Timeline timeline, Time frame, const Timin
   std::vector<Box> boxes;
   boxes.reserve(all.detections.size());
   for (const Detection& each : all.detections) boxes.push_back(each.shape.box);
-  return all.is_unknown ? std::nullopt : std::optional(boxes);
+  return all.unknown ? std::nullopt : std::optional(boxes);
 }
 
 TEST(Timeline, BridgesLeadsAndAges) {
@@ -56,6 +56,15 @@ TEST(Timeline, IsSettledOnceNothingToComeCouldMatter) {
   timeline.add(sighting(200ms, {}));
   EXPECT_TRUE(timeline.is_settled_for(40ms, {}));
   EXPECT_FALSE(timeline.is_settled_for(40ms, {.lead = 300ms}));
+}
+
+TEST(Timeline, AnEllipseWouldNotHoldBothOfTwoJoinedBoxes) {
+  Timeline timeline;
+  timeline.add(sighting(0ms, {{20, 20, 100, 100}}));
+  timeline.add(sighting(100ms, {{90, 90, 100, 100}}));
+  EXPECT_TRUE(timeline.take(50ms, {}, [](const Sighting&) { return Affine{}; })
+                  .detections.at(0)
+                  .shape.needs_corners);
 }
 
 }  // namespace

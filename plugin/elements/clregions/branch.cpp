@@ -6,8 +6,17 @@
 #include "memory/video_formats.hpp"
 
 namespace clvideo {
+namespace {
+
+bool shows_all_upright(const FramingRecord& framing) {
+  return Orientation::of(framing.to_source) == Orientation{} &&
+         framing.picture.grown(1).contains(framing.source_in_frame()(Box{0, 0, 1, 1}).pixels());
+}
+
+}  // namespace
 
 void Branch::on_event(GstEvent* event) {
+  if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) last_stated_.reset();
   if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) gst_event_copy_segment(event, &segment_);
   if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS) return;
   size_ = size_in(caps_in(event));
@@ -34,6 +43,14 @@ std::pair<std::optional<Time>, std::optional<Time>> Branch::running_times(
   return segment_.rate < 0 ? std::pair(end, begin) : std::pair(begin, end);
 }
 
+Time Branch::time_of(GstBuffer* buffer) {
+  const Time stated = running_times(GST_BUFFER_PTS(buffer), GST_BUFFER_DURATION(buffer))
+                          .first.value_or(last_stated_.value_or(Time{}));
+  const bool repeats = last_stated_ && std::chrono::abs(stated - *last_stated_) < kSameMoment / 2;
+  last_stated_ = stated;
+  return last_time_ = repeats ? last_time_ + 3 * kSameMoment : stated;
+}
+
 Rect Branch::visible_area(GstBuffer* buffer) const {
   const GstVideoCropMeta* crop = gst_buffer_get_video_crop_meta(buffer);
   const Rect area =
@@ -43,7 +60,7 @@ Rect Branch::visible_area(GstBuffer* buffer) const {
   return area.empty() ? Rect::of(size_) : area;
 }
 
-std::optional<Detection> Branch::mask_in(GstBuffer* buffer, GQuark type) const {
+std::optional<Detection> Branch::mask_in(GstBuffer* buffer, GQuark type) {
   const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
   const MaskLayout layout =
       meta != nullptr ? MaskLayout::of(*meta)
@@ -51,14 +68,17 @@ std::optional<Detection> Branch::mask_in(GstBuffer* buffer, GQuark type) const {
                                    static_cast<int>(GST_ROUND_UP_4(int64_t{size_.width}))};
   auto cells = layout.format == GST_VIDEO_FORMAT_GRAY8 ? mask_bytes(buffer, layout) : std::nullopt;
   if (!cells) return Detection{.shape = {.is_only_mask = true}, .type = type, .has_bad_mask = true};
-  const auto mask = std::make_shared<Mask>(layout.size, std::move(*cells));
-  if (mask->used().empty()) return std::nullopt;
-  return Detection{Shape::of(PlacedMask{mask, Box::of(Rect::of(layout.size))}), type};
+  // The same mask again keeps its plan, and is not sent to the device again.
+  if (!last_mask_ || last_mask_->size() != layout.size ||
+      !std::ranges::equal(last_mask_->cells(), *cells))
+    last_mask_ = std::make_shared<Mask>(layout.size, std::move(*cells));
+  if (last_mask_->used().empty()) return std::nullopt;
+  return Detection{Shape::of(PlacedMask{last_mask_, Box::of(Rect::of(layout.size))}), type};
 }
 
-Sighting Branch::sighting_in(GstBuffer* buffer, std::optional<GQuark> mask_type) const {
+Sighting Branch::sighting_in(GstBuffer* buffer, std::optional<GQuark> mask_type) {
   const Rect visible = visible_area(buffer);
-  if (visible.empty()) return {.is_unknown = true};
+  if (visible.empty()) return {.unknown = Unknown::side_branch};
   Findings findings;
   if (!mask_type) {
     findings = findings_in(buffer);
@@ -77,16 +97,20 @@ Sighting Branch::sighting_in(GstBuffer* buffer, std::optional<GQuark> mask_type)
   return {.detections = std::move(findings.detections),
           .source = framing ? framing->source : visible.size(),
           .has_framing = framing.has_value(),
-          .is_unknown = findings.unknown.has_value(),
-          .never_ages = has_rate_zero_};
+          .is_all_of_source = !framing || shows_all_upright(*framing),
+          .unknown = findings.unknown};
 }
 
 // A framing may date from before the branches parted, and stock scalers drop it.
-Affine placement_of(const Sighting& sighting, const std::optional<FramingRecord>& framing,
-                    const Rect& visible) {
-  const bool shares_source = framing && framing->source == sighting.source &&
-                             (sighting.has_framing || sighting.source != visible.size());
-  return shares_source ? framing->source_in_frame() : Affine::from_unit_to(Box::of(visible));
+std::optional<Affine> placement_of(const Sighting& sighting,
+                                   const std::optional<FramingRecord>& framing,
+                                   const Rect& visible) {
+  const bool frame_is_source = sighting.source == visible.size();
+  if (framing && framing->source == sighting.source && (sighting.has_framing || !frame_is_source))
+    return framing->source_in_frame();
+  // The frames may have been turned or cropped as the side buffers were, or not.
+  if (!frame_is_source && !sighting.is_all_of_source) return std::nullopt;
+  return Affine::from_unit_to(Box::of(visible));
 }
 
 }  // namespace clvideo

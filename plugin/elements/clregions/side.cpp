@@ -7,9 +7,12 @@ namespace clvideo {
 void Side::add(Sighting sighting, GstBuffer* buffer) {
   const auto [begin, end] =
       branch.running_times(GST_BUFFER_PTS(buffer), GST_BUFFER_DURATION(buffer));
-  sighting.time = last_time = begin.value_or(last_time);
+  sighting.time = last_time = branch.time_of(buffer);
+  // Video of variable rate shows itself by a second buffer with a duration.
+  sighting.never_ages = branch.has_rate_zero() && (buffers == 0 || !end);
   timeline.add(std::move(sighting));
-  if (end) timeline.promise(*end);
+  if (end && begin == last_time) timeline.promise(*end);
+  mask_bytes = takes_masks ? gst_buffer_get_size(buffer) : 0;
   ++buffers;
   has_rate_zero = branch.has_rate_zero();
   has_durations = end.has_value();
@@ -23,7 +26,7 @@ void Side::on_event(GstEvent* event) {
       is_flushing = true;
       timeline = {};
       has_ended = has_stalled = has_rate_zero = false;
-      buffers = 0;
+      buffers = segments_done = 0;
       ++flushes;
       break;
     case GST_EVENT_FLUSH_STOP:
@@ -32,11 +35,15 @@ void Side::on_event(GstEvent* event) {
       break;
     case GST_EVENT_STREAM_START:
     case GST_EVENT_SEGMENT:
-      has_ended = false;
+      has_ended = is_between_segments = false;
       break;
     case GST_EVENT_EOS:
-    case GST_EVENT_SEGMENT_DONE:
       has_ended = true;
+      break;
+    case GST_EVENT_SEGMENT_DONE:
+      is_between_segments = true;
+      ++segments_done;
+      timeline.forget_promise();
       break;
     case GST_EVENT_GAP: {
       GstClockTime start = 0;
@@ -53,11 +60,12 @@ void Side::on_event(GstEvent* event) {
   if (is_flagged(event, GST_EVENT_TYPE_SERIALIZED)) branch.on_event(event);
 }
 
-bool Side::is_awaited_for(Time frame, const Timing& of_element, bool frames_have_rate_zero) const {
-  // A branch of variable-rate video has that rate too, and has more to come.
-  const bool is_still = has_rate_zero && !frames_have_rate_zero && (buffers == 1 || !has_durations);
-  return !has_ended && !has_stalled && !is_still &&
-         !timeline.is_settled_for(frame, timing(of_element));
+bool Side::is_awaited_for(Time frame, uint64_t segments_before, const Timing& of_element) const {
+  const bool is_done = has_ended || (is_between_segments && segments_done > segments_before);
+  // A loop may start before the last buffer of the one before has ended.
+  const bool trusts_promise = segments_done >= segments_before;
+  return !is_done && !has_stalled &&
+         !timeline.is_settled_for(frame, timing(of_element), trusts_promise);
 }
 
 }  // namespace clvideo

@@ -12,7 +12,10 @@ struct Side {
   Timing timing(const Timing& of_element) const {
     return takes_masks ? Timing{of_element.max_age, false} : of_element;
   }
-  bool is_awaited_for(Time frame, const Timing& of_element, bool frames_have_rate_zero) const;
+  // `segments_before` counts the segments that the frames' branch had done before this frame.
+  bool is_awaited_for(Time frame, uint64_t segments_before, const Timing& of_element) const;
+  // An application may send a picture now and then, and never end its stream.
+  bool sends_pictures() const { return has_rate_zero && !has_durations; }
   // It stands through seeks.
   bool is_one_picture() const { return has_rate_zero && buffers == 1; }
 
@@ -22,10 +25,13 @@ struct Side {
   Time last_time{};
   uint64_t buffers = 0;
   uint64_t flushes = 0;
+  uint64_t segments_done = 0;
+  size_t mask_bytes = 0;  // of the last buffer
   bool has_rate_zero = false;
   bool has_durations = false;
   bool is_flushing = false;
   bool has_ended = false;
+  bool is_between_segments = false;
   bool has_stalled = false;
   std::chrono::steady_clock::time_point last_heard;
 };

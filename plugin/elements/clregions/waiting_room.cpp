@@ -12,12 +12,23 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::chrono::seconds kStall = 10s;
+constexpr std::chrono::seconds kStallOfPictures = 2s;
 // For a side branch that keeps frames back, as videorate and batching detectors do.
 constexpr Time kSideDelay = 2s;
 constexpr size_t kMostHeld = 1024;
 constexpr size_t kMostSightings = 32;
 // The frames may be behind because they share a tee with the side branch, and come a longer way.
 constexpr size_t kMostSightingsWithNoFrame = 256;
+constexpr size_t kMostMaskBytesWithNoFrame = 64 << 20;
+
+// Decoders and filters pass the very event on.
+bool carry_one_stream(GstPad* a, GstPad* b) {
+  const auto start_of = [](GstPad* pad) {
+    const MiniObjectPtr<GstEvent> start(gst_pad_get_sticky_event(pad, GST_EVENT_STREAM_START, 0));
+    return start ? gst_event_get_seqnum(start.get()) : GST_SEQNUM_INVALID;
+  };
+  return start_of(a) != GST_SEQNUM_INVALID && start_of(a) == start_of(b);
+}
 
 }  // namespace
 
@@ -36,9 +47,9 @@ void WaitingRoom::open() {
   const Lock lock(mutex_);
   for (auto& [pad, side] : sides_) *side = {side->takes_masks};
   main_ = {};
-  last_time_.reset();
+  segments_done_ = 0;
   flow_ = GST_FLOW_OK;
-  is_flushing_ = has_ended_ = has_warned_ = false;
+  is_flushing_ = has_ended_ = has_warned_ = has_had_frame_ = false;
   is_open_ = true;
 }
 
@@ -69,12 +80,21 @@ void WaitingRoom::remove_side(GstPad* pad) {
 
 bool WaitingRoom::is_awaited(const Side& side) const {
   return !queue_.empty() && queue_.front().frame &&
-         side.is_awaited_for(queue_.front().time, timing_, frames_have_rate_zero_);
+         side.is_awaited_for(queue_.front().time, queue_.front().segments_before, timing_);
+}
+
+// Of all that a side branch may need to see before it answers for the first frame.
+bool WaitingRoom::is_within_reach(Time time) const {
+  return time - queue_.front().time < timing_.bridge_reach() + timing_.lead + kSideDelay;
 }
 
 bool WaitingRoom::has_room_for(const Side& side) const {
-  return is_awaited(side) ||
-         side.timeline.size() < (queue_.empty() ? kMostSightingsWithNoFrame : kMostSightings);
+  const size_t held = side.timeline.size();
+  if (held < kMostSightings || is_awaited(side)) return true;
+  // It may share a tee with the branch that is awaited.
+  if (is_starved_) return held < kMostHeld && is_within_reach(side.last_time);
+  return queue_.empty() && held < kMostSightingsWithNoFrame &&
+         held * side.mask_bytes < kMostMaskBytesWithNoFrame;
 }
 
 GstFlowReturn WaitingRoom::add_side_buffer(GstPad* pad, GstBuffer* buffer,
@@ -103,29 +123,26 @@ void WaitingRoom::on_side_event(GstPad* pad, GstEvent* event) {
 }
 
 bool WaitingRoom::has_room_for(Time frame) const {
-  if (is_starved_)
-    return queue_.size() < kMostHeld &&
-           frame - queue_.front().time < timing_.bridge_reach() + timing_.lead + kSideDelay;
+  if (is_starved_) return queue_.size() < kMostHeld && is_within_reach(frame);
   return std::ranges::none_of(queue_, [](const Item& item) { return item.frame != nullptr; });
 }
 
 GstFlowReturn WaitingRoom::add_frame(BufferPtr frame) {
-  const std::optional<Time> stated =
-      main_.running_times(GST_BUFFER_PTS(frame.get()), GST_BUFFER_DURATION(frame.get())).first;
+  const Time time = main_.time_of(frame.get());
   const Rect visible = main_.visible_area(frame.get());
   Lock lock(mutex_);
-  if (!last_time_) {
+  if (!std::exchange(has_had_frame_, true)) {
     // The base class may have asked before a live source was linked.
     lock.unlock();
     gst_pad_query(element_->srcpad, MiniObjectPtr<GstQuery>(gst_query_new_latency()).get());
     lock.lock();
   }
-  const Time time = stated.value_or(last_time_.value_or(Time{}));
-  last_time_ = time;
-  frames_have_rate_zero_ = main_.has_rate_zero();
   changed_.wait(lock, [&] { return is_refusing() || has_room_for(time); });
   if (is_refusing()) return GST_FLOW_FLUSHING;
-  queue_.push_back({.frame = std::move(frame), .time = time, .visible = visible});
+  queue_.push_back({.frame = std::move(frame),
+                    .time = time,
+                    .visible = visible,
+                    .segments_before = segments_done_});
   last_moved_ = std::chrono::steady_clock::now();
   wake();
   return flow_;
@@ -142,6 +159,7 @@ bool WaitingRoom::add_event(MiniObjectPtr<GstEvent> event) {
   changed_.wait(lock, [&] { return is_refusing() || queue_.size() < 2 * kMostHeld; });
   if (is_refusing()) return false;
   if (type == GST_EVENT_STREAM_START) has_ended_ = false;
+  if (type == GST_EVENT_SEGMENT_DONE) ++segments_done_;
   queue_.push_back({.event = std::move(event)});
   wake();
   return true;
@@ -150,10 +168,13 @@ bool WaitingRoom::add_event(MiniObjectPtr<GstEvent> event) {
 bool WaitingRoom::flush(MiniObjectPtr<GstEvent> event) {
   Lock lock(mutex_);
   const bool starts = GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_START;
+  if (!starts) main_.on_event(event.get());
   is_flushing_ = true;
+  segments_done_ = 0;
   is_starved_ = has_ended_ = false;
   for (auto& [pad, side] : sides_) {
     if (starts && !side->is_one_picture()) side->timeline = {};
+    side->segments_done = 0;
   }
   wake();
   if (!starts) changed_.wait(lock, [&] { return !is_sending_; });
@@ -201,7 +222,7 @@ bool WaitingRoom::seek(GstPad* main, GstEvent* event) {
         side->second->is_one_picture())
       continue;
     lock.unlock();
-    gst_pad_push_event(pad.get(), gst_event_ref(event));
+    if (!carry_one_stream(main, pad.get())) gst_pad_push_event(pad.get(), gst_event_ref(event));
     lock.lock();
   }
   --seeks_;
@@ -265,11 +286,12 @@ bool WaitingRoom::await_stall(Lock& lock) {
   auto next_stall = std::chrono::steady_clock::time_point::max();
   for (const auto& [pad, side] : sides_) {
     if (!is_awaited(*side)) continue;
-    const auto stall = std::max(last_moved_, side->last_heard) + kStall;
+    const auto stall = std::max(last_moved_, side->last_heard) +
+                       (side->sends_pictures() ? kStallOfPictures : kStall);
     next_stall = std::min(next_stall, stall);
     if (stall > std::chrono::steady_clock::now()) continue;
     side->has_stalled = true;
-    if (std::exchange(has_warned_, true)) return false;
+    if (side->sends_pictures() || std::exchange(has_warned_, true)) return false;
     const std::string warning = text(GST_PAD_NAME(pad), " has had nothing for ", kStall.count(),
                                      " s, so frames go on without it, marked as unknown. Check "
                                      "that its branch runs, and begins with a queue.");
@@ -289,14 +311,14 @@ void WaitingRoom::send_frame(Lock& lock, Item item) {
         item.time, side->timing(timing_),
         [&](const Sighting& sighting) { return placement_of(sighting, framing, item.visible); });
     std::ranges::move(taken.detections, std::back_inserter(all.detections));
-    all.is_unknown = all.is_unknown || taken.is_unknown;
+    all.unknown = std::max(all.unknown, taken.unknown);
   }
   wake();
   lock.unlock();
-  if (all.is_unknown || !all.detections.empty()) {
+  if (all.unknown || !all.detections.empty()) {
     item.frame = with_writable_metas(std::move(item.frame));
     add_detections(item.frame.get(), all.detections, item.visible);
-    if (all.is_unknown) mark_unknown(item.frame.get(), Unknown::side_branch);
+    if (all.unknown) mark_unknown(item.frame.get(), *all.unknown);
   }
   const GstFlowReturn flow = gst_pad_push(element_->srcpad, item.frame.release());
   lock.lock();

@@ -46,11 +46,13 @@ class WaitingRoom {
     MiniObjectPtr<GstEvent> event;
     Time time{};
     Rect visible;
+    uint64_t segments_before = 0;
   };
 
   void wake();
   bool is_refusing() const { return !is_open_ || is_flushing_; }
   bool is_awaited(const Side& side) const;
+  bool is_within_reach(Time time) const;
   bool has_room_for(Time frame) const;
   bool has_room_for(const Side& side) const;
   bool flush(MiniObjectPtr<GstEvent> event);
@@ -71,11 +73,11 @@ class WaitingRoom {
   Timing timing_;
   std::map<GstPad*, std::shared_ptr<Side>> sides_;
   std::deque<Item> queue_;
-  std::optional<Time> last_time_;
+  uint64_t segments_done_ = 0;
   std::chrono::steady_clock::time_point last_moved_;
   GstFlowReturn flow_ = GST_FLOW_OK;
   int seeks_ = 0;
-  bool frames_have_rate_zero_ = false;
+  bool has_had_frame_ = false;
   bool is_open_ = false;
   bool is_flushing_ = false;
   bool is_sending_ = false;

@@ -35,12 +35,23 @@ std::optional<Affine> stated_move(GQuark kind, gpointer data) {
   return std::nullopt;
 }
 
+// Stock scalers then add borders, and do not tell of them.
+bool changes_shape(GQuark kind, gpointer data) {
+  if (!GST_VIDEO_META_TRANSFORM_IS_SCALE(kind)) return false;
+  const auto aspect = [](const GstVideoInfo* of) {
+    return 1.0 * of->width * of->par_n / of->height / of->par_d;
+  };
+  const auto [from, to] = *static_cast<GstVideoMetaTransform*>(data);
+  return std::abs(aspect(to) / aspect(from) - 1) > 1.0 / std::min(to->width, to->height);
+}
+
 gboolean carry_extra_regions(GstBuffer* to, GstMeta* meta, GstBuffer* /*from*/, GQuark kind,
                              gpointer data) {
   const std::optional<Affine> move = stated_move(kind, data);
   if (!move || !std::isnormal(move->determinant())) return FALSE;
   return guard<gboolean>(nullptr, FALSE, [&] {
     ExtraRegions moved = *extra_in(meta);
+    if (!moved.others.empty() && changes_shape(kind, data)) mark_unknown(to, Unknown::lost_framing);
     if (*move != Affine{}) moved.behind_rois.clear();
     for (Detection& each : moved.others) each.shape = each.shape.mapped(*move);
     add_extra_regions(to, std::move(moved));

@@ -23,9 +23,6 @@ struct ExtraRegions {
   std::vector<Detection> others;             // masks with no box, and copies in borders
 };
 
-// Why nobody knows what is in a frame.
-enum class Unknown { side_branch, unread_analytics };
-
 void register_region_metas();
 bool is_extra_regions_meta(const GstMeta* meta);
 // Null if the buffer has none.

@@ -85,6 +85,11 @@ bool Selector::is_in_doubt() {
         "A frame has GstAnalytics detections, which this build cannot read, so all of it is "
         "covered. Build clvideo with -Danalytics=enabled, or give it ROI metas.");
   }
+  if (unknown_ == Unknown::lost_framing) {
+    warnings_.whole_frame_covered(
+        "Another element has scaled a frame without saying where its picture went, so its regions "
+        "cannot be placed and all of it is covered. Scale with clscale, or after clblur.");
+  }
   return has_bad_mask_ || unknown_;
 }
 

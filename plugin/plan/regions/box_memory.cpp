@@ -77,16 +77,19 @@ void BoxMemory::OfOneType::take_found() {
 
 // Any overlap tells of motion, so that a fast object is followed too.
 void BoxMemory::OfOneType::succeed_best_match(Remembered& fresh) {
-  const Box& box = fresh.shape.box;
-  const Box showing = fresh.shape.showing();
+  const auto showing_of = [](const Shape& shape) {
+    return shape.is_only_mask ? shape.occupied().within(shape.showing()) : shape.showing();
+  };
+  const Box box = fresh.shape.occupied();
+  const Box showing = showing_of(fresh.shape);
   const auto likeness = [&](const Remembered& old) {
-    const Box was = old.shape.showing();
+    const Box was = showing_of(old.shape);
     return std::max(intersection_over_union(was, showing),
                     intersection_over_union(was.moved(old.drift().x, old.drift().y), showing));
   };
   const auto best = std::ranges::max_element(boxes, {}, likeness);
   if (best == boxes.end() || likeness(*best) == 0) return;
-  const Point from = best->shape.box.centre();
+  const Point from = best->shape.occupied().centre();
   fresh.motion = {(box.centre().x - from.x) / best->frames_lost,
                   (box.centre().y - from.y) / best->frames_lost};
   if (likeness(*best) >= kSameObject) boxes.erase(best);

@@ -1,5 +1,7 @@
 #include "plan/regions/mask.hpp"
 
+#include <cstring>
+
 namespace clvideo {
 namespace {
 
@@ -13,19 +15,18 @@ Range not_zero(std::span<const uint8_t> values) {
 
 Mask::Mask(Size size, std::vector<uint8_t> cells) : size_(size), cells_(std::move(cells)) {
   invariant(!cells_.empty() && std::ssize(cells_) == Rect::of(size).area(), "a mask is whole");
-  std::vector<uint8_t> columns(size.width);
-  std::vector<uint8_t> rows(size.height);
-  const uint8_t* cell = cells_.data();
-  for (uint8_t& row : rows) {
-    uint8_t any = 0;
-    for (uint8_t& column : columns) {
-      const uint8_t value = *cell++;
-      column |= value;
-      any |= value;
-    }
-    row = any;
+  const std::vector<uint8_t> zeros(size.width);
+  const auto is_blank = [&](std::span<const uint8_t> part) {
+    return std::memcmp(part.data(), zeros.data(), part.size()) == 0;
+  };
+  for (int y = 0; y < size.height; ++y) {
+    const auto row = std::span(cells_).subspan(size_t{1} * y * size.width, size.width);
+    if (is_blank(row)) continue;
+    if (used_.empty()) used_ = {not_zero(row), {y, y}};
+    if (!is_blank(row.first(used_.x.begin)) || !is_blank(row.subspan(used_.x.end)))
+      used_.x = used_.x.joined(not_zero(row));
+    used_.y.end = y + 1;
   }
-  used_ = {not_zero(columns), not_zero(rows)};
 }
 
 void Mask::append_words(std::vector<uint32_t>& words) const {

@@ -26,4 +26,11 @@ Shape Shape::mapped(const Affine& map) const {
   return result;
 }
 
+Box Shape::occupied() const {
+  if (!is_only_mask || !mask) return box;
+  const Affine turn = mask.orientation.about_origin();
+  const Affine to_unit = Affine::from_unit_to(turn(Box::of(Rect::of(mask.mask->size())))).inverse();
+  return Affine::from_unit_to(mask.area).after(to_unit).after(turn)(Box::of(mask.mask->used()));
+}
+
 }  // namespace clvideo

@@ -24,6 +24,8 @@ struct Shape {
   void limit_to(const Box& area) { limit = limit ? limit->within(area) : area; }
   // Before any margin.
   Box showing() const { return limit ? box.within(*limit) : box; }
+  // What tells where the object is. A mask with no box may have it anywhere in its area.
+  Box occupied() const;
   bool operator==(const Shape&) const = default;
 };
 
@@ -40,5 +42,8 @@ struct Detection {
   }
   bool operator==(const Detection&) const = default;
 };
+
+// Why nobody knows what is in a frame.
+enum class Unknown { side_branch, unread_analytics, lost_framing };
 
 }  // namespace clvideo

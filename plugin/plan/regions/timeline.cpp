@@ -7,9 +7,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Containers and videorate round times, so those this close are one moment.
-constexpr Time kSameMoment = 1ms;
-
 bool is_box(const Detection& detection) {
   return !detection.shape.is_only_mask;
 }
@@ -30,8 +27,10 @@ void bridge(std::vector<Detection>& boxes, const std::vector<Detection>& later) 
     for (size_t i = 0; i < earlier.size(); ++i) {
       if (!are_joined(earlier[i], next)) continue;
       has_joined = true;
-      boxes[i].shape.box = boxes[i].shape.box.joined(next.shape.box);
-      boxes[i].shape.needs_corners = boxes[i].shape.needs_corners || next.shape.needs_corners;
+      Shape& shape = boxes[i].shape;
+      shape.needs_corners =
+          shape.needs_corners || next.shape.needs_corners || shape.box != next.shape.box;
+      shape.box = shape.box.joined(next.shape.box);
       boxes[i].confidence = std::max(boxes[i].confidence, next.confidence);
     }
     if (!has_joined && is_box(next)) boxes.push_back(next);
@@ -58,9 +57,9 @@ void Timeline::promise(Time next) {
   promised_ = std::max(promised_, next);
 }
 
-bool Timeline::is_settled_for(Time frame, const Timing& timing) const {
+bool Timeline::is_settled_for(Time frame, const Timing& timing, bool trusts_promise) const {
   const auto has_all_up_to = [&](Time time) {
-    return promised_ > time + kSameMoment ||
+    return (trusts_promise && promised_ > time + kSameMoment) ||
            (!sightings_.empty() && sightings_.back().time >= time - kSameMoment);
   };
   const bool lacks_next = is_between(frame, standing_at(frame, timing), timing) &&
@@ -68,17 +67,17 @@ bool Timeline::is_settled_for(Time frame, const Timing& timing) const {
   return has_all_up_to(frame + std::max(timing.lead, lacks_next ? timing.bridge_reach() : Time{}));
 }
 
-Timeline::Taken Timeline::take(Time frame, const Timing& timing,
-                               const std::function<Affine(const Sighting&)>& place) {
+Timeline::Taken Timeline::take(Time frame, const Timing& timing, const Place& place) {
   while (sightings_.size() > 1 && sightings_[1].time <= frame + kSameMoment) sightings_.pop_front();
+  const Sighting* earlier = standing_at(frame, timing);
+  Taken taken{.unknown = earlier != nullptr ? earlier->unknown : Unknown::side_branch};
   const auto placed = [&](const Sighting& sighting) {
-    std::vector<Detection> detections = sighting.detections;
-    const Affine map = place(sighting);
-    for (Detection& each : detections) each.shape = each.shape.mapped(map);
+    const std::optional<Affine> map = place(sighting);
+    if (!map) taken.unknown = Unknown::lost_framing;
+    std::vector<Detection> detections = map ? sighting.detections : std::vector<Detection>();
+    for (Detection& each : detections) each.shape = each.shape.mapped(*map);
     return detections;
   };
-  const Sighting* earlier = standing_at(frame, timing);
-  Taken taken{.is_unknown = earlier == nullptr || earlier->is_unknown};
   std::vector<Detection>& all = taken.detections;
   if (earlier != nullptr) all = placed(*earlier);
   auto later = first_after(frame);

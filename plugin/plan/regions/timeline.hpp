@@ -12,6 +12,9 @@ namespace clvideo {
 
 using Time = std::chrono::nanoseconds;
 
+// Containers and videorate round times, so those this close are one moment.
+constexpr Time kSameMoment = std::chrono::milliseconds(1);
+
 struct Timing {
   Time max_age = std::chrono::milliseconds(500);
   bool bridge = true;
@@ -26,8 +29,9 @@ struct Sighting {
   Time time{};
   std::vector<Detection> detections;  // in fractions of the source
   Size source;
-  bool has_framing = false;  // otherwise the source is the side buffer itself
-  bool is_unknown = false;
+  bool has_framing = false;      // otherwise the source is the side buffer itself
+  bool is_all_of_source = true;  // upright and uncropped
+  std::optional<Unknown> unknown;
   bool never_ages = false;
 };
 
@@ -37,15 +41,18 @@ class Timeline {
   void add(Sighting sighting);
   // No other sighting will come before this.
   void promise(Time next);
+  void forget_promise() { promised_ = Time::min(); }
   // Whether no sighting that is still to come could change what the frame takes.
-  bool is_settled_for(Time frame, const Timing& timing) const;
+  bool is_settled_for(Time frame, const Timing& timing, bool trusts_promise = true) const;
 
   struct Taken {
     std::vector<Detection> detections;
-    bool is_unknown = false;
+    std::optional<Unknown> unknown;
   };
-  // `place` gives the map from a sighting's source to the frame. Earlier frames are forgotten.
-  Taken take(Time frame, const Timing& timing, const std::function<Affine(const Sighting&)>& place);
+  // The map from a sighting's source to the frame, if that is known.
+  using Place = std::function<std::optional<Affine>(const Sighting&)>;
+  // Earlier frames are forgotten.
+  Taken take(Time frame, const Timing& timing, const Place& place);
   size_t size() const { return sightings_.size(); }
 
  private:
