@@ -29,9 +29,24 @@ struct PciAddress {
   bool operator==(const PciAddress&) const = default;
 };
 
+// Where a driver is known to differ from what the specification lets us assume, which is the
+// default.
+struct Quirks {
+  // A command that fails, fails those after it in its queue.
+  bool failures_spread = false;
+  // A wait spins on a core, and the results of a command are there once a poll has seen it end.
+  bool is_polled = false;
+  // The sampler has been measured on this kind of hardware, and needs no trial.
+  bool has_fine_sampler = false;
+  // A host pointer is used in place if it and its size are whole cache lines, and else mishandled.
+  bool takes_whole_lines = false;
+};
+
 struct DeviceInfo {
   std::string name;
+  std::string board;  // the product's name, where `name` is only the chip's
   std::string platform;
+  std::string platform_vendor;
   std::string version;
   DeviceKind kind = DeviceKind::cpu;
   Svm svm = Svm::none;
@@ -42,8 +57,7 @@ struct DeviceInfo {
   uint64_t local_memory = 0;
   size_t largest_group = 1;
   std::optional<PciAddress> pci_address;
-  // A command that fails is known to fail those after it in its queue.
-  bool failures_spread = false;
+  Quirks quirks;
 
   bool shares_host_memory() const { return kind != DeviceKind::discrete; }
 };

@@ -37,6 +37,12 @@ std::optional<PciAddress> pci_address_of(const cl::Device& device) {
                     static_cast<int>(bus.pci_device)};
 }
 
+Quirks quirks_of(std::string_view platform) {
+  if (platform.starts_with("NVIDIA"))
+    return {.failures_spread = true, .is_polled = true, .has_fine_sampler = true};
+  return {.takes_whole_lines = platform.starts_with("Intel") && platform.ends_with("Graphics")};
+}
+
 bool is_usable(const cl::Device& device) {
   const std::string version = device.getInfo<CL_DEVICE_VERSION>();
   return !version.starts_with("OpenCL 1.0") && !version.starts_with("OpenCL 1.1") &&
@@ -66,7 +72,7 @@ DeviceInfo describe(const cl::Device& device) {
   info.local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
   info.largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
   info.pci_address = pci_address_of(device);
-  info.failures_spread = info.platform.starts_with("NVIDIA");
+  info.quirks = quirks_of(info.platform);
   return info;
 }
 

@@ -18,10 +18,9 @@ FramePlaces places_of(std::span<const Binding> input, const Planes& output) {
 }
 
 void hand_over(ExternalMemory::Handover call, const cl::CommandQueue& queue,
-               std::span<const cl_mem> buffers, Fence* fence) {
-  if (buffers.empty()) return;
-  cl_event* done = fence != nullptr ? &(*fence->next_event())() : nullptr;
-  check(call(queue(), buffers.size(), buffers.data(), 0, nullptr, done),
+               std::span<const cl_mem> buffers, cl::Event* done) {
+  check(call(queue(), buffers.size(), buffers.data(), 0, nullptr,
+             done != nullptr ? &(*done)() : nullptr),
         "handing external memory over");
 }
 
@@ -154,10 +153,13 @@ void Executor::enqueue(const Submission& submission) {
   // Tables go first: from pageable memory, their upload would wait on the host for the frame's.
   lane.launcher.enqueue_tables(queue, frame);
   lane.uploader.enqueue_uploads(queue, submission.uploads, *submission.upload_fence);
-  hand_over(device_->external_memory().acquire, queue, submission.external, nullptr);
+  const std::span<const cl_mem> external = submission.external;
+  if (!external.empty())
+    hand_over(device_->external_memory().acquire, queue, external, frame.inner_event());
   lane.launcher.launch(queue, submission.input, submission.output, frame,
                        submission.download && is_across_bus_);
-  hand_over(device_->external_memory().release, queue, submission.external, &frame);
+  if (!external.empty())
+    hand_over(device_->external_memory().release, queue, external, frame.next_event());
   if (submission.download) submission.download(queue, frame);
   flush(queue);
   // After the second, this executor may be gone.

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <thread>
+#include <utility>
 
 #include "compute/spin.hpp"
 
@@ -10,12 +11,20 @@ namespace {
 
 using namespace std::chrono_literals;
 
+// A call that was refused may not have waited. Twice refused, the device has gone.
+cl_int wait_for(const cl::Event& event) noexcept {
+  const cl_int status = clWaitForEvents(1, &event());
+  const bool has_waited =
+      status == CL_SUCCESS || status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  return has_waited ? status : clWaitForEvents(1, &event());
+}
+
 // A query that fails leaves the command's fate unknown, so it waits the slow way and reports that.
 cl_int status_of(const cl::Event& event) noexcept {
   cl_int status = CL_QUEUED;
   const cl_int query =
       clGetEventInfo(event(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
-  return query == CL_SUCCESS ? status : clWaitForEvents(1, &event());
+  return query == CL_SUCCESS ? status : wait_for(event);
 }
 
 std::exception_ptr failure_of(cl_int status) {
@@ -50,7 +59,7 @@ cl::Event* Fence::next_event(Phase phase) {
 }
 
 cl::Event* Fence::inner_event(Phase phase) {
-  return timings_ || !device_->info().failures_spread ? next_event(phase) : nullptr;
+  return timings_ || !device_->info().quirks.failures_spread ? next_event(phase) : nullptr;
 }
 
 void Fence::promise(const QueuePtr& lane) {
@@ -114,14 +123,31 @@ std::exception_ptr Fence::outcome() noexcept {
   return failure_;
 }
 
-// NVIDIA's clWaitForEvents spins on a core and its callbacks come 20 ms late, so GPUs are polled.
-// A poll that met a submission in the driver's lock would cost both a sleep, so it gets in line.
 void Fence::await() noexcept {
   if (commands_ended_) return;
-  if (device_->info().kind == DeviceKind::cpu) {
-    if (const std::optional<cl::Event> last = pending()) clWaitForEvents(1, &(*last)());
-    look();
+  if (device_->info().quirks.is_polled) {
+    poll_until_ended();
+  } else {
+    block_until_ended();
   }
+}
+
+// Intel's driver notices a hang only in a wait, and may leave the command's status as it was.
+void Fence::block_until_ended() noexcept {
+  while (const std::optional<cl::Event> last = pending()) {
+    last_sleep_on_device() = std::chrono::steady_clock::now();
+    const cl_int status = wait_for(*last);
+    if (status == CL_SUCCESS || status_of(*last) < CL_COMPLETE) continue;
+    const std::lock_guard lock(mutex_);
+    if (commands_.empty() || commands_.back().event != *last) continue;
+    fail(status);
+    commands_.pop_back();
+  }
+}
+
+// NVIDIA's clWaitForEvents spins on a core and its callbacks come 20 ms late. A poll that met a
+// submission in the driver's lock would cost both a sleep, so it gets in line.
+void Fence::poll_until_ended() noexcept {
   static std::atomic<int> waiters = 0;
   ++waiters;
   const auto start = std::chrono::steady_clock::now();
@@ -152,19 +178,30 @@ void Fence::await() noexcept {
 void Fence::look() noexcept {
   if (commands_ended_ || is_promised_) return;
   const std::lock_guard lock(mutex_);
+  // A poll orders nothing: only a wait makes the results visible, and one on the last serves for
+  // all.
+  bool is_ordered = device_->info().quirks.is_polled;
   // The last command can succeed after an earlier one failed.
   for (; !commands_.empty(); commands_.pop_back()) {
     const auto& [event, phase] = commands_.back();
-    const cl_int status = status_of(event);
+    cl_int status = status_of(event);
     if (status > CL_COMPLETE) return;
+    if (!std::exchange(is_ordered, true)) {
+      const cl_int waited = wait_for(event);
+      if (status == CL_COMPLETE) status = waited;
+    }
     if (status != CL_COMPLETE) {
-      failure_ = failure_of(status);
-      device_->mark_lost();
+      fail(status);
     } else if (timings_ && phase != Phase::other) {
       timings_->nanoseconds[static_cast<size_t>(phase)] += duration_of(event);
     }
   }
   commands_ended_ = true;
+}
+
+void Fence::fail(cl_int status) noexcept {
+  failure_ = failure_of(status);
+  device_->mark_lost();
 }
 
 }  // namespace clvideo

@@ -63,6 +63,9 @@ class Fence {
   std::exception_ptr outcome() noexcept;
   void look() noexcept;
   void await() noexcept;
+  void block_until_ended() noexcept;
+  void poll_until_ended() noexcept;
+  void fail(cl_int status) noexcept;
 
   DevicePtr device_;
   std::shared_ptr<Counters> timings_;
