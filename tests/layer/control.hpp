@@ -13,6 +13,8 @@ struct Faults {
   int failing_call = 0;
   bool lasting = false;     // every later call fails too, as on a device that has gone
   int failing_command = 0;  // is accepted, does not do its work, and its event reports failure
+  // That command and the rest of its queue never end instead, which only a wait reports.
+  bool hangs = false;
   bool broken_compiler = false;
   // Each command starts late by a random time in this range.
   std::chrono::microseconds shortest_delay{0};

@@ -1,5 +1,6 @@
 // Retaining and releasing never fail: no program could do anything about it.
 #include <algorithm>
+#include <map>
 #include <mutex>
 #include <random>
 #include <set>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "calls.hpp"
+#include "pose.hpp"
 #include "stages.hpp"
 
 namespace clvideo::layer {
@@ -45,14 +47,16 @@ class Saboteur {
                 faults_.lasting ? calls_ >= faults_.failing_call : calls_ == faults_.failing_call);
   }
 
-  // A command with no event cannot report its failure, so the next on its queue fails too. So do
-  // all later kernels there, which no driver would run on arguments that never arrived.
+  // Where failures spread, one with no event fails the next command on its queue, and any fails all
+  // later kernels there.
   bool fails_command(std::string_view name, cl_command_queue queue, bool has_event) {
     const std::lock_guard lock(mutex_);
     const bool chosen = applies_to(name) && ++commands_ == faults_.failing_command;
-    const bool follows = owing_queues_.erase(queue) > 0 ||
-                         (name == "clEnqueueNDRangeKernel" && failed_queues_.contains(queue));
+    const bool follows =
+        owing_queues_.erase(queue) > 0 ||
+        ((faults_.hangs || name == "clEnqueueNDRangeKernel") && failed_queues_.contains(queue));
     if (!hits(name, chosen || follows)) return false;
+    if (!faults_.hangs && pose_of(sound_driver, queue).is_unforgiving()) return true;
     failed_queues_.insert(queue);
     if (!has_event) owing_queues_.insert(queue);
     return true;
@@ -70,12 +74,13 @@ class Saboteur {
   void mark_failed(cl_event event) {
     const std::lock_guard lock(mutex_);
     sound_driver.clRetainEvent(event);
-    failed_events_.insert(event);
+    last_statuses_[event] = faults_.hangs ? CL_SUBMITTED : CL_OUT_OF_RESOURCES;
   }
 
-  bool has_failed(cl_event event) {
+  // What a query says of a command that has ended.
+  cl_int last_status_of(cl_event event) {
     const std::lock_guard lock(mutex_);
-    return failed_events_.contains(event);
+    return last_statuses_.contains(event) ? last_statuses_.at(event) : CL_COMPLETE;
   }
 
  private:
@@ -96,7 +101,7 @@ class Saboteur {
   std::minstd_rand random_;
   std::set<cl_command_queue> owing_queues_;
   std::set<cl_command_queue> failed_queues_;
-  std::set<cl_event> failed_events_;
+  std::map<cl_event, cl_int> last_statuses_;
 };
 
 void stall(cl_command_queue queue, std::chrono::microseconds delay) {
@@ -149,15 +154,17 @@ void report_failed_events(cl_icd_dispatch& table) {
       [](auto next, cl_event event, cl_event_info name, size_t room, void* value, size_t* size) {
         const cl_int status = next(event, name, room, value, size);
         if (name == CL_EVENT_COMMAND_EXECUTION_STATUS && value != nullptr &&
-            *static_cast<cl_int*>(value) == CL_COMPLETE && immortal<Saboteur>().has_failed(event)) {
-          *static_cast<cl_int*>(value) = CL_OUT_OF_RESOURCES;
+            *static_cast<cl_int*>(value) == CL_COMPLETE) {
+          *static_cast<cl_int*>(value) = immortal<Saboteur>().last_status_of(event);
         }
         return status;
       });
   intercept<&cl_icd_dispatch::clWaitForEvents>(
       table, [](auto next, cl_uint count, const cl_event* events) {
         const cl_int status = next(count, events);
-        const auto failed = [](cl_event event) { return immortal<Saboteur>().has_failed(event); };
+        const auto failed = [](cl_event event) {
+          return immortal<Saboteur>().last_status_of(event) != CL_COMPLETE;
+        };
         return std::ranges::any_of(std::span(events, count), failed)
                    ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
                    : status;

@@ -20,13 +20,25 @@ Pose parse_pose(const std::string& words) {
                                                    {"no-images", &Pose::no_images},
                                                    {"external", &Pose::external},
                                                    {"few-formats", &Pose::few_formats},
-                                                   {"little-memory", &Pose::little_memory}};
+                                                   {"little-memory", &Pose::little_memory},
+                                                   {"read-only-formats", &Pose::read_only_formats},
+                                                   {"small-groups", &Pose::small_groups},
+                                                   {"tiny-groups", &Pose::tiny_groups},
+                                                   {"embedded", &Pose::embedded},
+                                                   {"coarse-sampler", &Pose::coarse_sampler},
+                                                   {"copies-host", &Pose::copies_host},
+                                                   {"unpinnable", &Pose::unpinnable},
+                                                   {"nvidia", &Pose::nvidia},
+                                                   {"intel", &Pose::intel},
+                                                   {"amd-card", &Pose::amd_card},
+                                                   {"amd-apu", &Pose::amd_apu}};
   Pose pose;
   std::istringstream stream(words);
   for (std::string word; std::getline(stream, word, ',');) {
     if (!traits.contains(word)) convict(("unknown word in CLVIDEO_LAYER_POSE: " + word).c_str());
     pose.*traits.at(word) = true;
   }
+  pose.nvidia = pose.nvidia || pose.external;
   return pose;
 }
 
@@ -60,6 +72,12 @@ const Pose& pose_of(const cl_icd_dispatch& driver, cl_context context) {
   std::array<cl_device_id, 16> devices{};
   driver.clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof devices, devices.data(), nullptr);
   return pose_of(devices.front());
+}
+
+const Pose& pose_of(const cl_icd_dispatch& driver, cl_command_queue queue) {
+  cl_device_id device = nullptr;
+  driver.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr);
+  return pose_of(device);
 }
 
 bool any_pose_has(bool Pose::*trait) {

@@ -36,6 +36,7 @@ cl_int answer(const std::string& bytes, size_t room, void* value, size_t* size) 
 
 std::optional<std::string> posed_info(cl_device_id device, cl_device_info name) {
   const Pose& pose = pose_of(device);
+  const bool is_amd = pose.amd_card || pose.amd_apu;
   const auto when = [](bool applies, const std::string& bytes) {
     return applies ? std::optional(bytes) : std::nullopt;
   };
@@ -44,7 +45,8 @@ std::optional<std::string> posed_info(cl_device_id device, cl_device_info name) 
       return when(pose.is_gpu() || pose.cpu,
                   bytes_of<cl_device_type>(pose.cpu ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU));
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
-      return when(pose.is_gpu() || pose.cpu, bytes_of<cl_bool>(pose.discrete ? CL_FALSE : CL_TRUE));
+      return when(pose.is_gpu() || pose.cpu,
+                  bytes_of<cl_bool>(pose.discrete || pose.amd_apu ? CL_FALSE : CL_TRUE));
     case CL_DEVICE_LOCAL_MEM_SIZE:
       return when(pose.is_gpu(), bytes_of<cl_ulong>(32 << 10));
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:
@@ -53,7 +55,15 @@ std::optional<std::string> posed_info(cl_device_id device, cl_device_info name) 
       return when(pose.is_gpu() || pose.no_svm,
                   bytes_of<cl_bitfield>(pose.no_svm ? 0 : CL_DEVICE_SVM_COARSE_GRAIN_BUFFER));
     case CL_DEVICE_EXTENSIONS:
+      if (is_amd) return bytes_of("cl_amd_device_attribute_query");
       return when(pose.external, bytes_of("cl_khr_external_memory_opaque_fd cl_khr_pci_bus_info"));
+    case CL_DEVICE_NAME:
+      return when(is_amd, pose.amd_apu ? bytes_of("gfx1036:xnack-") : bytes_of("gfx1100"));
+    case CL_DEVICE_BOARD_NAME_AMD:
+      return when(is_amd, pose.amd_apu ? bytes_of("AMD Radeon Graphics")
+                                       : bytes_of("AMD Radeon RX 7900 XTX"));
+    case CL_DEVICE_PROFILE:
+      return when(pose.embedded, bytes_of("EMBEDDED_PROFILE"));
     case CL_DEVICE_PCI_BUS_INFO_KHR:
       return when(pose.external,
                   bytes_of(cl_device_pci_bus_info_khr{
@@ -74,8 +84,18 @@ std::optional<std::string> posed_info(cl_device_id device, cl_device_info name) 
   }
 }
 
-bool offers(const Pose& pose, const cl_image_format& format) {
-  return !pose.no_images && (!pose.few_formats || format.image_channel_order == CL_RGBA);
+std::optional<std::string> posed_platform_info(cl_platform_info name) {
+  if (name == CL_PLATFORM_VERSION && any_pose_has(&Pose::opencl12)) return old_version();
+  if (name != CL_PLATFORM_NAME) return std::nullopt;
+  if (any_pose_has(&Pose::nvidia)) return bytes_of("NVIDIA CUDA");
+  if (any_pose_has(&Pose::intel)) return bytes_of("Intel(R) OpenCL Graphics");
+  return std::nullopt;
+}
+
+bool offers(const Pose& pose, cl_mem_flags flags, const cl_image_format& format) {
+  const bool has_few =
+      pose.few_formats || (pose.read_only_formats && (flags & CL_MEM_READ_ONLY) == 0);
+  return !pose.no_images && (!has_few || format.image_channel_order == CL_RGBA);
 }
 
 // Takes the memory back if it does not fit beside what is allocated already.
@@ -94,8 +114,8 @@ cl_mem within_budget(cl_context context, cl_mem memory, cl_int* status) {
 void pose_in_queries(cl_icd_dispatch& table) {
   intercept<&cl_icd_dispatch::clGetPlatformInfo>(
       table, [](auto next, cl_platform_id platform, cl_platform_info name, auto... result) {
-        const bool posed = name == CL_PLATFORM_VERSION && any_pose_has(&Pose::opencl12);
-        return posed ? answer(old_version(), result...) : next(platform, name, result...);
+        const std::optional<std::string> posed = posed_platform_info(name);
+        return posed ? answer(*posed, result...) : next(platform, name, result...);
       });
   intercept<&cl_icd_dispatch::clGetDeviceInfo>(
       table, [](auto next, cl_device_id device, cl_device_info name, auto... result) {
@@ -112,7 +132,8 @@ void pose_in_queries(cl_icd_dispatch& table) {
         const cl_int status = next(context, flags, type, all.size(), all.data(), &found);
         all.resize(found);
         const Pose& pose = pose_of(real_driver, context);
-        std::erase_if(all, [&](const cl_image_format& format) { return !offers(pose, format); });
+        std::erase_if(all,
+                      [&](const cl_image_format& format) { return !offers(pose, flags, format); });
         if (formats != nullptr)
           std::copy_n(all.begin(), std::min<size_t>(room, all.size()), formats);
         if (count != nullptr) *count = all.size();
@@ -129,7 +150,8 @@ void pose_in_allocations(cl_icd_dispatch& table) {
       table, [](auto next, cl_context context, cl_mem_flags flags, const cl_image_format* format,
                 const cl_image_desc* shape, void* host, cl_int* status) {
         const Pose& pose = pose_of(real_driver, context);
-        if (!offers(pose, *format)) return refuse<cl_mem>(CL_IMAGE_FORMAT_NOT_SUPPORTED, status);
+        if (!offers(pose, flags, *format))
+          return refuse<cl_mem>(CL_IMAGE_FORMAT_NOT_SUPPORTED, status);
         if (pose.little_memory && std::max(shape->image_width, shape->image_height) > kLittleImage)
           return refuse<cl_mem>(CL_INVALID_IMAGE_SIZE, status);
         return within_budget(context, next(context, flags, format, shape, host, status), status);

@@ -66,7 +66,7 @@ cl_int with_allocation(const void* pointer, const Strict& strict, const Native& 
   return native();
 }
 
-// Pages open only in the calls from which a program could learn that their map has ended.
+// Pages open only in the calls that order the host after their map.
 cl_int open_finished_maps(cl_int status) {
   auto& police = immortal<Police>();
   const std::lock_guard lock(police.mutex);
@@ -160,7 +160,7 @@ void police_maps(cl_icd_dispatch& table) {
   const auto then_open = [](auto next, auto... all) { return open_finished_maps(next(all...)); };
   intercept<&cl_icd_dispatch::clFinish>(table, then_open);
   intercept<&cl_icd_dispatch::clWaitForEvents>(table, then_open);
-  intercept<&cl_icd_dispatch::clGetEventInfo>(table, then_open);
+  if (any_pose_has(&Pose::nvidia)) intercept<&cl_icd_dispatch::clGetEventInfo>(table, then_open);
 }
 
 void police_arguments(cl_icd_dispatch& table) {

@@ -1,5 +1,5 @@
 // Intel's host memory as its GPUs have it, with no concurrent access. From a kernel's launch until
-// the program has learnt of its end, the pages are read-only, and a write to them is a crash.
+// the program has waited for its end, the pages are read-only, and a write to them is a crash.
 #include <sys/mman.h>
 
 #include <map>
@@ -121,7 +121,7 @@ void add_usm_police(cl_icd_dispatch& table) {
   const auto then_open = [](auto next, auto... all) { return open_idle_blocks(next(all...)); };
   intercept<&Table::clFinish>(table, then_open);
   intercept<&Table::clWaitForEvents>(table, then_open);
-  intercept<&Table::clGetEventInfo>(table, then_open);
+  if (any_pose_has(&Pose::nvidia)) intercept<&Table::clGetEventInfo>(table, then_open);
 }
 
 }  // namespace clvideo::layer

@@ -48,7 +48,7 @@ class ScratchFolder {
 };
 
 // A suite that runs once for each way in which frames are stored: fine or coarse SVM, mapped
-// buffers, and pinned memory with images or with buffers.
+// buffers, and pinned memory with images or with buffers. NVIDIA's is the one that is polled.
 class OnEveryDevice : public testing::TestWithParam<const char*> {
  protected:
   static void on_device(const std::function<void()>& body) {
@@ -58,10 +58,10 @@ class OnEveryDevice : public testing::TestWithParam<const char*> {
 
 std::string name_for_pose(std::string pose);
 
-#define INSTANTIATE_FOR_EVERY_DEVICE(Suite)                                                       \
-  INSTANTIATE_TEST_SUITE_P(                                                                       \
-      , Suite,                                                                                    \
-      testing::Values("", "integrated", "integrated,opencl12", "discrete", "discrete,no-images"), \
-      [](const auto& pose) { return name_for_pose(pose.param); })
+#define INSTANTIATE_FOR_EVERY_DEVICE(Suite)                                          \
+  INSTANTIATE_TEST_SUITE_P(, Suite,                                                  \
+                           testing::Values("", "integrated", "integrated,opencl12",  \
+                                           "discrete,nvidia", "discrete,no-images"), \
+                           [](const auto& pose) { return name_for_pose(pose.param); })
 
 }  // namespace clvideo::test
