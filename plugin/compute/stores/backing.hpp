@@ -55,6 +55,8 @@ class Backing {
   virtual bool is_on_device() const = 0;
   // Whether kernels may not even read it while the host has it mapped.
   virtual bool is_exclusive() const { return false; }
+  // Whether it cannot leave the host until the commands that bring it there have ended.
+  virtual bool must_arrive_first() const { return false; }
 
   // Comes before the two below. It may pin memory, which takes milliseconds.
   virtual void allocate_on_host() {}

@@ -42,8 +42,12 @@ void Ordering::add_overwrite(const FencePtr& fence) {
 }
 
 void Ordering::wait_for_content() {
-  while (!writes_.empty()) retire_oldest_write();
+  wait_for_writes();
   if (failed_write_) failed_write_->wait_for_success();
+}
+
+void Ordering::wait_for_writes() noexcept {
+  while (!writes_.empty()) retire_oldest_write();
 }
 
 void Ordering::wait_for_reads() noexcept {
@@ -52,7 +56,7 @@ void Ordering::wait_for_reads() noexcept {
 }
 
 void Ordering::wait_until_idle() noexcept {
-  while (!writes_.empty()) retire_oldest_write();
+  wait_for_writes();
   wait_for_reads();
 }
 

@@ -27,6 +27,7 @@ class Ordering {
 
   // Throws if a write failed, and goes on doing so until an overwrite.
   void wait_for_content();
+  void wait_for_writes() noexcept;
   void wait_for_reads() noexcept;
   void wait_until_idle() noexcept;
   bool is_idle() const;

@@ -86,6 +86,9 @@ class MappedBacking final : public HandoverBacking {
   MappedBacking(DevicePtr device, std::span<std::byte> host, HostRanges::Claim claim);
   ~MappedBacking() override { end_mapping(); }
 
+  // A map's pointer may not be used until the map has ended, and to rusticl an unmap is a use.
+  bool must_arrive_first() const override { return is_on_host(); }
+
  private:
   Location memory() override;
   void* enqueue_map(const cl::CommandQueue& queue, Fence& fence) override;
