@@ -8,12 +8,13 @@
 namespace clvideo {
 namespace {
 
-// What a GstMemory remembers for as long as it lives, which is as long as its pages are certain to.
+// What a GstMemory remembers for as long as it lives.
 struct Borrowing {
   std::mutex mutex;
   std::span<std::byte> bytes;
   std::set<const GstAllocator*> seen_by;
   StorePtr store;
+  bool is_refused = false;
   int loans = 0;  // between loans, the owner may refill the memory
 };
 
@@ -37,8 +38,7 @@ class HostLoan {
   ~HostLoan() {
     if (borrowing_ == nullptr) return;
     const std::lock_guard lock(borrowing_->mutex);
-    // To refresh a store is to write to it, which could fault on read-only pages.
-    if (--borrowing_->loans == 0 && is_read_only()) borrowing_->store.reset();
+    if (--borrowing_->loans == 0 && !may_keep_store()) borrowing_->store.reset();
   }
   HostLoan(const HostLoan&) = delete;
   HostLoan& operator=(const HostLoan&) = delete;
@@ -47,7 +47,11 @@ class HostLoan {
   const StorePtr& store() const { return store_; }
 
  private:
-  bool is_read_only() const { return GST_MEMORY_IS_READONLY(mapped_.memory()); }
+  // To refresh a store is to write to it, which could fault on read-only pages. Memory that may not
+  // be shared can outlive its pages, as ximagesrc's does.
+  bool may_keep_store() const {
+    return !GST_MEMORY_IS_READONLY(mapped_.memory()) && !GST_MEMORY_IS_NO_SHARE(mapped_.memory());
+  }
 
   void borrow(const Importer& importer) {
     const std::span<std::byte> bytes = mapped_.bytes();
@@ -62,9 +66,11 @@ class HostLoan {
     // A tee shows every memory to several importers, which is no sign that it is recycled.
     const bool recycled = !known.seen_by.insert(importer.allocator).second;
     if (known.store && known.loans == 0 && !note_refill(*known.store)) known.store.reset();
-    if (!known.store) {
-      known.store =
-          borrow_host_memory(importer.device, importer.path, bytes, recycled && !is_read_only());
+    if (!known.store && !known.is_refused) {
+      Borrowed borrowed =
+          borrow_host_memory(importer.device, importer.path, bytes, recycled && may_keep_store());
+      known.store = std::move(borrowed.store);
+      known.is_refused = borrowed.is_refused;
     }
     store_ = known.store;
     borrowing_ = &known;

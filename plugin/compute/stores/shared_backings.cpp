@@ -89,11 +89,12 @@ void MappedBacking::enqueue_unmap(const cl::CommandQueue& queue, void* data, Fen
   queue.enqueueUnmapMemObject(buffer_, data, nullptr, fence.next_event());
 }
 
-BorrowedBacking::BorrowedBacking(const Device& device, std::span<std::byte> host,
+BorrowedBacking::BorrowedBacking(const DevicePtr& device, std::span<std::byte> host,
                                  HostRanges::Claim claim)
     : host_(host),
       claim_(std::move(claim)),
-      buffer_(device.context(), CL_MEM_USE_HOST_PTR | CL_MEM_READ_ONLY, host.size(), host.data()) {}
+      buffer_(device->context(), CL_MEM_USE_HOST_PTR | CL_MEM_READ_ONLY, host.size(), host.data()) {
+}
 
 std::byte* BorrowedBacking::open_on_host(HostAccess access) {
   if (access == HostAccess::write) refilled_ = true;

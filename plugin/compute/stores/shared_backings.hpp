@@ -102,7 +102,7 @@ class MappedBacking final : public HandoverBacking {
 // same, and a map would write that back, so there is none: pixels only ever go towards the device.
 class BorrowedBacking final : public Backing {
  public:
-  BorrowedBacking(const Device& device, std::span<std::byte> host, HostRanges::Claim claim);
+  BorrowedBacking(const DevicePtr& device, std::span<std::byte> host, HostRanges::Claim claim);
 
   bool is_on_host() const override { return true; }
   bool is_on_device() const override { return !refilled_; }

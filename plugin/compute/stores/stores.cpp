@@ -22,6 +22,30 @@ HostRanges::Claim claim_for_sharing(Device& device, std::span<std::byte> host) {
   return device.host_ranges().claim(host.data(), host.size(), std::numeric_limits<size_t>::max());
 }
 
+bool is_whole_lines(std::span<std::byte> host) {
+  return is_aligned(host.data(), kStoreGranule) && host.size() % kStoreGranule == 0;
+}
+
+// Otherwise a GPU's driver copies, silently. A CPU needs only what its vector loads need.
+bool suits_sharing(const DeviceInfo& device, std::span<std::byte> host) {
+  if (device.kind == DeviceKind::cpu) return is_aligned(host.data(), 16);
+  return is_whole_lines(host) &&
+         (device.quirks.takes_whole_lines || is_aligned(host.data(), kSharingAlignment));
+}
+
+// Drivers cannot pin all pages, such as a device's or read-only ones, and each has its own code for
+// that. A driver that has really failed says so again when the frame is copied instead.
+template <typename HostBacking>
+Borrowed store_over(const DevicePtr& device, std::span<std::byte> host, HostRanges::Claim claim) {
+  if (!claim) return {};
+  try {
+    return {std::make_shared<Store>(device, host.size(),
+                                    std::make_unique<HostBacking>(device, host, std::move(claim)))};
+  } catch (const cl::Error&) {
+    return {.is_refused = true};
+  }
+}
+
 }  // namespace
 
 StorePtr make_store(const DevicePtr& device, MemoryPath path, size_t size,
@@ -47,10 +71,7 @@ StorePtr make_store_to_keep_mapped(const DevicePtr& device, MemoryPath path, siz
 }
 
 StorePtr share_host_memory(const DevicePtr& device, std::span<std::byte> host) {
-  auto claim = claim_for_sharing(*device, host);
-  if (!claim) return nullptr;
-  return std::make_shared<Store>(device, host.size(),
-                                 std::make_unique<MappedBacking>(device, host, std::move(claim)));
+  return store_over<MappedBacking>(device, host, claim_for_sharing(*device, host)).store;
 }
 
 StorePtr copy_to_device(const DevicePtr& device, const FrameLayout& layout,
@@ -59,22 +80,16 @@ StorePtr copy_to_device(const DevicePtr& device, const FrameLayout& layout,
                                  std::make_unique<MirroredBacking>(device, layout, pixels));
 }
 
-StorePtr borrow_host_memory(const DevicePtr& device, MemoryPath path, std::span<std::byte> host,
+Borrowed borrow_host_memory(const DevicePtr& device, MemoryPath path, std::span<std::byte> host,
                             bool may_pin) {
-  std::unique_ptr<Backing> backing;
+  const DeviceInfo& info = device->info();
   if (kernels_read_host_memory(*device, path)) {
-    // Intel's GPUs copy, silently, unless both hold. A CPU needs only what its vector loads need.
-    const bool suits =
-        device->info().kind == DeviceKind::cpu
-            ? is_aligned(host.data(), 16)
-            : is_aligned(host.data(), kSharingAlignment) && host.size() % kStoreGranule == 0;
-    if (auto claim = suits ? claim_for_sharing(*device, host) : nullptr)
-      backing = std::make_unique<BorrowedBacking>(*device, host, std::move(claim));
-  } else if (may_pin) {
-    if (auto claim = device->host_ranges().claim(host.data(), host.size(), kMostPinnedInPlace))
-      backing = std::make_unique<PinnedInPlaceBacking>(device, host, std::move(claim));
+    auto claim = suits_sharing(info, host) ? claim_for_sharing(*device, host) : nullptr;
+    return store_over<BorrowedBacking>(device, host, std::move(claim));
   }
-  return backing ? std::make_shared<Store>(device, host.size(), std::move(backing)) : nullptr;
+  if (!may_pin || (info.quirks.takes_whole_lines && !is_whole_lines(host))) return {};
+  auto claim = device->host_ranges().claim(host.data(), host.size(), kMostPinnedInPlace);
+  return store_over<PinnedInPlaceBacking>(device, host, std::move(claim));
 }
 
 }  // namespace clvideo

@@ -28,9 +28,13 @@ StorePtr share_host_memory(const DevicePtr& device, std::span<std::byte> host);
 StorePtr copy_to_device(const DevicePtr& device, const FrameLayout& layout,
                         const std::byte* pixels);
 
-// A store that spares frames in the caller's memory a staging copy, or null. Kernels only read it.
+struct Borrowed {
+  StorePtr store;
+  bool is_refused = false;  // by the driver, which need not be asked again
+};
+// A store that spares frames in the caller's memory a staging copy, if any. Kernels only read it.
 // Pinning costs several copies and may write to the pages, so it is done only if `may_pin`.
-StorePtr borrow_host_memory(const DevicePtr& device, MemoryPath path, std::span<std::byte> host,
+Borrowed borrow_host_memory(const DevicePtr& device, MemoryPath path, std::span<std::byte> host,
                             bool may_pin);
 
 }  // namespace clvideo
