@@ -13,6 +13,7 @@ foreach file : [
   'pack.cl',
   'patch.cl',
   'pixel.cl',
+  'probe.cl',
   'read.cl',
   'resample_cpu.cl',
   'resample_gpu.cl',

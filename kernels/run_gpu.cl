@@ -46,7 +46,8 @@ INLINE void write_runs(const Plane* plane, Pass pass, int x, int y, const Run* v
     return;
   }
   FOR_EACH_CHANNEL(c) {
-    if (c >= channels) break;
+    // With a break, AMD's compiler keeps the loop, and so `v` in memory.
+    if (c >= channels) continue;
     Ints codes = RUN_CODES(v[c] + threshold, plane);
     STORE_RUN(TARGET_TYPE, first + PICK(plane->offsets, c), plane->step, INT_AT, codes);
   }

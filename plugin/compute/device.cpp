@@ -4,6 +4,16 @@
 #include "plan/text.hpp"
 
 namespace clvideo {
+namespace {
+
+bool is_among(std::span<const cl::ImageFormat> formats, const cl::ImageFormat& format) {
+  return std::ranges::any_of(formats, [&](const cl::ImageFormat& supported) {
+    return supported.image_channel_order == format.image_channel_order &&
+           supported.image_channel_data_type == format.image_channel_data_type;
+  });
+}
+
+}  // namespace
 
 DevicePtr Device::open(std::string_view wanted) {
   const DeviceList list = list_devices();
@@ -27,15 +37,17 @@ Device::Device(cl::Context context, cl::Device handle)
       external_memory_(handle_),
       service_queue_(context_, handle_) {
   if (info_.images) {
-    context_.getSupportedImageFormats(CL_MEM_READ_ONLY, CL_MEM_OBJECT_IMAGE2D, &image_formats_);
+    context_.getSupportedImageFormats(CL_MEM_READ_ONLY, CL_MEM_OBJECT_IMAGE2D, &readable_formats_);
+    context_.getSupportedImageFormats(CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, &writable_formats_);
   }
 }
 
 bool Device::reads_images_of(const cl::ImageFormat& format) const {
-  return std::ranges::any_of(image_formats_, [&](const cl::ImageFormat& supported) {
-    return supported.image_channel_order == format.image_channel_order &&
-           supported.image_channel_data_type == format.image_channel_data_type;
-  });
+  return is_among(readable_formats_, format);
+}
+
+bool Device::writes_images_of(const cl::ImageFormat& format) const {
+  return is_among(writable_formats_, format);
 }
 
 void Device::check_allocation(size_t bytes, std::string_view purpose) const {
@@ -46,14 +58,21 @@ void Device::check_allocation(size_t bytes, std::string_view purpose) const {
            " that ", info_.name, " can allocate at once. Use a smaller size or another device."));
 }
 
-cl::Program Device::program(const ProgramKey& key, const std::function<cl::Program()>& make) {
+BuiltProgram Device::program(const ProgramKey& key, const std::function<BuiltProgram()>& make) {
   std::unique_lock all_builds(builds_mutex_);
   Build& build = builds_[key];
   all_builds.unlock();
 
   const std::lock_guard this_build(build.mutex);
-  if (build.program() == nullptr) build.program = make();
-  return build.program;
+  if (!build.program) build.program = make();
+  return *build.program;
+}
+
+bool Device::has_fine_sampler(const std::function<bool()>& try_it) {
+  if (info_.quirks.has_fine_sampler) return true;
+  const std::lock_guard lock(sampler_mutex_);
+  if (!has_fine_sampler_) has_fine_sampler_ = try_it();
+  return *has_fine_sampler_;
 }
 
 }  // namespace clvideo

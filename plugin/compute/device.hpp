@@ -19,6 +19,11 @@
 
 namespace clvideo {
 
+struct BuiltProgram {
+  cl::Program program;
+  size_t largest_group;  // that its tiling was chosen for, which may be below the device's
+};
+
 // A context and its programs, shared by every element and thread that uses the device.
 class Device {
  public:
@@ -43,11 +48,13 @@ class Device {
     return imports_memory() && gpu && gpu == info_.pci_address;
   }
   bool reads_images_of(const cl::ImageFormat& format) const;
+  bool writes_images_of(const cl::ImageFormat& format) const;
   // Throws an Error that names the limit if the device cannot hold this much in one piece.
   void check_allocation(size_t bytes, std::string_view purpose) const;
 
-  // Calls `make` the first time that anyone asks.
-  cl::Program program(const ProgramKey& key, const std::function<cl::Program()>& make);
+  // These call their function the first time that anyone asks.
+  BuiltProgram program(const ProgramKey& key, const std::function<BuiltProgram()>& make);
+  bool has_fine_sampler(const std::function<bool()>& try_it);
 
   // After a command fails, a context may be beyond use. open() then makes another.
   void mark_lost() { lost_ = true; }
@@ -56,7 +63,7 @@ class Device {
  private:
   struct Build {
     std::mutex mutex;
-    cl::Program program;
+    std::optional<BuiltProgram> program;
   };
 
   cl::Context context_;
@@ -65,11 +72,14 @@ class Device {
   HostUsm host_usm_;
   ExternalMemory external_memory_;
   cl::CommandQueue service_queue_;
-  std::vector<cl::ImageFormat> image_formats_;
+  std::vector<cl::ImageFormat> readable_formats_;
+  std::vector<cl::ImageFormat> writable_formats_;
   SubmissionLine submissions_;
   HostRanges host_ranges_;
   std::mutex builds_mutex_;
   std::map<ProgramKey, Build> builds_;
+  std::mutex sampler_mutex_;
+  std::optional<bool> has_fine_sampler_;
   std::atomic<bool> lost_ = false;
 };
 using DevicePtr = std::shared_ptr<Device>;

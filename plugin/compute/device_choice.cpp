@@ -10,11 +10,20 @@
 namespace clvideo {
 namespace {
 
+bool mentions(const std::string& name, const std::string& wanted) {
+  return lower_case(name).find(wanted) != std::string::npos;
+}
+
 bool matches(const DeviceInfo& device, const std::string& wanted) {
   if (wanted == "auto") return true;
   if (wanted == "gpu") return device.kind != DeviceKind::cpu;
   if (wanted == "cpu") return device.kind == DeviceKind::cpu;
-  return lower_case(device.name).find(wanted) != std::string::npos;
+  return mentions(device.name, wanted) || mentions(device.board, wanted);
+}
+
+// "pocl" is only in its vendor's name.
+bool matches_driver(const DeviceInfo& device, const std::string& wanted) {
+  return mentions(device.platform, wanted) || mentions(device.platform_vendor, wanted);
 }
 
 }  // namespace
@@ -53,22 +62,28 @@ size_t choose_device(std::span<const DeviceInfo> devices, std::string_view wante
 
   // "4090" is part of a name, but "1" is an index that is not there, even beside an "H100".
   const bool may_be_name = !is_number || word.size() > 2;
+  const bool is_kind = word == "gpu" || word == "cpu";
+  for (index = 0; may_be_name && index < devices.size(); ++index) {
+    if (matches(devices[index], word)) return index;
+  }
   std::string listing;
   for (index = 0; index < devices.size(); ++index) {
-    if (may_be_name && matches(devices[index], word)) return index;
-    listing += text(index == 0 ? "" : ", ", index, ": ", devices[index].name, " (",
-                    name_of(devices[index].kind), ")");
+    const DeviceInfo& device = devices[index];
+    if (may_be_name && !is_kind && matches_driver(device, word)) return index;
+    listing += text(index == 0 ? "" : ", ", index, ": ", device.name,
+                    device.board.empty() ? "" : " ", device.board, " (", name_of(device.kind), ")");
   }
-  throw Error(Failure::no_device,
-              text("No OpenCL device matches \"", wanted,
-                   "\". Set device to auto, gpu, cpu, an index or part of a name. The devices are ",
-                   listing, "."));
+  throw Error(Failure::no_device, text("No OpenCL device matches \"", wanted,
+                                       "\". Set device to auto, gpu, cpu, an index, or part of the "
+                                       "name of a device or its driver. The devices are ",
+                                       listing, "."));
 }
 
 MemoryPath choose_path(const DeviceInfo& device, MemoryPath wanted) {
   if (wanted == MemoryPath::automatic) {
     if (device.shares_host_memory()) {
-      return device.svm == Svm::none ? MemoryPath::buffer : MemoryPath::svm;
+      const bool is_copied = device.svm == Svm::coarse && device.quirks.shares_only_host_pointers;
+      return device.svm == Svm::none || is_copied ? MemoryPath::buffer : MemoryPath::svm;
     }
     return device.images ? MemoryPath::image : MemoryPath::buffer;
   }

@@ -40,6 +40,10 @@ struct Quirks {
   bool has_fine_sampler = false;
   // A host pointer is used in place if it and its size are whole cache lines, and else mishandled.
   bool takes_whole_lines = false;
+  // Eight work-items share 4 KiB of registers, so kernels have to hold less at once.
+  bool has_few_registers = false;
+  // Coarse SVM and the driver's own host buffers are two copies. A host pointer can be one.
+  bool shares_only_host_pointers = false;
 };
 
 struct DeviceInfo {

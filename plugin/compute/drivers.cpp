@@ -7,6 +7,7 @@
 #include "compute/extensions.hpp"
 #include "compute/forking.hpp"
 #include "compute/pocl_cache.hpp"
+#include "compute/signal_handlers.hpp"
 #include "plan/text.hpp"
 
 namespace clvideo {
@@ -22,11 +23,19 @@ Svm svm_of(const cl::Device& device) {
   return (capabilities & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) != 0 ? Svm::coarse : Svm::none;
 }
 
-DeviceKind kind_of(const cl::Device& device) {
+// Older ROCm says of these that they have memory of their own.
+bool is_amd_apu(std::string_view name) {
+  constexpr std::array<std::string_view, 11> chips{"gfx801",  "gfx810",  "gfx902",  "gfx909",
+                                                   "gfx90c",  "gfx1033", "gfx1035", "gfx1036",
+                                                   "gfx1103", "gfx1150", "gfx1151"};
+  return std::ranges::count(chips, name.substr(0, name.find(':'))) > 0;
+}
+
+DeviceKind kind_of(const cl::Device& device, std::string_view name) {
   if ((device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) == 0) return DeviceKind::cpu;
   cl_bool unified = CL_FALSE;
   device.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
-  return unified == CL_TRUE ? DeviceKind::integrated : DeviceKind::discrete;
+  return unified == CL_TRUE || is_amd_apu(name) ? DeviceKind::integrated : DeviceKind::discrete;
 }
 
 std::optional<PciAddress> pci_address_of(const cl::Device& device) {
@@ -37,10 +46,10 @@ std::optional<PciAddress> pci_address_of(const cl::Device& device) {
                     static_cast<int>(bus.pci_device)};
 }
 
-Quirks quirks_of(std::string_view platform) {
-  if (platform.starts_with("NVIDIA"))
-    return {.failures_spread = true, .is_polled = true, .has_fine_sampler = true};
-  return {.takes_whole_lines = platform.starts_with("Intel") && platform.ends_with("Graphics")};
+std::string board_of(const cl::Device& device) {
+  if (!has_extension(device, "cl_amd_device_attribute_query")) return "";
+  // The driver gives a whole array, with the name at its start.
+  return std::string(trimmed(device.getInfo<CL_DEVICE_BOARD_NAME_AMD>().c_str()));
 }
 
 bool is_usable(const cl::Device& device) {
@@ -52,15 +61,26 @@ bool is_usable(const cl::Device& device) {
 
 }  // namespace
 
+Quirks quirks_of(std::string_view platform) {
+  if (platform.starts_with("NVIDIA"))
+    return {.failures_spread = true, .is_polled = true, .has_fine_sampler = true};
+  if (platform.starts_with("Intel") && platform.ends_with("Graphics"))
+    return {.takes_whole_lines = true, .has_few_registers = true};
+  return {.shares_only_host_pointers = platform == "rusticl"};
+}
+
 DeviceInfo describe(const cl::Device& device) {
   const auto side = [](size_t pixels) {
     return static_cast<int>(std::min<size_t>(pixels, 1 << 30));
   };
   DeviceInfo info;
   info.name = trimmed(device.getInfo<CL_DEVICE_NAME>());
-  info.platform = cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>();
+  info.board = board_of(device);
+  const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
+  info.platform = platform.getInfo<CL_PLATFORM_NAME>();
+  info.platform_vendor = platform.getInfo<CL_PLATFORM_VENDOR>();
   info.version = trimmed(device.getInfo<CL_DEVICE_VERSION>());
-  info.kind = kind_of(device);
+  info.kind = kind_of(device, info.name);
   info.svm = svm_of(device);
   info.images = device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_TRUE;
   if (info.images) {
@@ -70,7 +90,8 @@ DeviceInfo describe(const cl::Device& device) {
   info.memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
   info.largest_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
   info.local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
-  info.largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
+  info.largest_group = std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+                                device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0));
   info.pci_address = pci_address_of(device);
   info.quirks = quirks_of(info.platform);
   return info;
@@ -83,6 +104,7 @@ DeviceList list_devices() {
   const std::lock_guard lock(first_call);
   static std::once_flag cache_checked;
   std::call_once(cache_checked, ensure_writable_pocl_cache);
+  const KeepSignalHandlers as_drivers_start;
 
   std::vector<cl::Platform> platforms;
   try {

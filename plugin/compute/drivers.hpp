@@ -10,6 +10,7 @@
 
 namespace clvideo {
 
+Quirks quirks_of(std::string_view platform);
 DeviceInfo describe(const cl::Device& device);
 
 // The usable devices, in order of preference.

@@ -54,14 +54,23 @@ Texels texels_for(const Device& device, std::span<const PlaneShape> shapes) {
   return texels;
 }
 
+bool kernels_can_write_images(const Device& device, std::span<const PlaneShape> shapes) {
+  return std::ranges::all_of(shapes, [&](const PlaneShape& shape) {
+    return device.writes_images_of(format_for(texel_for(device, shape).value_or(1), shape));
+  });
+}
+
 PlaneImages make_images(const Device& device, std::span<const PlaneLayout> planes) {
   PlaneImages images;
   for (const PlaneLayout& plane : planes) {
     const PlaneShape& shape = plane.shape;
     const int texel = texel_for(device, shape).value_or(1);
-    images.push_back({cl::Image2D(device.context(), CL_MEM_READ_WRITE, format_for(texel, shape),
-                                  shape.row_samples / texel, shape.rows),
-                      texel, plane});
+    const cl::ImageFormat format = format_for(texel, shape);
+    const cl_mem_flags access =
+        device.writes_images_of(format) ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
+    images.push_back(
+        {cl::Image2D(device.context(), access, format, shape.row_samples / texel, shape.rows),
+         texel, plane});
   }
   return images;
 }

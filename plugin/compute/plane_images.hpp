@@ -12,8 +12,9 @@ namespace clvideo {
 // Why the device cannot hold these planes in images, if it cannot.
 std::optional<std::string> obstacle_to_images(const Device& device,
                                               std::span<const PlaneShape> shapes);
-// For planes that have no obstacle.
+// These three are for planes that have no obstacle.
 Texels texels_for(const Device& device, std::span<const PlaneShape> shapes);
+bool kernels_can_write_images(const Device& device, std::span<const PlaneShape> shapes);
 PlaneImages make_images(const Device& device, std::span<const PlaneLayout> planes);
 
 void enqueue_image_upload(const cl::CommandQueue& queue, const PlaneImage& to,

@@ -1,5 +1,6 @@
 #include "memory/buffer_layout.hpp"
 
+#include "memory/mapped_surface.hpp"
 #include "memory/video_formats.hpp"
 #include "plan/error.hpp"
 #include "plan/text.hpp"
@@ -96,7 +97,8 @@ bool has_default_layout(GstBuffer* buffer, const GstVideoInfo& info) {
 bool holds_spare_chroma_row(GstBuffer* buffer, const GstVideoInfo& info) {
   GstVideoInfo actual = info;
   if (const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer)) {
-    if (stored_size(buffer, info) != Size{info.width, info.height}) return false;
+    if (is_surface(buffer) || stored_size(buffer, info) != Size{info.width, info.height})
+      return false;
     std::ranges::copy(meta->offset, actual.offset);
     std::ranges::copy(meta->stride, actual.stride);
     actual.size = gst_buffer_get_size(buffer);
@@ -122,7 +124,7 @@ MiniObjectPtr<GstMemory> memory_at(GstBuffer* buffer, const PlanePlace& place) {
 
 void check_planes(GstBuffer* buffer, const GstVideoInfo& info, const Picture& picture) {
   check_length(buffer, info);
-  if (packing_of(info.finfo->format) != Packing::on_host)
+  if (packing_of(info.finfo->format) != Packing::on_host && !is_surface(buffer))
     locate_planes(buffer, info, stored_shapes(info, picture));
 }
 

@@ -27,7 +27,7 @@ std::vector<PlanePlace> locate_planes(GstBuffer* buffer, const GstVideoInfo& inf
 // The memories that hold a plane, as one.
 MiniObjectPtr<GstMemory> memory_at(GstBuffer* buffer, const PlanePlace& place);
 // As locate_planes() checks them. For a format that the host packs, only a buffer with no video
-// meta is checked.
+// meta is checked. A surface has nothing to check until it is mapped.
 void check_planes(GstBuffer* buffer, const GstVideoInfo& info, const Picture& picture);
 
 }  // namespace clvideo

@@ -4,6 +4,7 @@
 #include "memory/allocator.hpp"
 #include "memory/buffer_layout.hpp"
 #include "memory/decoder_frames.hpp"
+#include "memory/mapped_surface.hpp"
 #include "memory/repack.hpp"
 #include "plan/packed_plan.hpp"
 
@@ -133,6 +134,8 @@ void Engine::submit(GstBuffer* buffer, const Stream& input, const Stream& output
   const Packing packing = packing_of(input.info.finfo->format);
   Picture stored = frame.input;
   stored.size = stored_size(buffer, input.info);
+  const BufferPtr mapped = is_surface(buffer) ? map_surface(buffer, input.info) : nullptr;
+  if (mapped) buffer = mapped.get();
   std::optional<ImportedFrame> imported;
   Planes source;
   if (packing == Packing::on_host) {

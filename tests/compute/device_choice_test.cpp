@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "compute/drivers.hpp"
 #include "plan/error.hpp"
 
 namespace clvideo {
@@ -20,6 +21,27 @@ TEST(DeviceChoice, ReadsTheDeviceProperty) {
     EXPECT_THAT([&] { choose_device(devices, typed); },
                 testing::ThrowsMessage<Error>(testing::HasSubstr("1: Iris Xe 5 (integrated)")));
   }
+}
+
+TEST(DeviceChoice, ADriversNameCountsOnlyWhereNoDevicesDoes) {
+  const std::vector<DeviceInfo> devices{
+      {.name = "Xeon", .platform = "Intel(R) OpenCL"},
+      {.name = "Intel Core", .platform_vendor = "The pocl project"},
+      {.name = "llvmpipe", .platform = "A GPU driver"}};
+  EXPECT_EQ(choose_device(devices, "PoCL"), 1);
+  EXPECT_EQ(choose_device(devices, "intel"), 1);
+  EXPECT_EQ(choose_device(devices, "opencl"), 0);
+  EXPECT_THROW(choose_device(devices, "gpu"), Error);
+}
+
+TEST(DeviceChoice, AvoidsAnSvmThatIsCopied) {
+  const auto path_on = [](const char* platform, Svm svm) {
+    return choose_path({.kind = DeviceKind::integrated, .svm = svm, .quirks = quirks_of(platform)},
+                       MemoryPath::automatic);
+  };
+  EXPECT_EQ(path_on("rusticl", Svm::coarse), MemoryPath::buffer);
+  EXPECT_EQ(path_on("rusticl", Svm::fine), MemoryPath::svm);
+  EXPECT_EQ(path_on("Intel(R) OpenCL Graphics", Svm::coarse), MemoryPath::svm);
 }
 
 }  // namespace

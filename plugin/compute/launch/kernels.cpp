@@ -1,6 +1,9 @@
 #include "compute/launch/kernels.hpp"
 
+#include "compute/launch/compiler.hpp"
 #include "compute/launch/program_source.hpp"
+#include "compute/launch/sampler_trial.hpp"
+#include "compute/signal_handlers.hpp"
 #include "plan/text.hpp"
 
 namespace clvideo {
@@ -8,32 +11,40 @@ namespace {
 
 enum Parameter : cl_uint { kTables = kScratchMemory + 1, kLaunch, kLocalMemory, kImages };
 
-cl::Program compile(const Device& device, const ProgramKey& key) {
-  const ProgramSource source(key, device.info());
-  cl::Program program(device.context(), source.text);
-  const cl_int status =
-      clBuildProgram(program(), 1, &device.handle()(), source.options.c_str(), nullptr, nullptr);
-  if (status == CL_BUILD_PROGRAM_FAILURE) {
-    throw Error(
-        Failure::build,
-        text("The OpenCL compiler for ", device.info().name, " failed to build ",
-             kernel_name(key.kernel),
-             ". Check that its cache is writable, update the driver, or choose another "
-             "device. The build log is in the debug details."),
-        text(source.options, "\n", program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handle())));
+DeviceInfo with_largest_group(DeviceInfo device, size_t largest_group) {
+  device.largest_group = largest_group;
+  return device;
+}
+
+// A kernel that needs many registers runs in smaller groups than the device's largest, and only the
+// built program can tell.
+BuiltProgram compile_to_fit(const Device& device, const ProgramKey& key) {
+  const char* name = kernel_name(key.kernel);
+  for (DeviceInfo info = device.info();;) {
+    const ProgramSource source(key, info);
+    const cl::Program program = compile(device, name, source.text, source.options);
+    const size_t limit =
+        cl::Kernel(program, name).getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle());
+    if (static_cast<size_t>(Tiling::on(info, key).group_size) <= limit)
+      return {program, info.largest_group};
+    if (limit < kSmallestGpuGroup) {
+      throw Error(Failure::unsupported, text(info.name, " can run ", name, " only in groups of ",
+                                             limit, ", and it needs ", kSmallestGpuGroup,
+                                             ". Update the driver, or choose another device."));
+    }
+    info.largest_group = limit;
   }
-  check(status, "clBuildProgram");
-  return program;
 }
 
 }  // namespace
 
-Kernel::Kernel(const Device& device, const ProgramKey& key, cl::Program program, cl::Image2D blank)
+Kernel::Kernel(const Device& device, const ProgramKey& key, const BuiltProgram& built,
+               cl::Image2D blank)
     : device_(&device),
-      tiling_(Tiling::on(device.info(), key)),
+      tiling_(Tiling::on(with_largest_group(device.info(), built.largest_group), key)),
       images_(kInputPlanes - static_cast<int>(std::ranges::count(key.texels, 0))),
       name_(kernel_name(key.kernel)),
-      program_(std::move(program)),
+      program_(built.program),
       blank_(std::move(blank)) {}
 
 cl::Kernel& Kernel::instance_for(const Arguments& arguments) {
@@ -73,8 +84,13 @@ void Kernel::enqueue(const cl::CommandQueue& queue, const Arguments& arguments, 
 void Kernels::build(std::span<const ProgramKey> programs) {
   for (const ProgramKey& key : programs) {
     if (kernels_.contains(key)) continue;
-    const cl::Program program = device_->program(key, [&] {
-      cl::Program made = compile(*device_, key);
+    if (key.kernel == KernelKind::blend) {
+      avoids_sampler_ = !device_->has_fine_sampler([&] { return blends_finely(device_); });
+      if (avoids_sampler_) continue;
+    }
+    const BuiltProgram program = device_->program(key, [&] {
+      const KeepSignalHandlers through_the_first_launch;
+      BuiltProgram made = compile_to_fit(*device_, key);
       // Several drivers leave most of the compiling to the first launch.
       run_now(device_, [&](auto& queue, Fence& fence) {
         make_kernel(key, made).enqueue(queue, {}, 1, fence.next_event());
@@ -86,7 +102,7 @@ void Kernels::build(std::span<const ProgramKey> programs) {
   }
 }
 
-Kernel Kernels::make_kernel(const ProgramKey& key, const cl::Program& program) {
+Kernel Kernels::make_kernel(const ProgramKey& key, const BuiltProgram& program) {
   if (key.texels[0] != 0 && blank_() == nullptr)
     blank_ = cl::Image2D(device_->context(), CL_MEM_READ_ONLY, {CL_RGBA, CL_UNORM_INT8}, 1, 1);
   return {*device_, key, program, blank_};

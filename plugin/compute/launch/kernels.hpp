@@ -28,7 +28,7 @@ class Kernel {
     LaunchArguments launch{};
   };
 
-  Kernel(const Device& device, const ProgramKey& key, cl::Program program, cl::Image2D blank);
+  Kernel(const Device& device, const ProgramKey& key, const BuiltProgram& built, cl::Image2D blank);
 
   const Tiling& tiling() const { return tiling_; }
   void enqueue(const cl::CommandQueue& queue, const Arguments& arguments, size_t tiles,
@@ -57,14 +57,17 @@ class Kernels {
   void build(std::span<const ProgramKey> programs);
   // Null until it is built, and then valid for as long as this is.
   Kernel* find(const ProgramKey& program);
+  // Whether build() has found the sampler too coarse, and so leaves `blend` out.
+  bool avoids_sampler() const { return avoids_sampler_; }
 
  private:
-  Kernel make_kernel(const ProgramKey& key, const cl::Program& program);
+  Kernel make_kernel(const ProgramKey& key, const BuiltProgram& program);
 
   DevicePtr device_;
   std::shared_ptr<Counters> counters_;
   cl::Image2D blank_;
   std::map<ProgramKey, Kernel> kernels_;
+  bool avoids_sampler_ = false;
 };
 
 }  // namespace clvideo

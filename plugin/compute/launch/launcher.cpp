@@ -26,8 +26,9 @@ std::vector<ProgramKey> Launcher::prepare(const Task& task) {
   std::vector<ProgramKey> programs;
   std::vector<size_t> program_of_pass;
   for (const Pass& pass : plan.passes) {
-    const bool reads_image = !pass.sources.empty() && task.places.is_image(pass.sources[0]);
-    const ProgramKey key = program_for(pass, task.types, reads_image, device);
+    const bool may_blend = !pass.sources.empty() && task.places.is_image(pass.sources[0]) &&
+                           !kernels_->avoids_sampler();
+    const ProgramKey key = program_for(pass, task.types, may_blend, device);
     program_of_pass.push_back(std::ranges::find(programs, key) - programs.begin());
     if (program_of_pass.back() == programs.size()) programs.push_back(key);
   }
@@ -55,8 +56,19 @@ std::vector<ProgramKey> Launcher::prepare(const Task& task) {
   });
   reserve_tables();
   has_fresh_tables_ = true;
+  if (!device.quirks.failures_spread && device.kind != DeviceKind::cpu) make_tables_now();
   task_ = task;
   return {};
+}
+
+// Kernels take their addresses from the tables. A GPU's driver may run them though the tables never
+// came, whatever their wait lists say, and ends the process when they stray.
+void Launcher::make_tables_now() {
+  run_now(device_, [&](auto& queue, Fence& fence) { enqueue_words(queue, fence.next_event()); });
+  if (weighing_)
+    run_now(device_,
+            [&](auto& queue, Fence& fence) { enqueue_weighing(queue, fence.next_event()); });
+  has_fresh_tables_ = false;
 }
 
 void Launcher::reserve_tables() {
@@ -86,21 +98,26 @@ Kernel::Arguments Launcher::arguments_of(const Launch& launch) const {
   return {.tables = tables_(), .launch = moved};
 }
 
-void Launcher::enqueue_tables(const cl::CommandQueue& queue, Fence& fence) {
-  if (!has_fresh_tables_) return;
+void Launcher::enqueue_words(const cl::CommandQueue& queue, cl::Event* done) {
   const std::span<const uint32_t> words = packer_.fresh_words();
   queue.enqueueWriteBuffer(tables_, CL_FALSE, packer_.fresh_offset() * sizeof(uint32_t),
-                           words.size_bytes(), words.data(), nullptr, fence.inner_event());
+                           words.size_bytes(), words.data(), nullptr, done);
+}
+
+void Launcher::enqueue_weighing(const cl::CommandQueue& queue, cl::Event* done) {
+  Kernel::Arguments arguments = arguments_of(*weighing_);
+  arguments.memories[kOutputMemory] = tables_();
+  weighing_->kernel->enqueue(queue, arguments, weighing_->packed.tiles, done);
+}
+
+void Launcher::enqueue_tables(const cl::CommandQueue& queue, Fence& fence) {
+  if (has_fresh_tables_) enqueue_words(queue, fence.inner_event());
 }
 
 void Launcher::launch(const cl::CommandQueue& queue, std::span<const Binding> input,
                       const Kernel::Memory& output, Fence& fence, bool is_followed) {
-  if (std::exchange(has_fresh_tables_, false) && weighing_) {
-    Kernel::Arguments arguments = arguments_of(*weighing_);
-    arguments.memories[kOutputMemory] = tables_();
-    weighing_->kernel->enqueue(queue, arguments, weighing_->packed.tiles,
-                               fence.inner_event(Phase::kernel));
-  }
+  if (std::exchange(has_fresh_tables_, false) && weighing_)
+    enqueue_weighing(queue, fence.inner_event(Phase::kernel));
   for (Launch& launch : launches_) {
     Kernel::Arguments arguments = arguments_of(launch);
     for (size_t index = 0; index < arguments.memories.size(); ++index) {

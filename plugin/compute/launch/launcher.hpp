@@ -45,6 +45,9 @@ class Launcher {
   };
 
   Kernel::Arguments arguments_of(const Launch& launch) const;
+  void enqueue_words(const cl::CommandQueue& queue, cl::Event* done);
+  void enqueue_weighing(const cl::CommandQueue& queue, cl::Event* done);
+  void make_tables_now();
   void reserve_tables();
   void reserve_scratch(size_t samples);
 

@@ -69,6 +69,8 @@ ProgramSource::ProgramSource(const ProgramKey& key, const DeviceInfo& device)
                                      {"TILE_COLUMNS", tiling.columns},
                                      {"TILE_ROW_BLOCKS", tiling.row_blocks},
                                      {"SLIDE_LINES", tiling.slide_lines},
+                                     {"CELL_ROWS", tiling.cell_rows},
+                                     {"CELLS_HELD", tiling.cells_held},
                                      {"GROUP_COLUMNS", tiling.group_columns},
                                      {"PATCH_WIDTH", tiling.patch.width},
                                      {"PATCH_HEIGHT", tiling.patch.height},

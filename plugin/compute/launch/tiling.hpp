@@ -7,6 +7,9 @@
 
 namespace clvideo {
 
+// The GPU kernels give each of a tile's eight rows a work-item.
+constexpr size_t kSmallestGpuGroup = 8;
+
 // Bands of rows in float16, and not tiles.
 bool takes_cpu_kernels(const DeviceInfo& device);
 // Of a horizontal table, for resampling to take it in one launch.
@@ -19,9 +22,12 @@ struct Tiling {
   // resample: see kernels/tile.cl
   int columns = 0;
   int row_blocks = 0;
+  bool has_loop_limit = false;
   // slide: see kernels/slide.cl
   int slide_lines = 0;
   int slide_columns = 0;
+  int cell_rows = 0;
+  int cells_held = 0;
   // the rest: see kernels/patch.cl
   int group_columns = 0;
   Size patch;

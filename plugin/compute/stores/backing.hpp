@@ -80,5 +80,6 @@ void enqueue_clear(const cl::CommandQueue& queue, const Location& location, size
                    Fence& fence);
 // Backings allocate whole lines, which clearing and Intel's zero-copy buffers both need.
 constexpr size_t kStoreGranule = 64;
+constexpr size_t kSharingAlignment = 4096;
 
 }  // namespace clvideo

@@ -32,7 +32,8 @@ class MirroredBacking final : public Backing {
   // `demand`, if any, is told when the host opens what the device wrote.
   MirroredBacking(DevicePtr device, size_t size, std::shared_ptr<HostDemand> demand)
       : device_(std::move(device)), size_(size), demand_(std::move(demand)) {}
-  // The device's copy starts as `pixels`, and is an image for each plane if it can be.
+  // The device's copy starts as `pixels`, and is an image for each plane if kernels can write
+  // those.
   MirroredBacking(DevicePtr device, const FrameLayout& layout, const std::byte* pixels);
 
   bool is_on_host() const override { return host_current_; }

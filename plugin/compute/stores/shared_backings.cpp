@@ -1,6 +1,23 @@
 #include "compute/stores/shared_backings.hpp"
 
+#include <cstdlib>
+
 namespace clvideo {
+namespace {
+
+cl::Buffer buffer_over_new_pages(const cl::Context& context, size_t size) {
+  std::unique_ptr<void, decltype(&std::free)> pages(
+      std::aligned_alloc(kSharingAlignment, round_up(size, kSharingAlignment)), std::free);
+  if (!pages) throw opencl_error(CL_OUT_OF_HOST_MEMORY, "allocating a frame");
+  cl::Buffer buffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
+                    round_up(size, kSharingAlignment), pages.get());
+  // An application may hold the buffer for longer than the frame.
+  buffer.setDestructorCallback([](cl_mem, void* unused) { std::free(unused); }, pages.get());
+  std::ignore = pages.release();
+  return buffer;
+}
+
+}  // namespace
 
 Location HandoverBacking::enqueue_to_device(const cl::CommandQueue& queue, DeviceAccess /*access*/,
                                             Fence& fence) {
@@ -74,8 +91,10 @@ MappedBacking::MappedBacking(DevicePtr device, std::span<std::byte> host, HostRa
 
 Location MappedBacking::memory() {
   if (buffer_() == nullptr) {
-    buffer_ = cl::Buffer(device()->context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
-                         round_up(size(), kStoreGranule));
+    buffer_ = device()->info().quirks.shares_only_host_pointers
+                  ? buffer_over_new_pages(device()->context(), size())
+                  : cl::Buffer(device()->context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
+                               round_up(size(), kStoreGranule));
   }
   return buffer_();
 }

@@ -8,8 +8,6 @@
 
 namespace clvideo {
 
-constexpr size_t kSharingAlignment = 4096;
-
 inline bool is_aligned(const std::byte* data, size_t alignment) {
   return reinterpret_cast<uintptr_t>(data) % alignment == 0;
 }
