@@ -14,3 +14,10 @@ test(
   ),
   protocol: 'gtest',
 )
+
+executable(
+  'clvideo-write-programs',
+  'write_programs.cpp',
+  dependencies: internals_dep,
+  override_options: ['optimization=0'],
+)

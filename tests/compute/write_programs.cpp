@@ -1,0 +1,44 @@
+// Usage: clvideo-write-programs PLATFORM
+// Writes NAME.cl and NAME.options into the current folder, for programs of every kernel as a GPU of
+// that OpenCL platform would be given them. scripts/test-gpu-compilers builds them.
+#include <fstream>
+#include <map>
+
+#include "compute/drivers.hpp"
+#include "compute/launch/program_source.hpp"
+
+namespace clvideo {
+namespace {
+
+// Between them they take images and memory, both depths, and each kernel's most registers.
+std::map<std::string, ProgramKey> representative_programs() {
+  std::map<std::string, ProgramKey> programs;
+  for (int kind = 0; kind <= static_cast<int>(KernelKind::pack); ++kind) {
+    const auto kernel = static_cast<KernelKind>(kind);
+    programs[kernel_name(kernel)] = {.kernel = kernel, .texels = {1, 2}};
+  }
+  programs["weigh"] = kWeighProgram;
+  programs["mix_channels"].source_bits = 16;
+  programs["mix_channels"].has_curves = true;
+  for (const KernelKind kernel : {KernelKind::resample, KernelKind::slide})
+    programs[kernel_name(kernel) + std::string("-rgba")] = {
+        .kernel = kernel, .lanes = 4, .alpha = 3};
+  return programs;
+}
+
+}  // namespace
+}  // namespace clvideo
+
+int main(int argc, char** argv) {
+  using namespace clvideo;
+  if (argc != 2) return 2;
+  const DeviceInfo gpu{.kind = DeviceKind::discrete,
+                       .local_memory = 1 << 16,
+                       .largest_group = 256,
+                       .quirks = quirks_of(argv[1])};
+  for (const auto& [name, key] : representative_programs()) {
+    const ProgramSource source(key, gpu);
+    if (!(std::ofstream(name + ".cl") << source.text)) return 1;
+    if (!(std::ofstream(name + ".options") << source.options)) return 1;
+  }
+}
