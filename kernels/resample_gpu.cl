@@ -80,6 +80,8 @@ INLINE void filter_rows(const Writer* out, Tile tile, local const Pixel* rows) {
     // Not unrolled, because writing is most of what the compiler has to do.
 #pragma unroll 1
     for (int line = 0; line < LINES; ++line) {
+      // The rows below a short tile may be another's.
+      if (row + line * ROW_ITEMS > last_row) break;
       write_sums(out, 4 * (tile.first_block + index),
                  4 * tile.first_row_block + row + line * ROW_ITEMS, false, sums[0]);
       UNROLLED for (int i = 1; i < LINES; ++i) {

@@ -76,7 +76,9 @@ TEST(Rusticl, TheLongestFiltersRunToTheirEnds) {
     expect_white_from_4k(4, "lanczos");
     const auto ramp = [](int, int x, int y) { return (x + y) / 129; };
     expect_scaled({raw_caps("RGBA", 32767, 2), ramp}, 1, 1, "bilinear");
-    expect_scaled({raw_caps("GRAY8", 2, 32767), ramp}, 2, 9, "lanczos");
+    // Its three short tiles would race if one wrote below itself.
+    for (int run = 0; run < 4; ++run)
+      expect_scaled({raw_caps("GRAY8", 2, 32767), ramp}, 2, 9, "lanczos");
     expect_scaled({raw_caps("RGBA", 40, 32767), ramp}, 40, 1, "bilinear");
     EXPECT_THAT(Pipeline(white_through("bilinear", {64, 32767}, {4, 1}) + " ! fakesink").run(),
                 testing::HasSubstr("in two steps"));
