@@ -19,8 +19,9 @@ void on_rusticl(const std::function<void()>& body) {
 // It refuses to unmap a pointer until the map has run.
 TEST(Rusticl, FramesThatNobodyMapsAreUsedAgain) {
   on_rusticl([] {
-    const std::string filters = " ! clblur name=blur ! cldownload ! fakesink";
-    test_layer().inject({.only = "MapBuffer", .shortest_delay = 2ms});
+    const std::string filters =
+        " ! clblur name=blur ! cldownload ! fakesink enable-last-sample=false";
+    test_layer().inject({.only = "MapBuffer", .longest_delay = 20ms});
     const Pipeline unread("videotestsrc num-buffers=100 ! " + raw_caps("GRAY8", 48, 32) + filters);
     EXPECT_EQ(unread.run(), "");
     EXPECT_EQ(count_of(unread["blur"], "frames"), 100);
