@@ -1,6 +1,7 @@
 library_sources = [kernel_sources] + files(
   'plan/alpha_layers.cpp',
   'plan/axes_apart.cpp',
+  'plan/background_plan.cpp',
   'plan/blur_chain.cpp',
   'plan/blur_filter.cpp',
   'plan/blur_plan.cpp',
@@ -16,7 +17,14 @@ library_sources = [kernel_sources] + files(
   'plan/plan_text.cpp',
   'plan/plane_layout.cpp',
   'plan/regions/box_memory.cpp',
+  'plan/regions/covers.cpp',
+  'plan/regions/mask.cpp',
+  'plan/regions/mask_cache.cpp',
+  'plan/regions/mask_filters.cpp',
+  'plan/regions/polygon.cpp',
   'plan/regions/regions.cpp',
+  'plan/regions/shape.cpp',
+  'plan/regions/timeline.cpp',
   'plan/regions/visibility.cpp',
   'plan/regions/zones.cpp',
   'plan/scale_filter.cpp',
@@ -80,6 +88,11 @@ library_sources = [kernel_sources] + files(
   'elements/blur.cpp',
   'elements/blur_properties.cpp',
   'elements/caps_features.cpp',
+  'elements/clregions/branch.cpp',
+  'elements/clregions/element.cpp',
+  'elements/clregions/pads.cpp',
+  'elements/clregions/side.cpp',
+  'elements/clregions/waiting_room.cpp',
   'elements/device_link.cpp',
   'elements/element_type.cpp',
   'elements/format_fixation.cpp',
@@ -89,6 +102,12 @@ library_sources = [kernel_sources] + files(
   'elements/metas.cpp',
   'elements/properties.cpp',
   'elements/refused_caps.cpp',
+  'elements/regions/detections.cpp',
+  'elements/regions/mask_frames.cpp',
+  'elements/regions/region_metas.cpp',
+  'elements/regions/roi_types.cpp',
+  'elements/regions/selector.cpp',
+  'elements/regions/warnings.cpp',
   'elements/register.cpp',
   'elements/routing.cpp',
   'elements/scale.cpp',
@@ -100,6 +119,13 @@ library_sources = [kernel_sources] + files(
 
 if cuda.found()
   library_sources += files('memory/cuda/cuda_context.cpp', 'memory/cuda/cuda_memory.cpp')
+endif
+if analytics.found()
+  library_sources += files(
+    'elements/regions/analytics/carrying.cpp',
+    'elements/regions/analytics/entries.cpp',
+    'elements/regions/analytics/reading.cpp',
+  )
 endif
 
 # The tests and the tool link this, to reach what the library does not export.
@@ -128,6 +154,22 @@ clvideo_library = library(
   install: true,
 )
 
+# GStreamer does not look under meson's default prefix, so its own folder gets a link.
+installed_libdir = get_option('prefix') / get_option('libdir')
+gstreamer_plugins = public_dependencies[0].get_variable(pkgconfig: 'pluginsdir', default_value: '')
+links_plugin = (
+  get_option('prefix') == '/usr/local'
+  and gstreamer_plugins not in ['', installed_libdir / 'gstreamer-1.0']
+  and get_option('default_library') != 'static'
+  and not meson.is_subproject()
+  and not meson.is_cross_build()
+)
+plugin_link = gstreamer_plugins / 'libgstclvideo.so'
+if links_plugin and fs.exists(plugin_link) and not fs.is_symlink(plugin_link)
+  message(plugin_link, 'belongs to another install, which GStreamer will go on taking.')
+  links_plugin = false
+endif
+
 plugin = library(
   'gstclvideo',
   'elements/plugin.cpp',
@@ -141,8 +183,16 @@ plugin = library(
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0',
-  install_rpath: '$ORIGIN/..',
+  # Through the link, $ORIGIN is GStreamer's folder.
+  install_rpath: '$ORIGIN/..' + (links_plugin ? ':' + installed_libdir : ''),
 )
+if links_plugin
+  install_symlink(
+    'libgstclvideo.so',
+    pointing_to: installed_libdir / 'gstreamer-1.0' / 'libgstclvideo.so',
+    install_dir: gstreamer_plugins,
+  )
+endif
 plugin_directory = meson.current_build_dir()
 development = environment()
 development.prepend('GST_PLUGIN_PATH', plugin_directory)
