@@ -10,6 +10,10 @@
 namespace clvideo {
 namespace {
 
+// The embedded profile, which Arm's GPUs may have, need not offer these.
+constexpr const char* kNo64BitTypes =
+    "#pragma GCC poison long long2 long4 long8 long16 ulong ulong2 ulong4 ulong8 ulong16 double\n";
+
 // Between them they take images and memory, both depths, and each kernel's most registers.
 std::map<std::string, ProgramKey> representative_programs() {
   std::map<std::string, ProgramKey> programs;
@@ -38,7 +42,7 @@ int main(int argc, char** argv) {
                        .quirks = quirks_of(argv[1])};
   for (const auto& [name, key] : representative_programs()) {
     const ProgramSource source(key, gpu);
-    if (!(std::ofstream(name + ".cl") << source.text)) return 1;
+    if (!(std::ofstream(name + ".cl") << kNo64BitTypes << source.text)) return 1;
     if (!(std::ofstream(name + ".options") << source.options)) return 1;
   }
 }

@@ -6,7 +6,7 @@
 #include "robustness/own_kernel.hpp"
 #include "robustness/scene.hpp"
 #include "support/accuracy.hpp"
-#include "support/reference.hpp"
+#include "support/reference_regions.hpp"
 
 namespace clvideo::test {
 namespace {
@@ -100,6 +100,15 @@ TEST(KernelLimits, ShrinkTheGroups) {
   in_own_process(posing_as("discrete,no-images,small-groups"), [] {
     expect_blurred_on("buffer");
     expect_blurred_on("buffer", "GRAY8", {.sigma = 9, .method = "box"});
+
+    const Image input = Image::noise(raw_caps("GRAY8", 150, 34));
+    const Harness blur("clblur sigma=2 invert=true regions=polygon:3,2,130,7,9,30", input.caps());
+    const Samples kept = coverage_of(input.info, Corners{{3, 2}, {130, 7}, {9, 30}});
+    EXPECT_TRUE(is_within(Limit::filtered, blur.process(input),
+                          exact_background(input, kept, {.sigma = 2})));
+    // One launch of each ends its build.
+    for (const char* kernel : {"slide", "composite", "recombine"})
+      EXPECT_GT(launches_of(kernel), 1) << kernel;
   });
 }
 
