@@ -14,6 +14,7 @@ foreach file : [
   'pack.cl',
   'patch.cl',
   'pixel.cl',
+  'probe.cl',
   'read.cl',
   'recombine.cl',
   'resample_cpu.cl',

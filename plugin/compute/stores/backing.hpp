@@ -55,6 +55,8 @@ class Backing {
   virtual bool is_on_device() const = 0;
   // Whether kernels may not even read it while the host has it mapped.
   virtual bool is_exclusive() const { return false; }
+  // Whether it cannot leave the host until the commands that bring it there have ended.
+  virtual bool must_arrive_first() const { return false; }
 
   // Comes before the two below. It may pin memory, which takes milliseconds.
   virtual void allocate_on_host() {}
@@ -78,5 +80,6 @@ void enqueue_clear(const cl::CommandQueue& queue, const Location& location, size
                    Fence& fence);
 // Backings allocate whole lines, which clearing and Intel's zero-copy buffers both need.
 constexpr size_t kStoreGranule = 64;
+constexpr size_t kSharingAlignment = 4096;
 
 }  // namespace clvideo
