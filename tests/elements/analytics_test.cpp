@@ -104,7 +104,7 @@ TEST_P(Analytics, DetectionsAreCoveredAndPassedOn) {
       Limit::exact, harness.process(first.push_and_pull(frame.take())),
       pasted(pasted(input, black(input), {40, 30, 200, 100}), black(input), {278, 145, 24, 20})));
   EXPECT_EQ(count_of(harness.element(), "boxes-seen"), 4);
-  expect_path(harness.element());
+  expect_path_by_name(harness.element());
 }
 
 TEST_P(Analytics, BoxesAndMasksFollowEveryTurnCropAndBorder) {
@@ -131,7 +131,7 @@ TEST_P(Analytics, BoxesAndMasksFollowEveryTurnCropAndBorder) {
                             harness.process(scale.push_and_pull(with_yolo_mask(input, box))),
                             exact_scale(covered, output.info, scaling)))
           << shape << ' ' << direction;
-      expect_path(harness.element());
+      expect_path_by_name(harness.element());
     }
   }
 }

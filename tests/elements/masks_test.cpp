@@ -165,7 +165,7 @@ TEST_P(Masks, AreHeldAndFollowThePictureThroughAScaler) {
       is_within(Limit::filtered, harness.process(scale.push_and_pull(input.to_buffer())), covered));
   EXPECT_TRUE(
       is_within(Limit::exact, harness.process(scale.push_and_pull(input.to_buffer())), upright));
-  expect_path(harness.element());
+  expect_path_by_name(harness.element());
 }
 
 TEST_P(Masks, AreHeldWhenMuchOfThemIsLost) {

@@ -70,7 +70,7 @@ TEST_P(Redaction, AHeldBoxFollowsANewFraming) {
   EXPECT_TRUE(covers(harness.process(scale.push_and_pull(white.to_buffer())), {{40, 10, 20, 30}}));
   scale.set("crop-left", "80");
   EXPECT_TRUE(covers(harness.process(scale.push_and_pull(white.to_buffer())), {{80, 10, 40, 30}}));
-  expect_path(harness.element());
+  expect_path_by_name(harness.element());
 }
 
 TEST_P(Redaction, ACutBoxKeepsItsShapeAndStrength) {
@@ -91,7 +91,7 @@ TEST_P(Redaction, ACutBoxKeepsItsShapeAndStrength) {
   EXPECT_TRUE(is_within(Limit::filtered,
                         blur.process(scale.push_and_pull(with_boxes(input, {face}))),
                         pasted(cut, exact_blur(cut, {.sigma = 4}), {0, 8, 40, 80})));
-  EXPECT_EQ(text_of(blur.element(), "memory-path"), GetParam());
+  expect_path_by_name(blur.element());
 }
 
 TEST_P(Redaction, AFacesCopyInABlurredBorderIsCovered) {
@@ -102,7 +102,7 @@ TEST_P(Redaction, AFacesCopyInABlurredBorderIsCovered) {
   EXPECT_TRUE(covers(harness.process(scale.push_and_pull(with_boxes(vertical, {{2, 28, 12, 6}}))),
                      {{50, 28, 12, 6}, {8, 16, 40, 24}}));
   EXPECT_EQ(count_of(harness.element(), "boxes-seen"), 1);
-  expect_path(harness.element());
+  expect_path_by_name(harness.element());
 }
 
 TEST_P(Redaction, RoiIsReadAsPeopleTypeIt) {

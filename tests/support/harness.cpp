@@ -175,10 +175,14 @@ MiniObjectPtr<GstSample> Pipeline::pull(const char* appsink) const {
   return MiniObjectPtr<GstSample>(pulled);
 }
 
-void OnEveryPath::expect_path(GstElement* element) {
-  const std::string path = GetParam();
-  EXPECT_EQ(text_of(element, "memory-path"), path);
+void OnEveryPath::expect_path_by_name(GstElement* element) {
+  EXPECT_EQ(text_of(element, "memory-path"), GetParam());
   EXPECT_GT(count_of(element, "frames"), 0);
+}
+
+void OnEveryPath::expect_path(GstElement* element) {
+  expect_path_by_name(element);
+  const std::string path = GetParam();
   const bool transfers =
       path == "image" || (path == "buffer" && text_of(element, "device-type") == "discrete");
   EXPECT_EQ(count_of(element, "uploads") > 0, transfers);

@@ -97,6 +97,8 @@ class OnEveryPath : public testing::TestWithParam<const char*> {
   }
   // Asserts that the path really ran, by its name and by the transfers that go with it.
   static void expect_path(GstElement* element);
+  // For an element whose frames come from another of ours, and so need no upload.
+  static void expect_path_by_name(GstElement* element);
 };
 
 #define INSTANTIATE_FOR_EVERY_PATH(Suite)                                           \
