@@ -64,7 +64,7 @@ BuiltProgram Device::program(const ProgramKey& key, const std::function<BuiltPro
   all_builds.unlock();
 
   const std::lock_guard this_build(build.mutex);
-  if (!build.program) build.program = make();
+  if (!build.program) build.program.emplace(make());
   return *build.program;
 }
 
