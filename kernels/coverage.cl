@@ -15,7 +15,8 @@ INLINE Run outline_coverage(global const struct CoverJob* shape, Covering pass, 
     across /= shape->radius_x;
     down /= shape->radius_y;
     Run reach = across * across + down * down;
-    outside = reach <= 1.0f ? (Run)0.0f : outside * (1.0f - rsqrt(fmax(reach, 1.0f)));
+    // Division may be 2.5 ulp off, and a cell that just touches the ellipse is covered.
+    outside = reach <= 1.000002f ? (Run)0.0f : outside * (1.0f - rsqrt(fmax(reach, 1.0f)));
   }
   return outside <= 0.0f ? (Run)1.0f : fmax(1.0f - outside / fmax(pass->feather, 1e-20f), 0.0f);
 }
