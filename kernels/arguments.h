@@ -44,13 +44,13 @@ struct PassArguments {
   int alpha, premultiply, unpremultiply;
   int dither, transposed;
   int odd_fields;
+  int faded_channels, fading_jobs;
 };
 
 struct CompositeArguments {
   struct PassArguments pass;
   float cell_width, cell_height, cell_top, feather;
   int columns, rows, first_row, row_step;  // of the pixels that a sample serves
-  int faded_channels;
 };
 
 // Pixel i lies at cell x + i * step_x.

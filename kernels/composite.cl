@@ -35,7 +35,6 @@ INLINE void lay(const Work* work, Patch patch, int first, int x, int y WITH_IMAG
   Pass pass = work->pass;
   Plane from = source_of(work), to = target_of(work);
   to.form = to.form == kFloats ? kFloats : kIntegers;
-  int faded = ((Covering)pass)->faded_channels;
   int own = work->job->own.cover.index;
   // From the top down; `showing` is how much of what lies below still shows.
   Ints columns = COLUMNS_FROM(x), owned = columns < patch.right;
@@ -47,24 +46,17 @@ INLINE void lay(const Work* work, Patch patch, int first, int x, int y WITH_IMAG
     Ints inside = owned && columns >= job->left && columns < job->right;
     if (index > own) {
       owned = owned && !inside;
-    } else if (!faded || index > 0) {
+    } else {
       Run share = inside ? showing * coverage(work, job, x, y) : (Run)0.0f;
       from.window = job->source;
-      if (!faded && ANY(share > 0.0f)) add_cover(&from, pass, first, x, y, share, sums AND_IMAGES);
+      if (ANY(share > 0.0f)) add_cover(&from, pass, first, x, y, share, sums AND_IMAGES);
       showing -= share;
     }
     if (!ANY(owned && showing > 0.0f)) break;
   }
-  if (!faded) owned = owned && showing < 1.0f;
+  owned = owned && showing < 1.0f;
   if (!ANY(owned)) return;
-  if (faded) {
-    FOR_EACH_OF_TURN(i, c) {
-      sums[i] = pass->bias[c];
-      if (from.form != kNoSamples)
-        sums[i] += pass->gain[c] * read_run(&from, x, y, pass->source.offsets[c], owned AND_IMAGES);
-      if (faded >> c & 1) sums[i] *= showing;
-    }
-  } else if (ANY(owned && showing > 0.0f)) {
+  if (ANY(owned && showing > 0.0f)) {
     showing /= (float)(1 << to.shift);
     FOR_EACH_OF_TURN(i, c)
     sums[i] += showing * read_run(&to, x, y, pass->target.offsets[c], owned AND_IMAGES);

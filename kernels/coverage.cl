@@ -59,7 +59,8 @@ INLINE Run mask_value(global const uint* tables, Place place, Covering pass, int
   global const uchar* cells = (global const uchar*)(tables + place->cells);
   int top = pass->first_row + y * pass->rows * pass->row_step;
   int bottom = top + (pass->rows - 1) * pass->row_step;
-  if (RUN > 1 || pass->columns > 1) {
+  // Only where there are several pixels, and they are neighbours.
+  if (RUN == 1 ? pass->columns > 1 : RUN_STEP == 1) {
     int2 columns = (int2)(x * pass->columns, (x + RUN) * pass->columns - 1);
     int value = common_cell(cells, place, columns, (int2)(top, bottom));
     if (value >= 0) return value;

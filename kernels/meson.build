@@ -3,6 +3,7 @@ fs = import('fs')
 lookups = []
 foreach file : [
   'arguments.h',
+  'background.cl',
   'blend.cl',
   'composite.cl',
   'copy.cl',
@@ -16,7 +17,6 @@ foreach file : [
   'pixel.cl',
   'probe.cl',
   'read.cl',
-  'recombine.cl',
   'resample_cpu.cl',
   'resample_gpu.cl',
   'round.cl',

@@ -43,12 +43,41 @@ INLINE Run read_run(const Plane* plane, int x, int y, int offset, Ints wanted WI
   return run;
 }
 
+// One channel. Integers round up from 1 - threshold.
+INLINE void write_run(const Plane* plane, int x, int y, int offset, Run v, Run threshold,
+                      Ints wanted) {
+  bool is_whole = ALL(wanted);
+  global float* floats = PIXEL_AT(float, plane, x, y) + offset;
+  global TARGET_TYPE* integers = PIXEL_AT(TARGET_TYPE, plane, x, y) + offset;
+  if (is_whole && plane->form == kFloats && plane->step == 1) {
+    vstore16(v, 0, floats);
+    return;
+  }
+  Ints words = plane->form == kFloats ? as_int16(v) : RUN_CODES(v + threshold, plane);
+  if (is_whole && plane->form == kIntegers) {
+    if (plane->step == 1) {
+      vstore16(JOIN(JOIN(convert_, TARGET_TYPE), 16)(words), 0, integers);
+    } else {
+      UNROLLED for (int i = 0; i < RUN; ++i) integers[i * plane->step] = INT_AT(words, i);
+    }
+    return;
+  }
+#pragma unroll 1
+  for (int i = 0; i < RUN; ++i) {
+    if (!INT_AT(wanted, i)) continue;
+    if (plane->form == kFloats) {
+      floats[i * plane->step] = as_float(INT_AT(words, i));
+    } else {
+      integers[i * plane->step] = INT_AT(words, i);
+    }
+  }
+}
+
 // Writes every channel of the target, rounded if it holds integers.
 INLINE void write_runs(const Plane* plane, Pass pass, int x, int y, const Run* v, Ints wanted) {
   Run threshold = 0.5f;
   if (pass->dither) threshold = RUN_THRESHOLD(true, x, y);
-  bool is_whole = ALL(wanted);
-  if (is_whole && fits_a_word(plane, pass)) {
+  if (ALL(wanted) && fits_a_word(plane, pass)) {
     Ints words = words_of(plane, v, threshold);
     global TARGET_TYPE* p = PIXEL_AT(TARGET_TYPE, plane, x, y);
     int bits = plane->step * TARGET_BITS;
@@ -59,26 +88,6 @@ INLINE void write_runs(const Plane* plane, Pass pass, int x, int y, const Run* v
   }
   FOR_EACH_CHANNEL(c) {
     if (c >= pass->target.channels) break;
-    int offset = PICK(plane->offsets, c);
-    global float* floats = PIXEL_AT(float, plane, x, y) + offset;
-    global TARGET_TYPE* integers = PIXEL_AT(TARGET_TYPE, plane, x, y) + offset;
-    if (is_whole && plane->form == kFloats && plane->step == 1) {
-      vstore16(v[c], 0, floats);
-      continue;
-    }
-    Ints words = plane->form == kFloats ? as_int16(v[c]) : RUN_CODES(v[c] + threshold, plane);
-    if (is_whole && plane->form == kIntegers) {
-      UNROLLED for (int i = 0; i < RUN; ++i) integers[i * plane->step] = INT_AT(words, i);
-      continue;
-    }
-#pragma unroll 1
-    for (int i = 0; i < RUN; ++i) {
-      if (!INT_AT(wanted, i)) continue;
-      if (plane->form == kFloats) {
-        floats[i * plane->step] = as_float(INT_AT(words, i));
-      } else {
-        integers[i * plane->step] = INT_AT(words, i);
-      }
-    }
+    write_run(plane, x, y, PICK(plane->offsets, c), v[c], threshold, wanted);
   }
 }

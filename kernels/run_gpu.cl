@@ -26,14 +26,23 @@ INLINE Run read_run(const Plane* plane, int x, int y, int offset, Ints wanted WI
     FOR_EACH_OF_RUN(i) if (IS_WANTED(i)) p[i * RUN_STEP * (step)] = value_at(v, i); \
   } while (0)
 
+// One channel. Integers round up from 1 - threshold.
+INLINE void write_run(const Plane* plane, int x, int y, int offset, Run v, Run threshold,
+                      Ints wanted) {
+  if (plane->form == kFloats) {
+    STORE_RUN(float, PIXEL_AT(float, plane, x, y) + offset, plane->step, FLOAT_AT, v);
+  } else {
+    Ints codes = RUN_CODES(v + threshold, plane);
+    STORE_RUN(TARGET_TYPE, PIXEL_AT(TARGET_TYPE, plane, x, y) + offset, plane->step, INT_AT, codes);
+  }
+}
+
 // Writes every channel of the target, rounded if it holds integers.
 INLINE void write_runs(const Plane* plane, Pass pass, int x, int y, const Run* v, Ints wanted) {
   int channels = pass->target.channels;
   if (plane->form == kFloats) {
-    global float* first = PIXEL_AT(float, plane, x, y);
     FOR_EACH_CHANNEL(c) {
-      if (c < channels)
-        STORE_RUN(float, first + PICK(plane->offsets, c), plane->step, FLOAT_AT, v[c]);
+      if (c < channels) write_run(plane, x, y, PICK(plane->offsets, c), v[c], 0.0f, wanted);
     }
     return;
   }
@@ -47,8 +56,6 @@ INLINE void write_runs(const Plane* plane, Pass pass, int x, int y, const Run* v
   }
   FOR_EACH_CHANNEL(c) {
     // With a break, AMD's compiler keeps the loop, and so `v` in memory.
-    if (c >= channels) continue;
-    Ints codes = RUN_CODES(v[c] + threshold, plane);
-    STORE_RUN(TARGET_TYPE, first + PICK(plane->offsets, c), plane->step, INT_AT, codes);
+    if (c < channels) write_run(plane, x, y, PICK(plane->offsets, c), v[c], threshold, wanted);
   }
 }

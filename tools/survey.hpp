@@ -11,7 +11,7 @@
 
 namespace clvideo::info {
 
-constexpr std::array kMemoryPaths{MemoryPath::svm, MemoryPath::image, MemoryPath::buffer};
+inline constexpr std::array kMemoryPaths{MemoryPath::svm, MemoryPath::image, MemoryPath::buffer};
 
 enum class Verdict { works, fails, unsupported };
 

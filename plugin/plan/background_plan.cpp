@@ -69,12 +69,14 @@ class BandOfLayer {
       if (!area.empty())
         jobs.push_back(cover_job(region, {area, layer_.source.window, target.window}));
     }
-    const unsigned channels =
-        faded.view.channels == target.view.channels ? 0xf : 1U << target.channel_of(kAlpha);
-    const size_t at_once = std::min(jobs.size(), Composite::kMaxJobs);
-    add_composites(builder_, sources,
-                   {.levels = levels, .feather = background_.feather, .faded_channels = channels},
-                   target, std::span(jobs).first(at_once));
+    const size_t at_once = std::min(jobs.size(), Fade::kMaxJobs);
+    Fade first{{.levels = levels,
+                .feather = background_.feather,
+                .jobs = {jobs.begin(), jobs.begin() + static_cast<ptrdiff_t>(at_once)}}};
+    if (faded.view.channels != target.view.channels)
+      first.channels = 1U << target.channel_of(kAlpha);
+    describe_samples(first, target);
+    builder_.add({sources, target.view, std::move(first)});
     add_composites(builder_, {}, {.levels = {.gain = {}}, .feather = background_.feather}, faded,
                    std::span(jobs).subspan(at_once));
   }

@@ -172,10 +172,16 @@ struct Composite {
   Size pixels{1, 1};
   int first_row = 0;
   double feather = 0;
-  // A bit for each channel. If there is any, the first job lays the source down over all the area,
-  // and the others fade these channels of it out.
-  unsigned faded_channels = 0;
   std::vector<Job> jobs;
+};
+
+// Copies the source, or with none the levels' bias, over the first job's area, and fades it to 0
+// where the other jobs cover it.
+struct Fade : Composite {
+  static constexpr const char* kName = "fade";
+  static constexpr size_t kMaxJobs = 16;  // every sample looks at each
+
+  unsigned channels = 0xf;  // a bit for each that fades
 };
 
 // Mixes the sharp input with the blur of its covered part alone. Its sources are the input, that
@@ -207,7 +213,8 @@ struct Pack {
 struct Pass {
   std::vector<View> sources;
   View target;
-  std::variant<Resample, Slide, Copy, Fill, Mix, Composite, Recombine, Unpack, Pack> operation;
+  std::variant<Resample, Slide, Copy, Fill, Mix, Composite, Fade, Recombine, Unpack, Pack>
+      operation;
 
   size_t job_count() const;
 };

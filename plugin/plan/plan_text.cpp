@@ -111,7 +111,11 @@ void print_fields(std::ostream& out, const Composite& composite, const Pass& pas
   print_levels(out, composite.levels, pass);
   out << " cell " << composite.cell;
   if (composite.feather != 0) out << " feather " << composite.feather;
-  if (composite.faded_channels != 0) out << " fading " << composite.faded_channels;
+}
+
+void print_fields(std::ostream& out, const Fade& fade, const Pass& pass) {
+  print_fields(out, static_cast<const Composite&>(fade), pass);
+  out << " channels 0x" << std::hex << fade.channels << std::dec;
 }
 
 void print_fields(std::ostream& out, const Recombine& recombine, const Pass& pass) {

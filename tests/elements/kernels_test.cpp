@@ -55,7 +55,7 @@ TEST_P(Kernels, Slide) {
 
 TEST_P(Kernels, Blur) {
   const Image input = Image::noise(raw_caps("NV12", 27, 18));
-  const Harness harness(on_path("clblur sigma=9"), input.caps());
+  const Harness harness(on_path("clblur sigma=9 region-strength=0"), input.caps());
   const Image blurred = exact_blur(input, {.sigma = 9});
   EXPECT_TRUE(is_within(Limit::coarse, harness.process(input), blurred));
   harness.set("regions", "2,2,12,10;8,6,40,40");
@@ -71,7 +71,7 @@ TEST_P(Kernels, Blur) {
   expect_path(harness.element());
 }
 
-TEST_P(Kernels, MaskAndRecombine) {
+TEST_P(Kernels, Background) {
   const Image input = Image::noise(raw_caps("NV12", 27, 18));
   const Harness harness(on_path("clblur sigma=2 invert=true regions=polygon:3,2,30,7,9,20"),
                         input.caps());

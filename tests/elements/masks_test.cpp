@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "support/accuracy.hpp"
+#include "support/buffers.hpp"
 #include "support/merger.hpp"
 #include "support/reference_regions.hpp"
 
@@ -45,8 +46,9 @@ INSTANTIATE_FOR_EVERY_PATH(Masks);
 TEST_P(Masks, EveryFormatTakesAMaskAndAPolygon) {
   const ObjectPtr<GstPad> pad(gst_element_get_static_pad(Harness("clblur", "").element(), "sink"));
   const CapsPtr all(gst_pad_get_pad_template_caps(pad.get()));
-  const GValue* formats = gst_structure_get_value(
-      gst_caps_get_structure(all.get(), gst_caps_get_size(all.get()) - 1), "format");
+  const CapsPtr plain(
+      gst_caps_intersect(all.get(), CapsPtr(gst_caps_from_string("video/x-raw")).get()));
+  const GValue* formats = gst_structure_get_value(gst_caps_get_structure(plain.get(), 0), "format");
   ASSERT_GT(gst_value_list_get_size(formats), 60);
   for (guint i = 0; i < gst_value_list_get_size(formats); ++i) {
     const Image input =
@@ -92,6 +94,23 @@ TEST_P(Masks, WhatIsKeptAddsNothingToTheBackground) {
                             exact_background(input, kept, how)))
           << caps << ' ' << how.method << ' ' << how.sigma;
     }
+    expect_path(harness.element());
+  }
+}
+
+TEST_P(Masks, AnyNumberOfRegionsStaySharp) {
+  for (const char* format : {"NV12", "RGBA"}) {
+    const Image input = Image::noise(raw_caps(format, 120, 40));
+    std::vector<Area> boxes;
+    Samples kept(120, 40);
+    for (int i = 0; i < 90; ++i) {
+      boxes.push_back({i % 15 * 8, i / 15 * 6, 4, 2});
+      std::ranges::transform(kept.values, coverage_of(input.info, boxes.back()).values,
+                             kept.values.begin(), std::plus());
+    }
+    const Harness harness(on_path("clblur roi=face invert=true sigma=2"), input.caps());
+    EXPECT_TRUE(is_within(Limit::filtered, harness.process(with_boxes(input, boxes)),
+                          exact_background(input, kept, {.sigma = 2})));
     expect_path(harness.element());
   }
 }

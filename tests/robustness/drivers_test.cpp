@@ -107,7 +107,7 @@ TEST(KernelLimits, ShrinkTheGroups) {
     EXPECT_TRUE(is_within(Limit::filtered, blur.process(input),
                           exact_background(input, kept, {.sigma = 2})));
     // One launch of each ends its build.
-    for (const char* kernel : {"slide", "composite", "recombine"})
+    for (const char* kernel : {"slide", "composite", "background"})
       EXPECT_GT(launches_of(kernel), 1) << kernel;
   });
 }

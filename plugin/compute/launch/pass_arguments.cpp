@@ -3,6 +3,7 @@
 #include <bit>
 #include <climits>
 #include <cmath>
+#include <utility>
 
 #include "plan/error.hpp"
 
@@ -264,7 +265,15 @@ class LaunchPacker {
     return offset;
   }
 
-  void pack(const Composite& composite) {
+  void pack(const Fade& fade) {
+    arguments_.faded_channels = static_cast<int>(fade.channels);
+    arguments_.fading_jobs = static_cast<int>(fade.jobs.size()) - 1;
+    pack_covers(fade, 1);
+  }
+
+  void pack(const Composite& composite) { pack_covers(composite, composite.jobs.size()); }
+
+  void pack_covers(const Composite& composite, size_t jobs_with_tiles) {
     invariant(composite.jobs.size() <= Composite::kMaxJobs, "each job of a composite has a bit");
     set_levels(composite.levels, composite.unpremultiply);
     append(CompositeArguments{
@@ -276,11 +285,11 @@ class LaunchPacker {
         .columns = composite.pixels.width,
         .rows = composite.pixels.height,
         .first_row = composite.first_row,
-        .row_step = static_cast<int>(composite.cell.height) / composite.pixels.height,
-        .faded_channels = static_cast<int>(composite.faded_channels)});
+        .row_step = static_cast<int>(composite.cell.height) / composite.pixels.height});
     int index = 0;
     for (const Composite::Job& job : composite.jobs) {
-      add_job(job, tiling_.patches_of(job.area),
+      const bool has_tiles = std::cmp_less(index, jobs_with_tiles);
+      add_job(job, has_tiles ? tiling_.patches_of(job.area) : Tiling::Tiles{},
               {.cover = {.centre_x = static_cast<float>(job.shape.x + job.shape.width / 2),
                          .centre_y = static_cast<float>(job.shape.y + job.shape.height / 2),
                          .radius_x = static_cast<float>(job.shape.width / 2),

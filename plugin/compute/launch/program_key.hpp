@@ -15,7 +15,7 @@ enum class KernelKind {
   copy,
   mix,
   composite,
-  recombine,
+  background,
   unpack,
   pack
 };

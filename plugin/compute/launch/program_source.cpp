@@ -34,8 +34,8 @@ Recipe recipe_for(KernelKind kernel, const Tiling& tiling) {
       return {"mix_channels", {"patch.cl", runs, "mix.cl"}};
     case KernelKind::composite:
       return {"composite", {"patch.cl", runs, "coverage.cl", "composite.cl"}};
-    case KernelKind::recombine:
-      return {"recombine", {"patch.cl", runs, "recombine.cl"}};
+    case KernelKind::background:
+      return {"background", {"patch.cl", runs, "coverage.cl", "background.cl"}};
     case KernelKind::unpack:
       return {"unpack", {"patch.cl", "pack.cl"}};
     case KernelKind::pack:

@@ -91,15 +91,16 @@ Tiling Tiling::on(const DeviceInfo& device, const ProgramKey& program) {
     shape_slide(tiling, program.lanes, device);
   } else {
     tiling.group_columns = std::min(64, tiling.group_size);
+    const bool is_wide =
+        program.kernel == KernelKind::mix || program.kernel == KernelKind::background;
     if (tiling.for_cpu) {
-      tiling.run = program.kernel == KernelKind::copy || program.kernel == KernelKind::mix ||
-                           program.kernel == KernelKind::composite ||
-                           program.kernel == KernelKind::recombine
-                       ? kCpuVector
-                       : 1;
+      tiling.run =
+          is_wide || program.kernel == KernelKind::copy || program.kernel == KernelKind::composite
+              ? kCpuVector
+              : 1;
       tiling.patch = {4096, 8};
     } else {
-      tiling.run = program.kernel == KernelKind::mix ? 4 : 1;
+      tiling.run = is_wide ? 4 : 1;
       tiling.patch = {tiling.run, 4};
     }
   }

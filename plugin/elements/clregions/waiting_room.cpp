@@ -112,7 +112,7 @@ GstFlowReturn WaitingRoom::add_side_buffer(GstPad* pad, GstBuffer* buffer,
   };
   changed_.wait(lock, [&] { return flow() != GST_FLOW_OK || has_room_for(*side); });
   if (flow() == GST_FLOW_OK) side->add(std::move(sighting), buffer);
-  wake();
+  if (is_starved_) wake();
   return flow();
 }
 
@@ -241,13 +241,12 @@ bool WaitingRoom::serve() {
   queue_.pop_front();
   is_starved_ = false;
   is_sending_ = true;
-  wake();
   // Also when an exception passes.
   const std::shared_ptr<void> sent(nullptr, [&](void*) {
     if (!lock) lock.lock();
     is_sending_ = false;
     last_moved_ = std::chrono::steady_clock::now();
-    wake();
+    if (queue_.empty() || is_refusing()) wake();
   });
   if (item.frame) {
     send_frame(lock, std::move(item));
@@ -330,6 +329,7 @@ void WaitingRoom::send_event(Lock& lock, MiniObjectPtr<GstEvent> event) {
   const GstFlowReturn flow = flow_;
   has_ended_ = has_ended_ || type == GST_EVENT_EOS;
   const bool must_ask_again = type == GST_EVENT_CAPS && std::exchange(has_asked_early_, false);
+  wake();
   lock.unlock();
   // No later frame has come to carry the failure upstream.
   if (type == GST_EVENT_EOS && (flow < GST_FLOW_EOS || flow == GST_FLOW_NOT_LINKED))

@@ -16,13 +16,17 @@ void add_cover(CoverJobs& jobs, const Region& region, const Layer& target, Windo
   add(target.covering_spare(region.bounds));
 }
 
-void add_composites(PlanBuilder& builder, const std::vector<View>& sources, Composite composite,
-                    const Layer& target, std::span<const Composite::Job> jobs) {
+void describe_samples(Composite& composite, const Layer& target) {
   const double first_row_middle = target.y.first_edge() + target.y.sub / 2.0;
   composite.cell = {0, first_row_middle - target.y.pitch() / 2.0, 1.0 * target.x.pitch(),
                     1.0 * target.y.pitch()};
   composite.pixels = {target.x.sub, target.y.sub};
   composite.first_row = std::max(target.y.field, 0);
+}
+
+void add_composites(PlanBuilder& builder, const std::vector<View>& sources, Composite composite,
+                    const Layer& target, std::span<const Composite::Job> jobs) {
+  describe_samples(composite, target);
   while (!jobs.empty()) {
     const auto batch = jobs.first(std::min(jobs.size(), Composite::kMaxJobs));
     jobs = jobs.subspan(batch.size());

@@ -22,7 +22,10 @@ Composite::Job cover_job(const Region& region, const Job& place);
 void add_cover(CoverJobs& jobs, const Region& region, const Layer& target, Window source,
                int source_rows);
 
-// As many passes as the jobs need. It fills in what `composite` says of the target's samples.
+// Fills in what `composite` says of the target's samples.
+void describe_samples(Composite& composite, const Layer& target);
+
+// As many passes as the jobs need.
 void add_composites(PlanBuilder& builder, const std::vector<View>& sources, Composite composite,
                     const Layer& target, std::span<const Composite::Job> jobs);
 

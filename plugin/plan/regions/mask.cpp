@@ -23,8 +23,10 @@ Mask::Mask(Size size, std::vector<uint8_t> cells) : size_(size), cells_(std::mov
     const auto row = std::span(cells_).subspan(size_t{1} * y * size.width, size.width);
     if (is_blank(row)) continue;
     if (used_.empty()) used_ = {not_zero(row), {y, y}};
-    if (!is_blank(row.first(used_.x.begin)) || !is_blank(row.subspan(used_.x.end)))
-      used_.x = used_.x.joined(not_zero(row));
+    if (const auto left = row.first(used_.x.begin); !is_blank(left))
+      used_.x.begin = not_zero(left).begin;
+    if (const auto right = row.subspan(used_.x.end); !is_blank(right))
+      used_.x.end += not_zero(right).end;
     used_.y.end = y + 1;
   }
 }
