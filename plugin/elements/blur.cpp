@@ -69,12 +69,16 @@ class Blur final : public Transform {
     const auto& own = settings.as<BlurProperties>();
     BlurRequest request{input()->picture, output()->picture, own.blur, {}, is_on_discrete_gpu()};
     if (own.has_regions()) request.selection.emplace();
+    // Its program is slow to build, so it is not built on the off chance.
+    const ObjectPtr<GstControlBinding> control(
+        gst_object_get_control_binding(GST_OBJECT(element()), "invert"));
+    request.settings.invert = own.blur.invert || control;
     return possible_plans(request);
   }
 
   bool foresee_alike(const Settings& a, const Settings& b) const override {
     const auto choices = [](const BlurProperties& own) {
-      return std::tuple(own.blur.method, own.blur.premultiply, own.has_regions());
+      return std::tuple(own.blur.method, own.blur.premultiply, own.blur.invert, own.has_regions());
     };
     return choices(a.as<BlurProperties>()) == choices(b.as<BlurProperties>());
   }

@@ -23,8 +23,9 @@ std::vector<Plan> possible_plans(BlurRequest request) {
   BlurFilters filters;
   MaskCache masks;
   std::vector<Plan> plans;
+  const bool may_invert = request.settings.invert;
   for (const double sigma : kSigmas) {
-    for (const bool invert : {false, true}) {
+    for (const bool invert : {false, may_invert}) {
       request.settings.sigma = sigma;
       request.settings.invert = invert;
       plans.push_back(plan_blur(request, filters, masks));

@@ -45,7 +45,10 @@ size_t launches_of(const Picture& picture, const BlurSettings& settings,
 
 TEST(Programs, OneServesEveryPlaneStageAndSigmaOfABlur) {
   EXPECT_EQ(programs_of(possible_plans(BlurRequest{kHd, kHd})).size(), 1);
-  EXPECT_EQ(programs_of(possible_plans(BlurRequest{kHd, kHd, {}, Selection{}, true})).size(), 3);
+  EXPECT_EQ(programs_of(possible_plans(BlurRequest{kHd, kHd, {}, Selection{}, true})).size(), 2);
+  EXPECT_EQ(programs_of(possible_plans(BlurRequest{kHd, kHd, {.invert = true}, Selection{}, true}))
+                .size(),
+            3);
 }
 
 TEST(Launches, AreOneForEachStageOfABlur) {
