@@ -18,7 +18,7 @@ int main(int argc, char** argv) {
       between_files(argc, argv,
                     "clscale video-direction=auto size-multiple=2 ! " PLAYABLE
                     " ! "
-                    "clblur name=blur roi=face,plate roi-hold=5 margin=0.1 region-strength=0.2");
+                    "clblur name=blur roi=face,plate roi-hold=5 margin=0.1");
   g_autoptr(GstElement) blur = gst_bin_get_by_name(GST_BIN(pipeline), "blur");
   g_autoptr(GstPad) pad = gst_element_get_static_pad(blur, "sink");
   gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, detect, NULL, NULL);

@@ -56,6 +56,18 @@ TEST_P(AnyFile, BecomesAPlayableVideo) {
   for (const char* rung : {"540.mp4", "360.mp4"}) expect_playable(rung, GetParam().aspect);
 }
 
+TEST_P(AnyFile, PassesThroughClregionsAndPolygons) {
+  std::filesystem::copy_file(ROOT "/docs/images/mask.png", "mask.png");
+  for (const char* heading :
+       {"## Anonymising", "## Zones from polygons", "## Zones from a PNG mask"}) {
+    SCOPED_TRACE(heading);
+    run_block("docs/recipes.md", heading);
+    expect_playable("out.mp4", GetParam().aspect);
+  }
+  run_block("docs/recipes.md", "## Your own model");
+  for (const char* file : {"boxes.mp4", "mask.mp4"}) expect_playable(file, GetParam().aspect);
+}
+
 TEST_P(AnyFile, BecomesAThumbnailAndFramesForAModel) {
   run_block("docs/recipes.md", "## A JPEG thumbnail");
   const Image thumbnail = frames_of("thumbnail.jpg").at(0);

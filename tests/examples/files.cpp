@@ -2,6 +2,7 @@
 
 #include <fstream>
 #include <sstream>
+#include <stdexcept>
 
 #include "support/harness.hpp"
 
@@ -32,11 +33,7 @@ void make_phone_clip() {
                                                                  : 200; }),
       "x264enc ! mp4mux",
       "audiotestsrc num-buffers=80 ! avenc_aac ! queue max-size-time=0 max-size-buffers=0 ! mux.");
-  // Not every mp4mux can write a rotation, so this puts a quarter turn in the video track's matrix.
-  std::string bytes = contents_of("in.mp4");
-  const size_t matrix = bytes.rfind("tkhd", bytes.find("vide", bytes.rfind("moov"))) + 44;
-  bytes.replace(matrix, 20, std::string("\0\0\0\0\0\1\0\0\0\0\0\0\xff\xff\0\0\0\0\0\0", 20));
-  std::ofstream("in.mp4") << bytes;
+  tag_quarter_turn("in.mp4");
 }
 
 void make_screen_capture() {
@@ -56,15 +53,32 @@ void make_anamorphic_clip() {
 }  // namespace
 
 void run_block(const std::string& page, const std::string& heading) {
+  run_commands(block_of(page, heading));
+}
+
+std::string block_of(const std::string& page, const std::string& heading) {
   const std::string text = contents_of(ROOT "/" + page);
-  ASSERT_NE(text.find(heading), std::string::npos);
+  if (text.find(heading) == std::string::npos) throw std::runtime_error("No " + heading);
   const size_t begin = text.find("```sh", text.find(heading)) + 5;
+  return text.substr(begin, text.find("```", begin) - begin);
+}
+
+void run_commands(const std::string& commands) {
+  std::ofstream script("block.sh");
+  script << "set -e; PATH=\"" PROGRAMS ":$PATH\"\n";
   // The first Python on the PATH need not be the one with PyGObject.
-  std::ofstream("block.sh") << "set -e; PATH=\"" PROGRAMS ":$PATH\"\n"
-                            << "to_numpy.py() { " PYTHON " " ROOT
-                               "/docs/examples/to_numpy.py \"$@\"; }\n"
-                            << text.substr(begin, text.find("```", begin) - begin);
-  ASSERT_EQ(std::system("timeout 100 bash block.sh >printed.txt"), 0) << heading;
+  for (const char* program : {"to_numpy.py", "blur_by_model.py"})
+    script << program << "() { " PYTHON " -B " ROOT "/docs/examples/" << program << " \"$@\"; }\n";
+  script << commands << std::flush;
+  ASSERT_EQ(std::system("timeout 100 bash block.sh >printed.txt"), 0) << commands;
+}
+
+void tag_quarter_turn(const std::string& file) {
+  // Not every mp4mux can write a rotation, so this puts a quarter turn in the video track's matrix.
+  std::string bytes = contents_of(file);
+  const size_t matrix = bytes.rfind("tkhd", bytes.find("vide", bytes.rfind("moov"))) + 44;
+  bytes.replace(matrix, 20, std::string("\0\0\0\0\0\1\0\0\0\0\0\0\xff\xff\0\0\0\0\0\0", 20));
+  std::ofstream(file) << bytes;
 }
 
 std::vector<Image> frames_of(const std::string& file) {

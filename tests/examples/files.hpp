@@ -10,6 +10,12 @@ namespace clvideo::test {
 // Runs the first shell block after a heading in a page of the repository, in the current folder.
 // What it prints goes to printed.txt.
 void run_block(const std::string& page, const std::string& heading);
+// Its two halves, for a test that changes the block.
+std::string block_of(const std::string& page, const std::string& heading);
+void run_commands(const std::string& commands);
+
+// Tags an MP4's video as one to be shown a quarter turn clockwise.
+void tag_quarter_turn(const std::string& file);
 
 std::vector<Image> frames_of(const std::string& file);
 bool has_sound(const std::string& file);

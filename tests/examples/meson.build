@@ -37,7 +37,10 @@ if is_variable('python_with_gi') and is_variable('support_dep')
     executable(
       'clvideo-recipe-tests',
       'any_file_test.cpp',
+      'detectors_test.cpp',
       'files.cpp',
+      'footage_test.cpp',
+      'pictures.cpp',
       'recipes_test.cpp',
       cpp_args: [
         '-DROOT="@0@"'.format(meson.project_source_root()),

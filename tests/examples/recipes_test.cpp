@@ -1,11 +1,12 @@
-// Runs the commands of docs/recipes.md. With RECIPE_PICTURES naming a folder, it redraws their
-// pictures.
+// Runs the commands of docs/recipes.md on the drawn scene.
+#include <cmath>
 #include <filesystem>
 
 #include "examples/files.hpp"
+#include "examples/pictures.hpp"
 #include "support/accuracy.hpp"
 #include "support/harness.hpp"
-#include "support/reference.hpp"
+#include "support/reference_regions.hpp"
 
 namespace clvideo::test {
 namespace {
@@ -37,28 +38,6 @@ class Recipes : public testing::Test {
     EXPECT_EQ(frames.size(), 4);
     return frames.at(3);
   }
-
-  // Encoding loses a little everywhere, so this takes the worst mean error of a 16x16 block.
-  static void expect_like(const Image& result, const Image& exact) {
-    const Samples& luma = exact.components[0];
-    Samples blocks((luma.width + 15) / 16, (luma.height + 15) / 16);
-    for (int y = 0; y < luma.height; ++y) {
-      for (int x = 0; x < luma.width; ++x)
-        blocks.at(x / 16, y / 16) += std::abs(result.components[0].at(x, y) - luma.at(x, y)) / 256;
-    }
-    EXPECT_LT(std::ranges::max(blocks.values), 4);
-  }
-
-  static void draw(const std::string& name) {
-    const char* folder = g_getenv("RECIPE_PICTURES");
-    if (folder == nullptr) return;
-    EXPECT_EQ(Pipeline("filesrc location=out.mp4 ! decodebin ! clscale ! "
-                       "video/x-raw,format=RGB,width=320,height=180 ! "
-                       "pngenc snapshot=true compression-level=9 ! filesink location=" +
-                       (folder + ("/" + name)) + ".png")
-                  .run(),
-              "");
-  }
 };
 
 TEST_F(Recipes, Ladder) {
@@ -72,6 +51,7 @@ TEST_F(Recipes, Ladder) {
 
 TEST_F(Recipes, Thumbnail) {
   run("A JPEG thumbnail");
+  EXPECT_EQ(frames_of("thumbnail.jpg").size(), 1);
   const Image result = frames_of("thumbnail.jpg").at(0);
   expect_like(result, exact_scale(frames_of("in.mp4").at(0),
                                   info_for(raw_caps("I420", 320, 180, "colorimetry=1:4:7:1"))));
@@ -100,8 +80,8 @@ TEST_F(Recipes, Redact) {
   run("Redacting a detector's boxes");
   const Image input = last_frame("in.mp4");
   expect_like(last_frame("out.mp4"),
-              pasted(pasted(input, exact_blur(input, {.sigma = 36}), {532, 178, 216, 254}),
-                     exact_blur(input, {.sigma = 10}), {932, 554, 216, 62}));
+              pasted(pasted(input, exact_blur(input, {.sigma = 54}), {532, 178, 216, 254}),
+                     exact_blur(input, {.sigma = 15}), {932, 554, 216, 62}));
   draw("redact");
 }
 
@@ -113,13 +93,43 @@ TEST_F(Recipes, Zone) {
   draw("zone");
 }
 
+TEST_F(Recipes, Polygons) {
+  run("Zones from polygons");
+  Image exact = last_frame("in.mp4");
+  for (Corners zone : {Corners{{2, 16}, {36, 16}, {36, 73}, {26, 73}, {26, 45}, {2, 45}},
+                       Corners{{71, 55}, {92, 55}, {100, 75}, {100, 95}, {62, 95}}}) {
+    for (auto& corner : zone) corner = {corner[0] * 12.8, corner[1] * 7.2};
+    exact = blended(exact, exact_fill(exact.info, 0xff000000), coverage_of(exact.info, zone));
+  }
+  expect_like(last_frame("out.mp4"), exact);
+  draw("polygons");
+}
+
+TEST_F(Recipes, PngMask) {
+  std::filesystem::copy_file(ROOT "/docs/images/mask.png", "mask.png");
+  run("Zones from a PNG mask");
+  const Image input = last_frame("in.mp4");
+  const Samples mask = frames_of("mask.png").at(0).components[0];
+  const Image exact = blended(input, exact_fill(input.info, 0xff000000),
+                              coverage_of(input.info, mask, {0, 0, 1280, 720}));
+  // The last frame comes long after the mask's stream has ended.
+  expect_like(frames_of("out.mp4").at(0), exact);
+  expect_like(last_frame("out.mp4"), exact);
+  draw("masked");
+}
+
 TEST_F(Recipes, Subject) {
   run("A sharp subject on a blurred background");
   const Image input = last_frame("in.mp4");
-  const Image result = last_frame("out.mp4");
-  const Image feather_left_out =
-      pasted(exact_blur(input, {.sigma = 12}), result, {458, 110, 364, 610});
-  expect_like(result, pasted(feather_left_out, input, {498, 150, 284, 570}));
+  Samples kept(input.info.width, input.info.height);
+  for (int y = 0; y < kept.height; ++y) {
+    for (int x = 0; x < kept.width; ++x) {
+      const double distance =
+          std::hypot(std::max({0.0, 498.5 - x, x - 780.5}), std::max(0.0, 150.5 - y));
+      kept.at(x, y) = std::max(0.0, 1 - distance / 40);
+    }
+  }
+  expect_like(last_frame("out.mp4"), exact_background(input, kept, {.sigma = 12}));
   draw("subject");
 }
 

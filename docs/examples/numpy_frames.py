@@ -1,0 +1,70 @@
+"""What the Python recipes share: a pipeline's frames as numpy arrays."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import gi  # type: ignore
+import numpy as np
+import numpy.typing as npt
+
+gi.require_version("Gst", "1.0")
+gi.require_version("GstPbutils", "1.0")
+gi.require_version("GstVideo", "1.0")
+from gi.repository import GLib, Gst, GstPbutils, GstVideo  # type: ignore  # noqa: E402
+
+__all__ = ["GLib", "Gst", "GstPbutils", "GstVideo"]
+
+Gst.init(None)
+
+Frame = npt.NDArray[np.uint8]  # SIDE x SIDE x RGB, with black borders
+
+SIDE = 299
+TO_MODEL = (
+    f"video/x-raw,format=RGB,width={SIDE},height={SIDE},pixel-aspect-ratio=1/1 ! "
+    "appsink name=frames sync=false max-buffers=2"
+)
+
+
+@contextmanager
+def playing(description: str, **locations: str) -> Iterator[Any]:
+    """Each keyword names an element, and gives its file."""
+    pipeline = Gst.parse_launch(description)
+    for name, location in locations.items():
+        pipeline.get_by_name(name).set_property("location", location)
+    pipeline.set_state(Gst.State.PLAYING)
+    try:
+        yield pipeline
+    finally:
+        pipeline.set_state(Gst.State.NULL)
+
+
+def has_ended(pipeline: Any, wait: int) -> bool:
+    """Prints the pipeline's warnings, and exits on an error."""
+    kinds = Gst.MessageType.EOS | Gst.MessageType.ERROR | Gst.MessageType.WARNING
+    while message := pipeline.get_bus().timed_pop_filtered(wait, kinds):
+        if message.type == Gst.MessageType.EOS:
+            return True
+        if message.type == Gst.MessageType.ERROR:
+            sys.exit(message.parse_error()[0].message)
+        print(message.parse_warning()[0].message, file=sys.stderr)
+    return False
+
+
+def samples(pipeline: Any) -> Iterator[Any]:
+    """Those that reach TO_MODEL."""
+    sink = pipeline.get_by_name("frames")
+    while True:
+        # In this order, because a sink that failed to start also reports the end.
+        has_ended(pipeline, 0)
+        if sink.get_property("eos"):
+            return
+        if sample := sink.emit("try-pull-sample", Gst.SECOND // 10):
+            yield sample
+
+
+def as_array(sample: Any) -> Frame:
+    info = GstVideo.VideoInfo.new_from_caps(sample.get_caps())
+    pixels = sample.get_buffer().extract_dup(0, info.size)
+    return np.ndarray((info.height, info.width, 3), np.uint8, pixels, 0, (info.stride[0], 3, 1))
