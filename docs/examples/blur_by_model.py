@@ -9,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 
 from numpy_frames import GLib, Gst, GstPbutils, GstVideo
-from numpy_frames import TO_MODEL, Frame, as_array, has_ended, playing, samples
+from numpy_frames import TO_MODEL, Frame, Playback, as_array
 
 Box = tuple[int, int, int, int]  # x, y, width and height, in the Frame
 Mask = npt.NDArray[np.uint8]  # SIDE x SIDE, from 0 (untouched) to 255 (covered)
@@ -51,7 +51,13 @@ def mask_buffer(frame: Frame) -> Any:
 
 
 def sound_branch(source: str) -> str:
-    if not GstPbutils.Discoverer().discover_uri(Gst.filename_to_uri(source)).get_audio_streams():
+    try:
+        streams = GstPbutils.Discoverer().discover_uri(Gst.filename_to_uri(source))
+    except GLib.Error as error:
+        sys.exit(f"{source}: {error.message} Give a video file.")
+    if not streams.get_video_streams():  # the pipeline would wait for one for ever
+        sys.exit(f"{source} has no picture. Give a video file.")
+    if not streams.get_audio_streams():
         return ""
     return (
         "in. ! audioconvert ! audioresample ! avenc_aac ! "
@@ -69,9 +75,9 @@ def blur(source: str, target: str, pad: str, answer: Callable[[Frame], Any], how
         appsrc name=answers format=time handle-segment-change=true ! r.{pad}
         t. ! queue ! clregions name=r ! clblur roi=* {how} !
           x264enc ! mp4mux name=out ! filesink name=target async=false {sound_branch(source)}"""
-    with playing(description, source=source, target=target) as pipeline:
-        answers = pipeline.get_by_name("answers")
-        for sample in samples(pipeline):
+    with Playback(description, source=source, target=target) as playback:
+        answers = playback.pipeline.get_by_name("answers")
+        for sample in playback.samples():
             buffer = answer(as_array(sample))
             # Timestamp and segment say which frame is meant; the framing meta, where borders are.
             flags = Gst.BufferCopyFlags.TIMESTAMPS | Gst.BufferCopyFlags.META
@@ -80,7 +86,7 @@ def blur(source: str, target: str, pad: str, answer: Callable[[Frame], Any], how
             caps.set_value("format", "GRAY8")
             answers.emit("push-sample", Gst.Sample.new(buffer, caps, sample.get_segment(), None))
         answers.emit("end-of-stream")
-        has_ended(pipeline, Gst.CLOCK_TIME_NONE)
+        playback.wait_for_end()
 
 
 def main() -> None:
@@ -95,7 +101,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except GLib.Error as error:
-        sys.exit(error.message)
+    main()

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import gi  # type: ignore
@@ -27,41 +26,45 @@ TO_MODEL = (
 )
 
 
-@contextmanager
-def playing(description: str, **locations: str) -> Iterator[Any]:
-    """Each keyword names an element, and gives its file."""
-    pipeline = Gst.parse_launch(description)
-    for name, location in locations.items():
-        pipeline.get_by_name(name).set_property("location", location)
-    pipeline.set_state(Gst.State.PLAYING)
-    try:
-        yield pipeline
-    finally:
-        pipeline.set_state(Gst.State.NULL)
+class Playback:
+    """Plays a pipeline that has TO_MODEL in it, prints its warnings, and exits on an error."""
 
+    def __init__(self, description: str, **locations: str) -> None:
+        """Each keyword names an element, and gives its file."""
+        self.pipeline = Gst.parse_launch(description)
+        for name, location in locations.items():
+            self.pipeline.get_by_name(name).set_property("location", location)
+        self._has_ended = False
 
-def has_ended(pipeline: Any, wait: int) -> bool:
-    """Prints the pipeline's warnings, and exits on an error."""
-    kinds = Gst.MessageType.EOS | Gst.MessageType.ERROR | Gst.MessageType.WARNING
-    while message := pipeline.get_bus().timed_pop_filtered(wait, kinds):
-        if message.type == Gst.MessageType.EOS:
-            return True
-        if message.type == Gst.MessageType.ERROR:
-            sys.exit(message.parse_error()[0].message)
-        print(message.parse_warning()[0].message, file=sys.stderr)
-    return False
+    def __enter__(self) -> "Playback":
+        self.pipeline.set_state(Gst.State.PLAYING)
+        return self
 
+    def __exit__(self, *exception: object) -> None:
+        self.pipeline.set_state(Gst.State.NULL)
 
-def samples(pipeline: Any) -> Iterator[Any]:
-    """Those that reach TO_MODEL."""
-    sink = pipeline.get_by_name("frames")
-    while True:
-        # In this order, because a sink that failed to start also reports the end.
-        has_ended(pipeline, 0)
-        if sink.get_property("eos"):
-            return
-        if sample := sink.emit("try-pull-sample", Gst.SECOND // 10):
-            yield sample
+    def samples(self) -> Iterator[Any]:
+        sink = self.pipeline.get_by_name("frames")
+        while True:
+            # In this order, because a sink that failed to start also reports the end.
+            self._read_messages(0)
+            if sink.get_property("eos"):
+                return
+            if sample := sink.emit("try-pull-sample", Gst.SECOND // 10):
+                yield sample
+
+    def wait_for_end(self) -> None:
+        self._read_messages(Gst.CLOCK_TIME_NONE)
+
+    def _read_messages(self, wait: int) -> None:
+        kinds = Gst.MessageType.EOS | Gst.MessageType.ERROR | Gst.MessageType.WARNING
+        bus = self.pipeline.get_bus()
+        while not self._has_ended and (message := bus.timed_pop_filtered(wait, kinds)):
+            if message.type == Gst.MessageType.ERROR:
+                sys.exit(message.parse_error()[0].message)
+            if message.type == Gst.MessageType.WARNING:
+                print(message.parse_warning()[0].message, file=sys.stderr)
+            self._has_ended = message.type == Gst.MessageType.EOS
 
 
 def as_array(sample: Any) -> Frame:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from numpy_frames import TO_MODEL, Frame, as_array, playing, samples
+from numpy_frames import TO_MODEL, Frame, Playback, as_array
 
 
 def detect(frame: Frame) -> tuple[float, float]:
@@ -31,8 +31,8 @@ def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     description = f"filesrc name=source ! decodebin ! clscale video-direction=auto ! {TO_MODEL}"
-    with playing(description, source=sys.argv[1]) as pipeline:
-        for sample in samples(pipeline):
+    with Playback(description, source=sys.argv[1]) as playback:
+        for sample in playback.samples():
             print("%.1f %.1f" % in_source(sample, *detect(as_array(sample))))
 
 

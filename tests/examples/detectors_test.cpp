@@ -1,6 +1,7 @@
 // That the recipes with a detector blur what it finds: in the right place, on the right frame.
 #include <cmath>
 #include <filesystem>
+#include <utility>
 
 #include "examples/files.hpp"
 #include "examples/pictures.hpp"
@@ -20,8 +21,14 @@ class Detectors : public testing::Test {
   }
   void TearDown() override { std::filesystem::remove_all(std::filesystem::current_path()); }
 
-  // Makes in.mp4, in which the scene lies on its side and moves. Returns its upright frames.
-  static std::vector<Image> film(int pixels_a_frame) {
+  struct Shot {
+    int shift = 0;  // of the scene, to the left
+    GstClockTime duration = GST_SECOND / 25;
+    bool is_blank = false;
+  };
+
+  // Makes in.mp4, in which the scene lies on its side. Returns its upright frames.
+  static std::vector<Image> film(const std::vector<Shot>& shots) {
     const Image scene =
         Pipeline("filesrc location=scene.png ! pngdec ! videoconvertscale ! " +
                  std::string("video/x-raw,format=I420,width=640,height=360,colorimetry=bt709,"
@@ -30,17 +37,18 @@ class Detectors : public testing::Test {
             .at(0);
     const Pipeline camera("appsrc name=in format=time caps=\"" + scene.caps() +
                           ",framerate=25/1\" ! videoflip video-direction=90l ! "
-                          "x264enc ! mp4mux ! filesink location=in.mp4");
+                          "x264enc pass=quant quantizer=16 ! mp4mux ! filesink location=in.mp4");
     gst_element_set_state(camera.get(), GST_STATE_PLAYING);
     GstFlowReturn flow = GST_FLOW_OK;
-    for (int i = 0; i < 3; ++i) {
+    GstClockTime time = 0;
+    for (const Shot& shot : shots) {
       const BufferPtr frame = Image(scene.caps(), [&](int c, int x, int y) {
                                 const Samples& all = scene.components[c];
-                                const int shift = i * pixels_a_frame / (c > 0 ? 2 : 1);
-                                return all.at((x + shift) % all.width, y);
+                                const int shift = shot.shift / (c > 0 ? 2 : 1);
+                                return shot.is_blank ? 128 : all.at((x + shift) % all.width, y);
                               }).to_buffer();
-      GST_BUFFER_DURATION(frame.get()) = GST_SECOND / 25;
-      GST_BUFFER_PTS(frame.get()) = i * GST_SECOND / 25;
+      GST_BUFFER_DURATION(frame.get()) = shot.duration;
+      GST_BUFFER_PTS(frame.get()) = std::exchange(time, time + shot.duration);
       g_signal_emit_by_name(camera["in"], "push-buffer", frame.get(), &flow);
     }
     g_signal_emit_by_name(camera["in"], "end-of-stream", &flow);
@@ -109,29 +117,43 @@ class Detectors : public testing::Test {
     return blended(input, exact_blur(input, {.sigma = 0.3 * std::min(width, height)}),
                    coverage_of(input.info, Area{2 * left, 2 * top, 2 * wide, 2 * high}));
   }
+
+  static Image with_face_blurred(const std::vector<Image>& inputs, size_t frame) {
+    const Pipeline detector(letterboxed(480) +
+                            "facedetect display=false ! appsink name=out sync=false");
+    gst_element_set_state(detector.get(), GST_STATE_PLAYING);
+    for (size_t i = 0; i < frame; ++i) detector.pull("out");
+    const MiniObjectPtr<GstSample> seen = detector.pull("out");
+    const GstVideoRegionOfInterestMeta* meta =
+        gst_buffer_get_video_region_of_interest_meta_id(gst_sample_get_buffer(seen.get()), 0);
+    if (meta == nullptr) throw std::runtime_error("facedetect misses the drawn face");
+    const Area face{static_cast<int>(meta->x), static_cast<int>(meta->y) - 105,
+                    static_cast<int>(meta->w), static_cast<int>(meta->h)};
+    EXPECT_TRUE(face.holds(240, 115)) << "The nose";
+    return with_box_blurred(inputs.at(frame), face, 480, 270, 0.2);
+  }
 };
 
 TEST_F(Detectors, Facedetect) {
-  const Image input = film(0).at(0);
+  const Image exact = with_face_blurred(film({{}, {}, {}}), 0);
   run_block("docs/recipes.md", "## Anonymising");
-  const Pipeline detector(letterboxed(480) + "facedetect display=false ! appsink name=out");
-  gst_element_set_state(detector.get(), GST_STATE_PLAYING);
-  const MiniObjectPtr<GstSample> seen = detector.pull("out");
-  const GstVideoRegionOfInterestMeta* meta =
-      gst_buffer_get_video_region_of_interest_meta_id(gst_sample_get_buffer(seen.get()), 0);
-  ASSERT_NE(meta, nullptr);
-  const Area face{static_cast<int>(meta->x), static_cast<int>(meta->y) - 105,
-                  static_cast<int>(meta->w), static_cast<int>(meta->h)};
-  EXPECT_TRUE(face.holds(240, 115)) << "The nose";
-  const Image exact = with_box_blurred(input, face, 480, 270, 0.2);
   const std::vector<Image> results = frames_of("out.mp4");
   ASSERT_EQ(results.size(), 3);
   for (const Image& result : results) expect_like(result, exact);
   draw("anonymise");
 }
 
+// A screen capture does this. A side branch that only drops frames never sees the face.
+TEST_F(Detectors, FacedetectSeesAFrameThatStaysAfterABurst) {
+  const Shot blank{.is_blank = true};
+  const Image exact =
+      with_face_blurred(film({blank, blank, {.duration = 5 * GST_SECOND}, blank, blank}), 2);
+  run_block("docs/recipes.md", "## Anonymising");
+  expect_like(frames_of("out.mp4").at(2), exact);
+}
+
 TEST_F(Detectors, BoxesAndMasksFromPython) {
-  const std::vector<Image> inputs = film(32);
+  const std::vector<Image> inputs = film({{0}, {32}, {64}});
   run_block("docs/recipes.md", "## Your own model");
   const std::vector<Image> seen =
       Pipeline(letterboxed(299) + "appsink name=out sync=false").frames("out");
@@ -142,12 +164,18 @@ TEST_F(Detectors, BoxesAndMasksFromPython) {
     const Image& input = inputs.at(i);
     const Samples skin = skin_in(seen.at(i));
     expect_like(boxed.at(i), with_box_blurred(input, box_round(skin), 299, 168, 0.1));
-    SCOPED_TRACE("mask");
     expect_like(masked.at(i), blended(input, exact_blur(input, {.sigma = 0.025 * kFrame.width}),
                                       coverage_of(input.info, skin, kFrame)));
   }
   draw("model-boxes", "boxes.mp4");
   draw("model-mask", "mask.mp4");
+}
+
+TEST_F(Detectors, PythonRefusesAFileWithNoPicture) {
+  ASSERT_EQ(
+      Pipeline("audiotestsrc num-buffers=8 ! avenc_aac ! mp4mux ! filesink location=in.mp4").run(),
+      "");
+  run_commands("blur_by_model.py mask in.mp4 out.mp4 2>&1 | grep 'in.mp4 has no picture'");
 }
 
 }  // namespace

@@ -139,7 +139,7 @@ TEST_F(Footage, DISABLED_Table) {
   const Changes::value_type no_bridge{"clregions", "clregions bridge=false"};
   const Changes::value_type no_lead{"lead=\\d+", ""};
   const Changes::value_type no_hold{"roi-hold=\\d+", ""};
-  const Changes::value_type every_frame{"videorate \\S+ !", ""};
+  const Changes::value_type every_frame{"videorate ! \\S+ !", ""};
   const std::vector<std::pair<const char*, Changes>> rows{
       {"none", {no_bridge, no_lead, no_hold}},
       {"bridge", {no_lead, no_hold}},
