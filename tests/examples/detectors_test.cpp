@@ -37,7 +37,7 @@ class Detectors : public testing::Test {
             .at(0);
     const Pipeline camera("appsrc name=in format=time caps=\"" + scene.caps() +
                           ",framerate=25/1\" ! videoflip video-direction=90l ! "
-                          "x264enc pass=quant quantizer=16 ! mp4mux ! filesink location=in.mp4");
+                          "x264enc ! mp4mux ! filesink location=in.mp4");
     gst_element_set_state(camera.get(), GST_STATE_PLAYING);
     GstFlowReturn flow = GST_FLOW_OK;
     GstClockTime time = 0;
@@ -145,9 +145,10 @@ TEST_F(Detectors, Facedetect) {
 
 // A screen capture does this. A side branch that only drops frames never sees the face.
 TEST_F(Detectors, FacedetectSeesAFrameThatStaysAfterABurst) {
-  const Shot blank{.is_blank = true};
-  const Image exact =
-      with_face_blurred(film({blank, blank, {.duration = 5 * GST_SECOND}, blank, blank}), 2);
+  // After B-frames, mp4mux would cut off a pause among the last few frames.
+  std::vector<Shot> shots(10, {.is_blank = true});
+  shots[2] = {.duration = 5 * GST_SECOND};
+  const Image exact = with_face_blurred(film(shots), 2);
   run_block("docs/recipes.md", "## Anonymising");
   expect_like(frames_of("out.mp4").at(2), exact);
 }
