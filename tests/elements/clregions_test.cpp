@@ -113,6 +113,19 @@ TEST_F(ClRegions, PositionsMapThroughFramingAndSizeChanges) {
   EXPECT_EQ(rois_on(merger.pull()), (Rois{{2, 4, 4, 8}}));
 }
 
+TEST_F(ClRegions, ASideBufferWithNoFramingIsInProportionUnlessItCanOnlyBeTheSource) {
+  for (const auto& [frame, wanted] :
+       {std::pair(frame_, Rois{{4, 4, 16, 8}}), {blank(48, 64), Rois{{36, 4, 8, 16}}}}) {
+    const Harness turn(
+        frame.info.width == 64 ? "clscale video-direction=180" : "clscale video-direction=90r",
+        small_.caps(), frame.caps());
+    const Merger merger("", frame.caps(), "boxes_0", small_.caps());
+    merger.push_side(at(0, with_boxes(small_, {{2, 2, 8, 4}})));
+    merger.push(turn.push_and_pull(at(0, small_.to_buffer())));
+    EXPECT_EQ(rois_on(merger.pull()), wanted);
+  }
+}
+
 TEST_F(ClRegions, AFlushDropsWhatWasFoundButNotAStillPicture) {
   for (const bool is_still : {false, true}) {
     const Merger merger("", frame_.caps(), "boxes_0",

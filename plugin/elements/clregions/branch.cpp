@@ -106,7 +106,12 @@ std::optional<Affine> placement_of(const Sighting& sighting,
                                    const std::optional<FramingRecord>& framing,
                                    const Rect& visible) {
   const bool frame_is_source = sighting.source == visible.size();
-  if (framing && framing->source == sighting.source && (sighting.has_framing || !frame_is_source))
+  // With no framing, only the source's size and a shape unlike the frame's show it to be the
+  // source.
+  const double stretch =
+      1.0 * sighting.source.width * visible.y.size() / sighting.source.height / visible.x.size();
+  if (framing && framing->source == sighting.source &&
+      (sighting.has_framing || std::abs(stretch - 1) > 0.02))
     return framing->source_in_frame();
   // The frames may have been turned or cropped as the side buffers were, or not.
   if (!frame_is_source && !sighting.is_all_of_source) return std::nullopt;
