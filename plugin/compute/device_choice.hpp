@@ -44,6 +44,8 @@ struct Quirks {
   bool has_few_registers = false;
   // Coarse SVM and the driver's own host buffers are two copies. A host pointer can be one.
   bool shares_only_host_pointers = false;
+  // PoCL aborts if a kernel gets its widest launch so far while another of it is running.
+  bool needs_widest_launch_first = false;
 };
 
 struct DeviceInfo {

@@ -94,6 +94,7 @@ DeviceInfo describe(const cl::Device& device) {
                                 device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0));
   info.pci_address = pci_address_of(device);
   info.quirks = quirks_of(info.platform);
+  info.quirks.needs_widest_launch_first = info.platform_vendor == "The pocl project";
   return info;
 }
 

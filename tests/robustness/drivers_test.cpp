@@ -1,11 +1,13 @@
 // What the specification allows a driver, and some drivers do, though PoCL does not.
 #include <csignal>
+#include <thread>
 
 #include "gst/clvideo/clvideo.hpp"
 #include "robustness/checked_stream.hpp"
 #include "robustness/own_kernel.hpp"
 #include "robustness/scene.hpp"
 #include "support/accuracy.hpp"
+#include "support/buffers.hpp"
 #include "support/reference_regions.hpp"
 
 namespace clvideo::test {
@@ -181,6 +183,25 @@ TEST(DriverNames, ChooseTheirDevices) {
   in_own_process({{"RUSTICL_ENABLE", "llvmpipe"}, {"OCL_ICD_VENDORS", ""}}, [] {
     EXPECT_THAT(stat_of_chosen("pocl", "device"), testing::ContainsRegex("^(pthread|cpu)"));
     EXPECT_THAT(stat_of_chosen("rusticl", "device"), HasSubstr("llvmpipe"));
+  });
+}
+
+TEST(Pocl, SurvivesLaunchesThatGrowWhileOthersRun) {
+  in_own_process(posing_as("cpu"), [] {
+    const Image input = Image::noise(raw_caps("GRAY8", 2048, 1024));
+    const Harness busy("clblur sigma=4", input.caps());
+    const Harness growing("clblur sigma=1 roi=face", input.caps());
+    const std::jthread other([&](const std::stop_token& stop) {
+      const BufferPtr frame = busy.pooled(input);
+      while (!stop.stop_requested()) busy.push_and_pull(BufferPtr(gst_buffer_ref(frame.get())));
+    });
+    BufferPtr frame = growing.pooled(input);
+    for (int i = 0; i < 2000; ++i) {
+      add_boxes(frame.get(), {{i % 200 * 8, i / 200 * 8, 2, 2}});
+      if (i % 50 == 0)
+        bytes_of(growing.push_and_pull(BufferPtr(gst_buffer_ref(frame.get()))).get());
+    }
+    EXPECT_EQ(count_of(growing.element(), "frames"), 40);
   });
 }
 

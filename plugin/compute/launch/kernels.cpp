@@ -11,6 +11,12 @@ namespace {
 
 enum Parameter : cl_uint { kTables = kScratchMemory + 1, kLaunch, kLocalMemory, kImages };
 
+size_t first_tiles(const DeviceInfo& device, const Tiling& tiling) {
+  if (!device.quirks.needs_widest_launch_first) return 1;
+  // More than 8K with thousands of boxes takes on a CPU. Empty groups of a GPU's shape cost more.
+  return tiling.for_cpu ? (1 << 16) - 2 : 1 << 12;
+}
+
 DeviceInfo with_largest_group(DeviceInfo device, size_t largest_group) {
   device.largest_group = largest_group;
   return device;
@@ -93,7 +99,9 @@ void Kernels::build(std::span<const ProgramKey> programs) {
       BuiltProgram made = compile_to_fit(*device_, key);
       // Several drivers leave most of the compiling to the first launch.
       run_now(device_, [&](auto& queue, Fence& fence) {
-        make_kernel(key, made).enqueue(queue, {}, 1, fence.next_event());
+        Kernel kernel = make_kernel(key, made);
+        kernel.enqueue(queue, {}, first_tiles(device_->info(), kernel.tiling()),
+                       fence.next_event());
       });
       ++counters_->programs_built;
       return made;
