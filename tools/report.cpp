@@ -70,7 +70,7 @@ std::string device_as_text(const DeviceFinding& device) {
 }
 
 std::string check_as_cell(const CheckFinding& finding) {
-  const std::string word = finding.verdict == Verdict::fails ? "FAILS" : word_for(finding.verdict);
+  std::string word = finding.verdict == Verdict::fails ? "FAILS" : word_for(finding.verdict);
   if (!finding.largest_error) return word;
   return text(word, " ", std::fixed, std::setprecision(2), *finding.largest_error);
 }
@@ -183,8 +183,9 @@ std::string check_as_json(const CheckFinding& finding) {
        {"reason", json_string_or_null(finding.reason)}});
 }
 
-std::string self_test_as_json(const SelfTest& test, Circumstances facts) {
-  for (auto& [name, value] : facts) value = json_string(value);
+std::string self_test_as_json(const SelfTest& test, const Circumstances& circumstances) {
+  Circumstances facts;
+  for (const auto& [name, value] : circumstances) facts.emplace_back(name, json_string(value));
   return json_object({{"passed", text(std::boolalpha, test.passed)},
                       {"seconds", one_decimal(test.seconds)},
                       {"circumstances", json_object(facts)},

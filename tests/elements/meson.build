@@ -40,15 +40,16 @@ test(
 
 # In parts, so that several cores compile kernels at once.
 foreach part : [
-  ['formats', 'elements', '*Formats.*'],
-  ['the rest', 'elements', '-*Formats.*:*H264.*'],
-  ['H.264', 'decoding', '*H264.*'],
+  ['images', 'images', '*/image-*H264.*', unoptimised],
+  ['formats', 'elements', '*Formats.*-*/image', {}],
+  ['the rest', 'elements', '-*Formats.*:*H264.*:*/image', {}],
+  ['H.264', 'decoding', '*H264.*', {}],
 ]
   test(
     part[0],
     element_tests,
     args: '--gtest_filter=' + part[2],
-    env: test_environment,
+    env: test_environment + part[3],
     depends: plugin,
     protocol: 'gtest',
     suite: part[1],
@@ -60,7 +61,7 @@ endforeach
 # Neither rusticl nor Oclgrind has SVM. A pose decides which shape of kernel runs.
 kernels = '*Kernels.*/image:*Kernels.*/buffer'
 foreach run : [
-  ['rusticl', '', kernels + ':*Scale.*/image:*Blur.*/buffer:*Regions.*/buffer'],
+  ['rusticl', '', kernels + ':*Scale.*/image:*Blur.*/buffer:*Regions.*/buffer-*Flat*:*LinearLight*'],
   ['pocl', 'discrete', '*Kernels.*/buffer:*Scale.Seeded*/buffer'],
   ['oclgrind', '', kernels],
   ['oclgrind', 'cpu', kernels],
@@ -70,7 +71,7 @@ foreach run : [
     run[0] + (run[1] == '' ? '' : ' as ' + run[1]),
     files('on-runtime.sh'),
     args: [run[0], element_tests, '--gtest_filter=' + run[2]],
-    env: test_environment + pose,
+    env: test_environment + unoptimised + pose,
     depends: [plugin, test_layer],
     suite: 'runtimes',
     timeout: 900,

@@ -108,6 +108,9 @@ TEST(KernelLimits, ShrinkTheGroups) {
     const Samples kept = coverage_of(input.info, Corners{{3, 2}, {130, 7}, {9, 30}});
     EXPECT_TRUE(is_within(Limit::filtered, blur.process(input),
                           exact_background(input, kept, {.sigma = 2})));
+    blur.set("method", "fill");
+    EXPECT_TRUE(is_within(Limit::exact, blur.process(input),
+                          blended(exact_fill(input.info, 0xff000000), input, kept)));
     // One launch of each ends its build.
     for (const char* kernel : {"slide", "composite", "background"})
       EXPECT_GT(launches_of(kernel), 1) << kernel;

@@ -27,6 +27,7 @@ static bool has_fault(const char* fault, cl_kernel kernel) {
   char name[64] = "";
   char word[96];
   driver->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+  // NOLINTNEXTLINE(clang-analyzer-security.*): glibc has no snprintf_s
   snprintf(word, sizeof word, "%s:%s", fault, name);
   return has_word(word);
 }
