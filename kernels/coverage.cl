@@ -30,7 +30,8 @@ INLINE Run enlarged(global const uchar* cells, Place place, Run column, float ro
   int top = row;
   global const uchar* upper = cells + top * place->width;
   global const uchar* lower = top + 1 < place->height ? upper + place->width : upper;
-  Ints left = TO_INTS(column), right = min(left + 1, place->width - 1);
+  // Oclgrind mishandles a scalar limit.
+  Ints left = TO_INTS(column), right = min(left + 1, (Ints)(place->width - 1));
   Run corners[4];
   UNROLLED for (int i = 0; i < RUN; ++i) {
     FLOAT_AT(corners[0], i) = upper[INT_AT(left, i)];

@@ -7,9 +7,6 @@ test_environment = {
   'POCL_SIGFPE_HANDLER': '0',
 }
 
-# Most of a run goes into PoCL's optimiser. It is spared where PoCL only stands in for a GPU.
-unoptimised = {'POCL_EXTRA_BUILD_FLAGS': '-cl-opt-disable'}
-
 if not get_option('benchmarks').disabled()
   subdir('benchmark')
   subdir('soak')

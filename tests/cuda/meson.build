@@ -18,7 +18,7 @@ cuda_tests = executable(
   override_options: ['optimization=0'],
 )
 
-layered = test_environment + unoptimised + {'OPENCL_LAYERS': test_layer.full_path()}
+layered = test_environment + {'OPENCL_LAYERS': test_layer.full_path()}
 if fs.exists('/dev/nvidiactl')
   cuda_runs = [['Cuda.*', layered, []], ['Nvidia*', test_environment, []]]
 else

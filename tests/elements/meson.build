@@ -38,6 +38,9 @@ test(
   protocol: 'gtest',
 )
 
+# PoCL's optimiser takes long over images, for which it only stands in for a GPU.
+unoptimised = {'POCL_EXTRA_BUILD_FLAGS': '-cl-opt-disable'}
+
 # In parts, so that several cores compile kernels at once.
 foreach part : [
   ['images', 'images', '*/image-*H264.*', unoptimised],
@@ -71,7 +74,7 @@ foreach run : [
     run[0] + (run[1] == '' ? '' : ' as ' + run[1]),
     files('on-runtime.sh'),
     args: [run[0], element_tests, '--gtest_filter=' + run[2]],
-    env: test_environment + unoptimised + pose,
+    env: test_environment + pose,
     depends: [plugin, test_layer],
     suite: 'runtimes',
     timeout: 900,

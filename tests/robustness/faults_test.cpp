@@ -80,8 +80,12 @@ class Faults : public OnEveryDevice {
     for (const auto& description : {short_pipeline(), short_pipeline_from_foreign_memory()}) {
       SCOPED_TRACE(description);
       on_device([&] {
-        EXPECT_THAT(fail_each_in_turn(description, faults_for),
-                    testing::Contains("clEnqueueNDRangeKernel"));
+        // The count of queries before a launch varies, so a sweep can step over every one.
+        bool has_hit_a_launch = false;
+        for (int sweep = 0; sweep < 4 && !has_hit_a_launch; ++sweep)
+          has_hit_a_launch =
+              fail_each_in_turn(description, faults_for).contains("clEnqueueNDRangeKernel");
+        EXPECT_TRUE(has_hit_a_launch);
       });
     }
   }

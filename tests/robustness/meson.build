@@ -42,7 +42,7 @@ foreach name, filter : robustness_groups
     args: '--gtest_filter=' + filter,
     suite: 'robustness',
     protocol: 'gtest',
-    env: test_environment + unoptimised + {'OPENCL_LAYERS': test_layer.full_path()},
+    env: test_environment + {'OPENCL_LAYERS': test_layer.full_path()},
     depends: [plugin, test_layer],
     timeout: 600,
   )
