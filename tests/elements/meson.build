@@ -43,9 +43,10 @@ unoptimised = {'POCL_EXTRA_BUILD_FLAGS': '-cl-opt-disable'}
 
 # In parts, so that several cores compile kernels at once.
 foreach part : [
-  ['images', 'images', '*/image-*H264.*', unoptimised],
-  ['formats', 'elements', '*Formats.*-*/image', {}],
-  ['the rest', 'elements', '-*Formats.*:*H264.*:*/image', {}],
+  ['images', 'other-paths', '*/image-*H264.*', unoptimised],
+  ['formats', 'elements', '*Formats.*-*/image:*/buffer', {}],
+  ['the rest', 'elements', '-*Formats.*:*H264.*:*/image:*/buffer', {}],
+  ['buffers', 'other-paths', '*/buffer-*H264.*', {}],
   ['H.264', 'decoding', '*H264.*', {}],
 ]
   test(
@@ -64,7 +65,7 @@ endforeach
 # Neither rusticl nor Oclgrind has SVM. A pose decides which shape of kernel runs.
 kernels = '*Kernels.*/image:*Kernels.*/buffer'
 foreach run : [
-  ['rusticl', '', kernels + ':*Scale.*/image:*Blur.*/buffer:*Regions.*/buffer-*Flat*:*LinearLight*'],
+  ['rusticl', '', kernels + ':*Scale.*/image:*Blur.*/buffer:*Regions.*/buffer-*Flat*:*LinearLight*:*Transparent*:*WholeRange*'],
   ['pocl', 'discrete', '*Kernels.*/buffer:*Scale.Seeded*/buffer'],
   ['oclgrind', '', kernels],
   ['oclgrind', 'cpu', kernels],

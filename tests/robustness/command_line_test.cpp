@@ -55,7 +55,8 @@ class Shutdown : public OnEveryDevice {
   // The sink plays in real time and maps nothing, so the queue is full of frames on the device.
   static void expect_prompt_exit(const std::string& options, int frames, const char* cue) {
     on_device([&] {
-      enter({{"LC_ALL", "C"}});
+      // PoCL's default. Otherwise LLVM takes SIGINT while gst-launch-1.0 is installing its handler.
+      enter({{"LC_ALL", "C"}, {"POCL_SIGFPE_HANDLER", "1"}});
       const std::string pipeline = kScaleAndBlur + std::string(kQueuedSink);
       ASSERT_TRUE(is_complete(CheckedStream(source_of(1) + pipeline).run(), 1)) << "compiling";
       const Tool launch("gst-launch-1.0 " + options + source_of(frames) + pipeline + " sync=true");

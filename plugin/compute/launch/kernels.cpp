@@ -14,7 +14,7 @@ enum Parameter : cl_uint { kTables = kScratchMemory + 1, kLaunch, kLocalMemory, 
 size_t first_tiles(const DeviceInfo& device, const Tiling& tiling) {
   if (!device.quirks.needs_widest_launch_first) return 1;
   // More than 8K with thousands of boxes takes on a CPU. Empty groups of a GPU's shape cost more.
-  return tiling.for_cpu ? (1 << 16) - 2 : 1 << 12;
+  return tiling.for_cpu ? (1 << 16) - 2 : 1 << 8;
 }
 
 DeviceInfo with_largest_group(DeviceInfo device, size_t largest_group) {
