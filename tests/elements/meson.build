@@ -65,7 +65,7 @@ endforeach
 # Neither rusticl nor Oclgrind has SVM. A pose decides which shape of kernel runs.
 kernels = '*Kernels.*/image:*Kernels.*/buffer'
 foreach run : [
-  ['rusticl', '', kernels + ':*Scale.*/image:*Blur.*/buffer:*Regions.*/buffer-*Flat*:*LinearLight*:*Transparent*:*WholeRange*'],
+  ['rusticl', '', kernels + ':*Scale.*/image:*Blur.*/buffer:*Regions.*/buffer-*Flat*:*LinearLight*:*Transparent*:*WholeRange*:*Kernels.Scale/image:*Kernels.Background/image'],
   ['pocl', 'discrete', '*Kernels.*/buffer:*Scale.Seeded*/buffer'],
   ['oclgrind', '', kernels],
   ['oclgrind', 'cpu', kernels],

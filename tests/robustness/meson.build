@@ -32,7 +32,8 @@ robustness_program = executable(
 )
 
 robustness_groups = {
-  'faults': 'Faults.*:ColdStart.*',
+  # The long sweeps leave out two poses, to keep CI short.
+  'faults': 'Faults.*:ColdStart.*-Faults.AnyC*/integrated_opencl12:Faults.AnyC*/discrete_no_images',
   'others': '-Faults.*:ColdStart.*',
 }
 foreach name, filter : robustness_groups
