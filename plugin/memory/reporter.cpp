@@ -42,9 +42,13 @@ void set_gerror(GError** destination, const Error& error) {
                       StringPtr(g_utf8_make_valid(error.what(), -1)).get());
 }
 
-void post_warning(GstElement* element, const std::string& message) {
-  GST_ELEMENT_WARNING(element, RESOURCE, SETTINGS,
-                      ("%s", StringPtr(g_utf8_make_valid(message.c_str(), -1)).get()), (nullptr));
+void post_warning(GstElement* element, const std::string& message, WarningOf cause) {
+  const StringPtr valid(g_utf8_make_valid(message.c_str(), -1));
+  if (cause == WarningOf::stream) {
+    GST_ELEMENT_WARNING(element, STREAM, FAILED, ("%s", valid.get()), (nullptr));
+  } else {
+    GST_ELEMENT_WARNING(element, RESOURCE, SETTINGS, ("%s", valid.get()), (nullptr));
+  }
 }
 
 void Reporter::post(const Error& error) {

@@ -14,7 +14,9 @@ GstDebugCategory* debug_category();
 #define GST_CAT_DEFAULT ::clvideo::debug_category()
 
 void set_gerror(GError** destination, const Error& error);
-void post_warning(GstElement* element, const std::string& message);
+enum class WarningOf { settings, stream };
+void post_warning(GstElement* element, const std::string& message,
+                  WarningOf cause = WarningOf::settings);
 
 // Posts errors from an element, for as long as it lives. Its frames keep this longer.
 class Reporter {

@@ -219,7 +219,12 @@ TEST_P(Regions, ManyBoxesAndTooMany) {
   EXPECT_EQ(harness.message(GST_MESSAGE_WARNING), "");
   boxes.push_back({0, 0, 1, 1});
   EXPECT_TRUE(is_within(Limit::filtered, harness.process(with_boxes(input, boxes)), blurred));
-  EXPECT_THAT(harness.message(GST_MESSAGE_WARNING), HasSubstr("4096"));
+  const MiniObjectPtr<GstMessage> message(gst_bus_pop_filtered(harness.bus(), GST_MESSAGE_WARNING));
+  ASSERT_TRUE(message);
+  g_autoptr(GError) warning = nullptr;
+  gst_message_parse_warning(message.get(), &warning, nullptr);
+  EXPECT_THAT(warning->message, HasSubstr("4096"));
+  EXPECT_TRUE(g_error_matches(warning, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED));
   expect_path(harness.element());
 }
 

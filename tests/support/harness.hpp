@@ -46,6 +46,7 @@ class Harness {
   CapsPtr output_caps() const;
   GstVideoInfo output_info() const;
   std::string message(GstMessageType type) const { return pop_message(bus_.get(), type); }
+  GstBus* bus() const { return bus_.get(); }
 
  private:
   ObjectPtr<GstBus> bus_;

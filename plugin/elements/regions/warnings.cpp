@@ -85,7 +85,7 @@ void RegionWarnings::warn_of_idle_roi(const BlurProperties& settings) {
 }
 
 void RegionWarnings::whole_frame_covered(const std::string& because) {
-  post(because, because);
+  if (posted_.insert(because).second) post_warning(element_, because, WarningOf::stream);
 }
 
 void RegionWarnings::post(const std::string& kind, const std::string& message) {
