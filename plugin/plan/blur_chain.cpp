@@ -32,13 +32,13 @@ size_t BlurChain::add(std::span<const Stage> stages, const Rect& area) {
   };
   size_t depth = 0;
   while (depth < std::min(stages.size(), last_path_.size()) &&
-         nodes_[last_path_[depth]].stage == stages[depth] &&
+         *nodes_[last_path_[depth]].stage == stages[depth] &&
          nodes_[last_path_[depth]].writes_target == writes_target(depth)) {
     ++depth;
   }
   for (last_path_.resize(depth); depth < stages.size(); ++depth) {
-    nodes_.push_back(
-        {stages[depth], depth == 0 ? kNone : last_path_.back(), depth, writes_target(depth)});
+    nodes_.emplace_back(&stages[depth], depth == 0 ? kNone : last_path_.back(), depth,
+                        writes_target(depth));
     last_path_.push_back(nodes_.size() - 1);
   }
   ++most_jobs_;
@@ -47,12 +47,14 @@ size_t BlurChain::add(std::span<const Stage> stages, const Rect& area) {
 
 size_t BlurChain::demand(size_t node, const Rect& area, Window* reader) {
   const size_t earlier = std::exchange(nodes_[node].last_demand, demands_.size());
-  demands_.push_back({area, earlier, {}, reader});
+  demands_.emplace_back(area, earlier, reader);
   return demands_.size() - 1;
 }
 
 void BlurChain::serve(const Node& node) {
-  const auto cost = [&](const Rect& area) { return area.area() + node.stage.sources(area).area(); };
+  const auto cost = [&](const Rect& area) {
+    return area.area() + node.stage->sources(area).area();
+  };
   Rect all = demands_[node.last_demand].area;
   bool together = false;
   if (!node.writes_target && demands_[node.last_demand].earlier != kNone) {
@@ -76,19 +78,17 @@ void BlurChain::serve(const Node& node) {
 }
 
 void BlurChain::add_job(const Node& node, const Rect& area, const Window& target) {
-  const auto add = [&](auto& jobs, auto job) {
+  const auto add = [&](auto& jobs, const Rect& outputs, const auto&... filter) {
     jobs.reserve(most_jobs_);
     invariant(jobs.size() < most_jobs_, "a stage has no more jobs than the chain has areas");
-    auto& added = jobs.emplace_back(std::move(job));
+    auto& added = jobs.emplace_back(Job{outputs, source_.window, target}, filter...);
     if (node.parent != kNone) demand(node.parent, area_read(added), &added.source);
   };
   const size_t pass = 2 * node.depth + (node.writes_target ? 1 : 0);
-  if (node.stage.box) {
-    add(slides_.at(pass).jobs,
-        Slide::Job{{area.transposed(), source_.window, target}, *node.stage.box});
+  if (node.stage->box) {
+    add(slides_.at(pass).jobs, area.transposed(), *node.stage->box);
   } else {
-    add(resamplings_.at(pass).jobs,
-        Resample::Job{{area, source_.window, target}, node.stage.x, node.stage.y});
+    add(resamplings_.at(pass).jobs, area, node.stage->x, node.stage->y);
   }
 }
 

@@ -20,7 +20,8 @@ class BlurChain {
             const Layer* target = nullptr);
 
   void reserve(size_t areas);
-  // Areas with like stages are to come in a row. Returns what result() takes.
+  // Areas with like stages are to come in a row, and the stages are to last until flush(). Returns
+  // what result() takes.
   size_t add(std::span<const Stage> stages, const Rect& area);
   void flush();
   // After flush(), and until the next add(). It is premultiplied, and scaled as the source is.
@@ -36,18 +37,23 @@ class BlurChain {
 
   // A stage after those of its parent.
   struct Node {
-    Stage stage;
-    size_t parent = kNone;
-    size_t depth = 0;
-    bool writes_target = false;
+    Node(const Stage* own, size_t after, size_t at_depth, bool is_last)
+        : stage(own), parent(after), depth(at_depth), writes_target(is_last) {}
+
+    const Stage* stage;
+    size_t parent;
+    size_t depth;
+    bool writes_target;
     size_t last_demand = kNone;
   };
   // Part of a node's result that somebody reads.
   struct Demand {
+    Demand(const Rect& part, size_t after, Window* by) : area(part), earlier(after), reader(by) {}
+
     Rect area;
-    size_t earlier = kNone;  // of the same node
+    size_t earlier;  // of the same node
+    Window* reader;
     Window window{};
-    Window* reader = nullptr;
   };
 
   size_t demand(size_t node, const Rect& area, Window* reader);

@@ -1,6 +1,7 @@
 // The blur methods, as one or more stages of weight tables over a whole layer.
 #pragma once
 
+#include <bit>
 #include <deque>
 #include <map>
 #include <optional>
@@ -50,8 +51,10 @@ class BlurFilters {
   enum class Kind { gaussian, regrid, box };
   using Key = std::tuple<Kind, int, int, double, double>;
   using ChainKey = std::tuple<double, BlurMethod, bool, int, Grid, Grid>;
-  struct BySigma {
-    size_t operator()(const ChainKey& key) const { return std::hash<double>{}(std::get<0>(key)); }
+  struct BySigmaAndWidth {
+    size_t operator()(const ChainKey& key) const noexcept {
+      return std::bit_cast<uint64_t>(std::get<0>(key) + std::get<4>(key).count);
+    }
   };
 
   std::vector<Stage> make_stages(BlurMethod method, double sigma, const Layer& layer, bool is_wide);
@@ -65,7 +68,7 @@ class BlurFilters {
   std::vector<BlocksPtr> pixelate(const Grid& grid, int cell, int reductions);
 
   std::map<Key, BlocksPtr> tables_;
-  std::unordered_map<ChainKey, std::vector<Stage>, BySigma> chains_;
+  std::unordered_map<ChainKey, std::vector<Stage>, BySigmaAndWidth> chains_;
   std::map<std::tuple<int, int, Grid>, std::vector<BlocksPtr>> cells_;
   std::shared_ptr<std::deque<StoredBlocks>> owner_ = std::make_shared<std::deque<StoredBlocks>>();
   size_t bytes_held_ = 0;

@@ -161,8 +161,11 @@ class BlurPlanner {
       round.clear();
       samples = 0;
     };
+    std::span<const Stage> stages;
+    double stages_sigma = 0;
     for (const Region& region : regions) {
-      const std::vector<Stage>& stages = filters_.stages(settings_.method, region.sigma, source);
+      if (std::exchange(stages_sigma, region.sigma) != region.sigma || stages.empty())
+        stages = filters_.stages(settings_.method, region.sigma, source);
       const int64_t row_samples = int64_t{channels} * region.bounds.x.size();
       const int band_rows = round_up(static_cast<int>(kScratchPerRound / row_samples), kBandStep);
       Region band = region;

@@ -69,6 +69,12 @@ struct Rect {
   Size size() const { return {x.size(), y.size()}; }
   int64_t area() const { return empty() ? 0 : int64_t{x.size()} * y.size(); }
   bool empty() const { return x.empty() || y.empty(); }
+  // With one branch, which is well predicted where most rectangles lie apart.
+  bool meets(const Rect& other) const {
+    const Rect common = within(other);
+    return std::min(int64_t{common.x.end} - common.x.begin,
+                    int64_t{common.y.end} - common.y.begin) > 0;
+  }
   bool contains(const Rect& other) const { return x.contains(other.x) && y.contains(other.y); }
   // What is left without `inner`, which it contains. Some sides may be empty.
   std::array<Rect, 4> around(const Rect& inner) const {

@@ -101,6 +101,8 @@ struct SlidingBox {
 struct Slide : Summing {
   static constexpr const char* kName = "slide";
   struct Job : clvideo::Job {
+    Job(const clvideo::Job& place, const SlidingBox& filter) : clvideo::Job(place), box(filter) {}
+
     SlidingBox box;
   };
 

@@ -51,7 +51,8 @@ Table::Table() {
   id_ = ++tables_made;
 }
 
-StoredBlocks::StoredBlocks(const Weights& weights) : window_(weights.window()) {
+StoredBlocks::StoredBlocks(const Weights& weights) {
+  window_ = weights.window();
   outputs_ = weights.size();
   invariant(outputs_ > 0, "a table has outputs");
   place_blocks(weights);
@@ -104,15 +105,11 @@ void StoredBlocks::place_blocks(const Weights& weights) {
   for (int output = 0; output < outputs_; ++output)
     span_ = std::max(span_, weights.sources(output).end - starts[output / kBlockOutputs]);
   blocks_.reserve(starts.size());
-  for (const int start : starts) blocks_.push_back({std::min(start, window_.end - span_)});
-}
-
-Range StoredBlocks::sources(Range outputs) const {
-  invariant(!outputs.empty() && Range{0, outputs_}.contains(outputs),
-            "a table has the outputs that are asked of it");
-  const int one_end = blocks_[outputs.begin / kBlockOutputs].first;
-  const int other_end = blocks_[(outputs.end - 1) / kBlockOutputs].first;
-  return {std::min(one_end, other_end), std::max(one_end, other_end) + span_};
+  for (int& start : starts) {
+    start = std::min(start, window_.end - span_);
+    blocks_.push_back({start});
+  }
+  starts_ = std::move(starts);
 }
 
 Weights StoredBlocks::weights() const {
@@ -187,6 +184,7 @@ SampledBlocks::SampledBlocks(Sampling sampling, std::function<Weights()> on_host
     : sampling_(std::move(sampling)), on_host_(std::move(on_host)) {
   const double step = std::abs(sampling_.step);
   outputs_ = sampling_.outputs;
+  window_ = sampling_.window;
   span_ = std::min(sampling_.window.size(),
                    static_cast<int>((kBlockOutputs - 1) * step + 2 * sampling_.reach + kSlack) + 1);
   advance_ = static_cast<int>(std::ceil(kBlockOutputs * step + kSlack));

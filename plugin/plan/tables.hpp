@@ -45,13 +45,22 @@ class BlockTable : public Table {
   // No step from one block's first sample to the next's is larger.
   int advance() const { return advance_; }
   // The samples that a kernel may load to make these outputs.
-  virtual Range sources(Range outputs) const = 0;
+  Range sources(Range outputs) const {
+    invariant(!outputs.empty() && Range{0, outputs_}.contains(outputs),
+              "a table has the outputs that are asked of it");
+    if (starts_.empty()) return window_;
+    const int one_end = starts_[outputs.begin / kBlockOutputs];
+    const int other_end = starts_[(outputs.end - 1) / kBlockOutputs];
+    return {std::min(one_end, other_end), std::max(one_end, other_end) + span_};
+  }
   virtual Weights weights() const = 0;
 
  protected:
   int outputs_ = 0;
   int span_ = 0;
   int advance_ = 0;
+  Range window_;
+  std::vector<int> starts_;  // of each block, unless only the device knows them
 };
 using BlocksPtr = std::shared_ptr<const BlockTable>;
 
@@ -61,7 +70,6 @@ class StoredBlocks final : public BlockTable {
   explicit StoredBlocks(const Weights& weights);
 
   size_t bytes() const { return blocks_.size() * sizeof(Block) + weights_.size() * sizeof(float); }
-  Range sources(Range outputs) const override;
   Weights weights() const override;
   void append_words(std::vector<uint32_t>& words) const override;
 
@@ -76,7 +84,6 @@ class StoredBlocks final : public BlockTable {
   void place_blocks(const Weights& weights);
   void store_block(const Weights& weights, size_t index);
 
-  Range window_;
   std::vector<Block> blocks_;
   std::vector<float> weights_;
 };
@@ -144,7 +151,6 @@ class SampledBlocks final : public BlockTable {
   // No output has more.
   int taps() const;
   size_t words() const;
-  Range sources(Range /*outputs*/) const override { return sampling_.window; }
   Weights weights() const override { return on_host_(); }
   void append_words(std::vector<uint32_t>& /*words*/) const override {}
   const SampledBlocks* sampled() const override { return this; }

@@ -102,7 +102,7 @@ class Tiles {
 // Held boxes of a still object repeat, and a runaway detector can stack thousands.
 std::vector<Region> without_repeats(std::span<const Region> regions, double feather) {
   const auto hides = [&](const Region& upper, const Region& lower) {
-    if (!upper.bounds.contains(lower.bounds)) return false;
+    if (!upper.bounds.meets(lower.bounds) || !upper.bounds.contains(lower.bounds)) return false;
     return (feather == 0 && upper.is_rectangle()) ||
            (upper.shape == lower.shape && upper.ellipse == lower.ellipse &&
             upper.mask == lower.mask);
@@ -139,7 +139,8 @@ std::optional<std::vector<Region>> disjoint_parts(std::span<const Region> region
     const size_t first = parts.size();
     parts.push_back(*lower);
     for (const Region& upper : std::span(lower + 1, regions.end())) {
-      if (!upper.bounds.within(lower->bounds).empty()) cut_out(parts, first, upper.bounds);
+      if (!upper.bounds.meets(lower->bounds)) continue;
+      cut_out(parts, first, upper.bounds);
       if (parts.size() - first > kMostParts) return std::nullopt;
     }
   }
