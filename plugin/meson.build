@@ -67,6 +67,7 @@ library_sources = [kernel_sources] + files(
   'compute/stores/stores.cpp',
   'compute/submission_line.cpp',
   'compute/uploader.cpp',
+  'compute/watch_list.cpp',
   'compute/workers.cpp',
   'memory/allocator.cpp',
   'memory/buffer_layout.cpp',

@@ -64,7 +64,34 @@ cl::Event* Fence::inner_event(Phase phase) {
 
 void Fence::promise(const QueuePtr& lane) {
   lane_ = lane;
-  is_promised_ = true;
+  state_ = State::promised;
+}
+
+void Fence::fulfil() noexcept {
+  commands_ended_ = commands_.empty();
+  const bool is_watched =
+      !commands_ended_ && device_->info().quirks.is_polled && device_->submissions().watch(*this);
+  become(is_watched ? State::watched : State::free);
+}
+
+bool Fence::poll() noexcept {
+  look();
+  return commands_ended_;
+}
+
+// A waiter takes the mutex before it returns, and so cannot destroy this in the middle.
+void Fence::become(State state) noexcept {
+  const std::lock_guard lock(mutex_);
+  state_ = state;
+  enqueued_.notify_all();
+  if (state == State::free) freed_.notify_all();
+}
+
+void Fence::sleep_until(State state, std::condition_variable& reached) noexcept {
+  if (state_ >= state) return;
+  last_sleep_on_device() = std::chrono::steady_clock::now();
+  std::unique_lock lock(mutex_);
+  reached.wait(lock, [&] { return state_ >= state; });
 }
 
 void Fence::abandon() noexcept {
@@ -73,18 +100,19 @@ void Fence::abandon() noexcept {
     failure_ = std::current_exception();
     commands_.clear();
   }
-  fulfil();
+  become(State::free);
 }
 
 std::optional<cl::Event> Fence::pending() {
-  while (is_promised_) std::this_thread::sleep_for(5us);
-  look();
+  sleep_until(State::watched, enqueued_);
+  if (state_ == State::free) look();
   const std::lock_guard lock(mutex_);
   if (commands_.empty()) return std::nullopt;
   return commands_.back().event;
 }
 
 bool Fence::has_ended() {
+  if (state_ != State::free) return false;
   look();
   const std::unique_lock lock(mutex_, std::try_to_lock);
   return lock && commands_ended_ && std::ranges::all_of(inputs_, &Fence::has_ended);
@@ -107,7 +135,8 @@ void Fence::wait_for_success() {
 }
 
 std::exception_ptr Fence::outcome() noexcept {
-  if (!commands_ended_ && is_forked()) return failure_of(CL_INVALID_OPERATION);
+  if ((state_ != State::free || !commands_ended_) && is_forked())
+    return failure_of(CL_INVALID_OPERATION);
   await();
   std::unique_lock lock(mutex_);
   const std::vector<FencePtr> inputs = inputs_;
@@ -124,6 +153,7 @@ std::exception_ptr Fence::outcome() noexcept {
 }
 
 void Fence::await() noexcept {
+  sleep_until(State::free, freed_);
   if (commands_ended_) return;
   if (device_->info().quirks.is_polled) {
     poll_until_ended();
@@ -176,7 +206,7 @@ void Fence::poll_until_ended() noexcept {
 }
 
 void Fence::look() noexcept {
-  if (commands_ended_ || is_promised_) return;
+  if (commands_ended_) return;
   const std::lock_guard lock(mutex_);
   // A poll orders nothing: only a wait makes the results visible, and one on the last serves for
   // all.

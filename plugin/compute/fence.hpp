@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <condition_variable>
 #include <exception>
 #include <memory>
 #include <mutex>
@@ -15,12 +16,13 @@
 namespace clvideo {
 
 class Fence;
+struct LaneQueue;
 using FencePtr = std::shared_ptr<Fence>;
-using QueuePtr = std::shared_ptr<const cl::CommandQueue>;
+using QueuePtr = std::shared_ptr<LaneQueue>;
 
 // The commands that one queue runs for a frame. One thread adds them and flushes the queue; after
 // that, or after promise(), any thread may wait.
-class Fence {
+class Fence final : private Watched {
  public:
   // With `timings`, the queue profiles, and the commands' times are added there when they end.
   explicit Fence(DevicePtr device, std::shared_ptr<Counters> timings = nullptr)
@@ -36,7 +38,8 @@ class Fence {
   // The commands are to come through the device's SubmissionLine, and then fulfil() or abandon().
   // On a `lane`, those of a later fence on the same one need no barrier.
   void promise(const QueuePtr& lane);
-  void fulfil() noexcept { is_promised_ = false; }
+  // The line may go on watching the fence, which therefore has to be waited for before it goes.
+  void fulfil() noexcept;
   // In a catch block, once the queue has finished. The fence fails with that exception.
   void abandon() noexcept;
   QueuePtr lane() const { return lane_.lock(); }
@@ -60,6 +63,13 @@ class Fence {
     Phase phase;
   };
 
+  // Until it is free, the SubmissionLine makes the driver's calls for it.
+  enum class State { promised, watched, free };
+
+  bool poll() noexcept override;
+  void let_go() noexcept override { become(State::free); }
+  void become(State state) noexcept;
+  void sleep_until(State state, std::condition_variable& reached) noexcept;
   std::exception_ptr outcome() noexcept;
   void look() noexcept;
   void await() noexcept;
@@ -73,8 +83,10 @@ class Fence {
   std::vector<Command> commands_;
   std::vector<FencePtr> inputs_;
   std::exception_ptr failure_;
-  std::weak_ptr<const cl::CommandQueue> lane_;
-  std::atomic<bool> is_promised_ = false;
+  std::weak_ptr<LaneQueue> lane_;
+  std::atomic<State> state_ = State::free;
+  std::condition_variable enqueued_;
+  std::condition_variable freed_;
   std::atomic<bool> commands_ended_ = false;
   std::atomic<bool> look_is_posted_ = false;
 };

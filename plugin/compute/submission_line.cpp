@@ -1,6 +1,5 @@
 #include "compute/submission_line.hpp"
 
-#include <chrono>
 #include <future>
 #include <utility>
 
@@ -11,6 +10,15 @@ namespace {
 
 using namespace std::chrono_literals;
 
+// After its last work, the server waits so long for more.
+constexpr auto kStay = 200us;
+// A line is loaded if it works for a third of such a period.
+constexpr auto kLoadPeriod = 4ms;
+// The fences of three or four frames fill the bus, and more only slow it.
+constexpr size_t kMostWatched = 10;
+// A device that ends nothing for so long is not working on small frames.
+constexpr auto kLongestHold = 300us;
+
 // The mutex is held for a few instructions, which are not worth a sleep.
 void take(std::unique_lock<std::mutex>& lock) {
   spin_while(5us, [&] { return !lock.owns_lock() && !lock.try_lock(); });
@@ -18,6 +26,50 @@ void take(std::unique_lock<std::mutex>& lock) {
 }
 
 }  // namespace
+
+void SubmissionLine::run(const Work& work) {
+  const auto task = std::make_shared<std::packaged_task<void()>>(std::cref(work));
+  std::future<void> result = task->get_future();
+  run_or_join_queue([task] { (*task)(); }, false);
+  result.get();
+}
+
+void SubmissionLine::start(Work work, bool is_hurried) {
+  run_or_join_queue(std::move(work), is_hurried || is_loaded_);
+}
+
+void SubmissionLine::run_errand(Work errand) {
+  std::unique_lock lock(mutex_, std::defer_lock);
+  take(lock);
+  errands_.push_back(std::move(errand));
+  ++arrivals_;
+  if (busy_ || !waiting_.empty()) return;
+  busy_ = is_on_errands_ = true;
+  leave(lock);
+}
+
+bool SubmissionLine::watch(Watched& commands) {
+  if (is_staying_) watched_.add(commands);
+  return is_staying_;
+}
+
+void SubmissionLine::run_or_join_queue(Work work, bool is_for_server) {
+  std::unique_lock lock(mutex_, std::defer_lock);
+  if (is_for_server) {
+    take(lock);
+  } else if (enter(lock)) {
+    run_timed(std::move(work));
+    take(lock);
+    leave(lock);
+    return;
+  }
+  if (!server_.joinable()) server_ = std::jthread(std::bind_front(&SubmissionLine::serve, this));
+  waiting_.push_back({std::move(work), is_for_server});
+  ++arrivals_;
+  if (busy_) return;
+  lock.unlock();
+  server_wanted_.notify_one();
+}
 
 bool SubmissionLine::enter(std::unique_lock<std::mutex>& lock) {
   spin_while(20us, [&] { return is_on_errands_.load(); });
@@ -29,74 +81,76 @@ bool SubmissionLine::enter(std::unique_lock<std::mutex>& lock) {
 }
 
 void SubmissionLine::leave(std::unique_lock<std::mutex>& lock) noexcept {
-  take(lock);
-  while (!errands_.empty()) {
-    std::vector<Work> errands = std::exchange(errands_, {});
-    lock.unlock();
-    for (const Work& errand : errands) errand();
-    errands.clear();
-    take(lock);
-    // The server takes over those that have come since.
-    if (!waiting_.empty()) break;
-  }
+  // The server takes over those that come meanwhile, if it is wanted.
+  for (run_errands(lock); !errands_.empty() && waiting_.empty();) run_errands(lock);
   busy_ = is_on_errands_ = false;
   if (!waiting_.empty()) server_wanted_.notify_one();
 }
 
-void SubmissionLine::join_queue(Work work, std::unique_lock<std::mutex>& lock) {
-  if (!server_.joinable()) server_ = std::jthread(std::bind_front(&SubmissionLine::serve, this));
-  waiting_.push_back(std::move(work));
-  ++arrivals_;
+void SubmissionLine::run_errands(std::unique_lock<std::mutex>& lock) noexcept {
+  if (errands_.empty()) return;
+  std::vector<Work> errands = std::exchange(errands_, {});
   lock.unlock();
-  server_wanted_.notify_one();
-}
-
-void SubmissionLine::run(const Work& work) {
-  const auto task = std::make_shared<std::packaged_task<void()>>(std::cref(work));
-  std::future<void> result = task->get_future();
-  start([task] { (*task)(); }, false);
-  result.get();
-}
-
-void SubmissionLine::start(Work work, bool is_hurried) {
-  std::unique_lock lock(mutex_, std::defer_lock);
-  if (is_hurried) {
-    take(lock);
-    more_is_likely_ = true;
-  } else if (enter(lock)) {
-    work();
-    leave(lock);
-    return;
-  }
-  join_queue(std::move(work), lock);
-}
-
-void SubmissionLine::run_errand(Work errand) {
-  std::unique_lock lock(mutex_, std::defer_lock);
+  for (const Work& errand : errands) errand();
+  errands.clear();
   take(lock);
-  errands_.push_back(std::move(errand));
-  if (busy_ || !waiting_.empty()) return;
-  busy_ = is_on_errands_ = true;
-  lock.unlock();
-  leave(lock);
+}
+
+void SubmissionLine::run_timed(Work work) noexcept {
+  const auto start = Clock::now();
+  std::exchange(work, nullptr)();
+  const auto end = Clock::now();
+  worked_in_period_ += end - start;
+  if (end - period_start_ < kLoadPeriod) return;
+  is_loaded_ = 3 * std::exchange(worked_in_period_, {}) > end - period_start_;
+  period_start_ = end;
 }
 
 void SubmissionLine::serve(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (server_wanted_.wait(lock, stop, [&] { return !busy_ && !waiting_.empty(); })) {
-    Work work = std::move(waiting_.front());
-    waiting_.pop_front();
     busy_ = true;
+    stay(lock);
     lock.unlock();
-    std::exchange(work, nullptr)();
-    leave(lock);
-    if (!waiting_.empty() || !std::exchange(more_is_likely_, false)) continue;
-    const unsigned seen = arrivals_;
-    lock.unlock();
-    spin_while(100us, [&] { return arrivals_ == seen; });
-    spin_while(20us, [&] { return is_on_errands_.load(); });
+    watched_.let_all_go();
     take(lock);
+    leave(lock);
   }
+}
+
+void SubmissionLine::stay(std::unique_lock<std::mutex>& lock) noexcept {
+  for (Clock::time_point until; !waiting_.empty() || Clock::now() < until; take(lock)) {
+    run_errands(lock);
+    Waiting next;
+    if (!waiting_.empty()) {
+      next = std::move(waiting_.front());
+      waiting_.pop_front();
+    }
+    const unsigned seen = arrivals_;
+    const bool has_errands = !errands_.empty();
+    // With so much to do, it is soon enough to poll when the list is full.
+    const bool is_behind = waiting_.size() > kMostWatched;
+    lock.unlock();
+    if (next.work) {
+      let_device_catch_up();
+      is_staying_ = next.keeps_server_awake || Clock::now() < until;
+      run_timed(std::move(next.work));
+      is_staying_ = false;
+      if (next.keeps_server_awake) until = Clock::now() + kStay;
+    } else if (!has_errands) {
+      spin_while(4us, [&] { return arrivals_ == seen; });
+      if (arrivals_ != seen) continue;
+    }
+    if (!is_behind) watched_.poll();
+  }
+}
+
+void SubmissionLine::let_device_catch_up() noexcept {
+  spin_while(kLongestHold, [&] {
+    if (watched_.size() >= kMostWatched) watched_.poll();
+    return watched_.size() >= kMostWatched;
+  });
+  if (watched_.size() >= kMostWatched) watched_.let_all_go();
 }
 
 }  // namespace clvideo

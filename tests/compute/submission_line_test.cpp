@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <thread>
 
+#include "compute/posed_commands.hpp"
+
 namespace clvideo {
 namespace {
 
@@ -62,6 +64,50 @@ TEST(SubmissionLine, DoesNotKeepAHurriedCallerWaiting) {
   bool has_run = false;
   line.run([&] { has_run = true; });
   EXPECT_TRUE(has_run);
+}
+
+TEST(SubmissionLine, WatchesNothingOnACallersThread) {
+  PosedCommands frame;
+  SubmissionLine line;
+  bool is_watched = true;
+  line.start([&] { is_watched = line.watch(frame); }, false);
+  EXPECT_FALSE(is_watched);
+}
+
+TEST(SubmissionLine, PollsWhileItsServerIsAwakeAndLetsGoBeforeItSleeps) {
+  for (const bool ends : {true, false}) {
+    PosedCommands frame;
+    frame.has_ended = ends;
+    {
+      SubmissionLine line;
+      line.start([&] { EXPECT_TRUE(line.watch(frame)); }, true);
+      frame.times_let_go.wait(0);
+    }
+    EXPECT_GT(frame.polls, 0);
+    EXPECT_EQ(frame.times_let_go, 1);
+  }
+}
+
+TEST(SubmissionLine, GivesItsServerTheWorkThatFillsACallersTime) {
+  SubmissionLine line;
+  std::thread::id worker;
+  for (int frame = 0; frame < 10; ++frame) {
+    std::atomic<bool> has_run = false;
+    line.start(
+        [&] {
+          std::this_thread::sleep_for(std::chrono::milliseconds(10));
+          worker = std::this_thread::get_id();
+          has_run = true;
+        },
+        false);
+    while (!has_run) std::this_thread::yield();
+    if (frame == 0) {
+      EXPECT_EQ(worker, std::this_thread::get_id());
+    } else if (worker != std::this_thread::get_id()) {
+      break;
+    }
+  }
+  EXPECT_NE(worker, std::this_thread::get_id());
 }
 
 }  // namespace
