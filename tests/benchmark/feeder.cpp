@@ -88,7 +88,9 @@ Feeder::Feeder(const Case& what, const std::string& pipeline) : what_(what) {
 }
 
 void Feeder::open_mask_pad(GstElement* regions) {
+  const auto start = Clock::now();
   for (int i = 0; i < 16; ++i) masks_.push_back(silhouette(i));
+  time_filling_ += Clock::now() - start;
   mask_entry_.reset(gst_element_request_pad_simple(regions, "mask_%u"));
   start_stream(
       mask_entry_.get(),
@@ -117,9 +119,11 @@ void Feeder::choose_pool(GstCaps* caps) {
   gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
   gst_buffer_pool_set_config(pool_.get(), config);
   if (gst_buffer_pool_set_active(pool_.get(), TRUE) == FALSE) fail();
+  const auto start = Clock::now();
   for (unsigned i = 0; what_.source == Source::wrapped && i < kRotatingFrames; ++i) {
     fill_with_noise(application_memory_.emplace_back(info_.size), i);
   }
+  time_filling_ += Clock::now() - start;
 }
 
 BufferPtr Feeder::next_buffer() {
