@@ -36,6 +36,8 @@ struct Quirks {
   bool failures_spread = false;
   // A wait spins on a core, and the results of a command are there once a poll has seen it end.
   bool is_polled = false;
+  // Rows that are no multiple of 128 bytes reach an image up to a fifth more slowly than a buffer.
+  bool uploads_ragged_rows_slowly = false;
   // The sampler has been measured on this kind of hardware, and needs no trial.
   bool has_fine_sampler = false;
   // A host pointer is used in place if it and its size are whole cache lines, and else mishandled.

@@ -62,8 +62,12 @@ bool is_usable(const cl::Device& device) {
 }  // namespace
 
 Quirks quirks_of(std::string_view platform) {
-  if (platform.starts_with("NVIDIA"))
-    return {.failures_spread = true, .is_polled = true, .has_fine_sampler = true};
+  if (platform.starts_with("NVIDIA")) {
+    return {.failures_spread = true,
+            .is_polled = true,
+            .uploads_ragged_rows_slowly = true,
+            .has_fine_sampler = true};
+  }
   if (platform.starts_with("Intel") && platform.ends_with("Graphics"))
     return {.takes_whole_lines = true, .has_few_registers = true};
   return {.shares_only_host_pointers = platform == "rusticl"};

@@ -35,9 +35,9 @@ Executor::Executor(DevicePtr device, Settings settings, std::shared_ptr<Counters
       kernels_(device_, counters_) {
   const cl_command_queue_properties properties = settings.profile ? CL_QUEUE_PROFILING_ENABLE : 0;
   while (lanes_.size() < lanes_for(0)) {
-    lanes_.push_back({std::make_shared<const cl::CommandQueue>(device_->context(),
-                                                               device_->handle(), properties),
-                      Uploader(device_, counters_), Launcher(device_, kernels_)});
+    lanes_.push_back(
+        {std::make_shared<LaneQueue>(device_->context(), device_->handle(), properties),
+         Uploader(device_, counters_), Launcher(device_, kernels_)});
   }
 }
 
@@ -48,15 +48,21 @@ Executor::~Executor() {
 MemoryPath Executor::path_for(std::span<const PlaneShape> shapes) const {
   if (path_ != MemoryPath::image) return path_;
   const std::optional<std::string> obstacle = obstacle_to_images(*device_, shapes);
-  if (!obstacle) return path_;
-  if (settings_.path == MemoryPath::automatic) return MemoryPath::buffer;
+  const bool is_forced = settings_.path == MemoryPath::image;
+  if (!obstacle && (is_forced || !reach_images_slowly(device_->info(), shapes))) return path_;
+  if (!is_forced) return MemoryPath::buffer;
   throw Error(Failure::unsupported, text("memory-path=image cannot take these frames: ", *obstacle,
                                          ". Use memory-path=auto or buffer."));
 }
 
+// Programs that take images take buffers too, so a crop may change the path and need no build.
+bool Executor::may_be_images(std::span<const PlaneShape> shapes) const {
+  return path_ == MemoryPath::image && !obstacle_to_images(*device_, shapes);
+}
+
 void Executor::build(std::span<const Plan> plans, std::span<const PlaneShape> input,
                      std::span<const PlaneShape> output) {
-  const bool has_images = path_for(input) == MemoryPath::image;
+  const bool has_images = may_be_images(input);
   const FrameTypes types(input, output, has_images ? texels_for(*device_, input) : Texels{});
   for (const Plan& plan : plans) kernels_.build(programs_for(plan, types, device_->info()));
 }
@@ -148,7 +154,7 @@ void Executor::submit(Submission submission) {
 
 void Executor::enqueue(const Submission& submission) {
   Lane& lane = *submission.lane;
-  const cl::CommandQueue& queue = *lane.queue;
+  LaneQueue& queue = *lane.queue;
   Fence& frame = *submission.frame_fence;
   // Tables go first: from pageable memory, their upload would wait on the host for the frame's.
   lane.launcher.enqueue_tables(queue, frame);
@@ -174,7 +180,7 @@ Uploader::Claimed Executor::claim_and_prepare(Lane& lane, const std::shared_ptr<
   for (;;) {
     Launcher::Task task{plan, places_of(source.bindings, output)};
     const std::vector<PlaneShape> shapes = shapes_of(input);
-    const bool has_images = path == MemoryPath::image || task.places.images != Texels{};
+    const bool has_images = task.places.images != Texels{} || may_be_images(shapes);
     task.types = {shapes, shapes_of(output), has_images ? texels_for(*device_, shapes) : Texels{}};
     const std::vector<ProgramKey> unbuilt = lane.launcher.prepare(task);
     if (unbuilt.empty()) return source;

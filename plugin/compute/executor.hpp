@@ -80,6 +80,7 @@ class Executor {
     Fence* frame_fence;
   };
 
+  bool may_be_images(std::span<const PlaneShape> shapes) const;
   Lane& next_lane(size_t frame_bytes);
   QueuePtr queue_for(const Lane& lane, const Planes& input) const;
   void enqueue(const Submission& submission);

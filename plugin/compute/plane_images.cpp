@@ -47,6 +47,15 @@ std::optional<std::string> obstacle_to_images(const Device& device,
   return std::nullopt;
 }
 
+bool reach_images_slowly(const DeviceInfo& device, std::span<const PlaneShape> shapes) {
+  // The bus does not limit smaller planes.
+  constexpr size_t large_plane = size_t{1} << 20;
+  return device.quirks.uploads_ragged_rows_slowly &&
+         std::ranges::any_of(shapes, [](const PlaneShape& shape) {
+           return shape.row_bytes() % 128 != 0 && shape.row_bytes() * shape.rows >= large_plane;
+         });
+}
+
 Texels texels_for(const Device& device, std::span<const PlaneShape> shapes) {
   Texels texels{};
   for (size_t plane = 0; plane < shapes.size(); ++plane)
@@ -61,6 +70,7 @@ bool kernels_can_write_images(const Device& device, std::span<const PlaneShape> 
 }
 
 PlaneImages make_images(const Device& device, std::span<const PlaneLayout> planes) {
+  static std::atomic<uint64_t> last_id = 0;
   PlaneImages images;
   for (const PlaneLayout& plane : planes) {
     const PlaneShape& shape = plane.shape;
@@ -70,7 +80,7 @@ PlaneImages make_images(const Device& device, std::span<const PlaneLayout> plane
         device.writes_images_of(format) ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
     images.push_back(
         {cl::Image2D(device.context(), access, format, shape.row_samples / texel, shape.rows),
-         texel, plane});
+         texel, plane, ++last_id});
   }
   return images;
 }

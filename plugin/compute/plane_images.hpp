@@ -12,6 +12,8 @@ namespace clvideo {
 // Why the device cannot hold these planes in images, if it cannot.
 std::optional<std::string> obstacle_to_images(const Device& device,
                                               std::span<const PlaneShape> shapes);
+// Whether buffers would get such frames across the bus sooner.
+bool reach_images_slowly(const DeviceInfo& device, std::span<const PlaneShape> shapes);
 // These three are for planes that have no obstacle.
 Texels texels_for(const Device& device, std::span<const PlaneShape> shapes);
 bool kernels_can_write_images(const Device& device, std::span<const PlaneShape> shapes);

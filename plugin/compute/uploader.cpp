@@ -21,7 +21,7 @@ const Location& location_of(const Uploader::Claimed& claimed, const Plane& plane
 Binding bind_in_place(const Location& location, const PlaneLayout& layout, size_t plane) {
   if (const auto* svm = std::get_if<SvmMemory>(&location)) return {*svm, layout};
   if (const auto* images = std::get_if<std::span<const PlaneImage>>(&location))
-    return {Kernel::Image{(*images)[plane].image(), (*images)[plane].texel}, layout};
+    return {Kernel::Image::of((*images)[plane]), layout};
   return {std::get<cl_mem>(location), layout};
 }
 
@@ -108,8 +108,7 @@ void Uploader::bind(Claimed& claimed, MemoryPath path) {
         {i, std::get<HostMemory>(location_of(claimed, plane)).data, plane.layout, offsets[i]});
     uploads_to_images_ = path == MemoryPath::image;
     if (path == MemoryPath::image) {
-      claimed.bindings.push_back(
-          {Kernel::Image{images_[i].image(), images_[i].texel}, plane.layout});
+      claimed.bindings.push_back({Kernel::Image::of(images_[i]), plane.layout});
     } else {
       claimed.bindings.push_back(
           {buffer_(), {plane.layout.shape, offsets[i], plane.layout.stride}});
@@ -117,8 +116,11 @@ void Uploader::bind(Claimed& claimed, MemoryPath path) {
   }
 }
 
-void Uploader::enqueue_uploads(const cl::CommandQueue& queue, std::span<const Upload> uploads,
-                               Fence& fence) {
+void Uploader::enqueue_uploads(LaneQueue& queue, std::span<const Upload> uploads, Fence& fence) {
+  if (!uploads.empty() &&
+      !std::ranges::equal(queue.uploaded_images, images_, {}, &PlaneImage::id, &PlaneImage::id)) {
+    queue.uploaded_images = images_;
+  }
   for (const auto& [plane, from, layout, buffer_offset] : uploads) {
     cl::Event* done = plane == uploads.back().plane ? fence.next_event(Phase::upload)
                                                     : fence.inner_event(Phase::upload);

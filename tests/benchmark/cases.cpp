@@ -156,7 +156,8 @@ std::vector<Case> all_cases() {
       .motion = Motion::mask;
   add("zones-rectangles", hd("NV12"), hd("NV12"), "clblur @ regions=" + eight_zones(false));
   add("zones-polygons", hd("NV12"), hd("NV12"), "clblur @ regions=" + eight_zones(true));
-  add("vertical-on-blur", {"NV12", 1080, 1920}, hd("NV12"), "clscale @ border-fill=blur");
+  add("vertical-on-blur", {"NV12", 1080, 1920}, hd("NV12"), "clscale @ border-fill=blur").peers = {
+      {"auto", "clscale border-fill=blur"}};
   add("animated-sigma", hd("NV12"), hd("NV12"), "clblur @").motion = Motion::sigma;
   add("animated-zoom", hd("NV12"), {"NV12", 1280, 720}, "clscale @").motion = Motion::crop;
   add("smooth-zoom", hd("NV12"), {"NV12", 1280, 720}, "clscale @").motion = Motion::zoom;

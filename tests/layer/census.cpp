@@ -1,6 +1,7 @@
 // Counts the program's calls, and the references that it holds.
 #include <array>
 #include <mutex>
+#include <set>
 
 #include "calls.hpp"
 #include "stages.hpp"
@@ -14,6 +15,10 @@ struct Census {
   std::mutex mutex;
   Tally calls;
   Tally references;
+  std::set<cl_mem> images;
+  using ImageArguments = std::map<cl_uint, cl_mem>;
+  std::map<cl_kernel, ImageArguments> images_set;
+  std::map<cl_program, ImageArguments> images_launched;
 };
 
 void add_to(Tally Census::*tally, const std::string& name, int change) {
@@ -72,6 +77,38 @@ void count_owners(cl_icd_dispatch& table) {
   });
 }
 
+void count_image_changes(cl_icd_dispatch& table) {
+  using Table = cl_icd_dispatch;
+  intercept<&Table::clCreateImage>(table, [](auto next, auto... arguments) {
+    cl_mem image = next(arguments...);
+    const std::lock_guard lock(immortal<Census>().mutex);
+    if (image != nullptr) immortal<Census>().images.insert(image);
+    return image;
+  });
+  intercept<&Table::clSetKernelArg>(
+      table, [](auto next, cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+        if (const auto* object = static_cast<const cl_mem*>(value);
+            object != nullptr && size == sizeof(cl_mem)) {
+          auto& census = immortal<Census>();
+          const std::lock_guard lock(census.mutex);
+          if (census.images.contains(*object)) census.images_set[kernel][index] = *object;
+        }
+        return next(kernel, index, size, value);
+      });
+  intercept<&Table::clEnqueueNDRangeKernel>(
+      table, [](auto next, cl_command_queue queue, cl_kernel kernel, auto... rest) {
+        cl_program program = nullptr;
+        kernel_info(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, nullptr);
+        auto& census = immortal<Census>();
+        std::unique_lock lock(census.mutex);
+        if (census.images_launched[program] != census.images_set[kernel])
+          ++census.calls[kImageChanges];
+        census.images_launched[program] = census.images_set[kernel];
+        lock.unlock();
+        return next(queue, kernel, rest...);
+      });
+}
+
 Tally copy_of(Tally Census::*tally) {
   auto& census = immortal<Census>();
   const std::lock_guard lock(census.mutex);
@@ -98,6 +135,7 @@ void add_census(cl_icd_dispatch& table) {
         add_to(&Census::calls, kLaunchPrefix + std::string(name.data()), 1);
         return next(queue, kernel, rest...);
       });
+  count_image_changes(table);
   count_owners<&Table::clRetainContext, &Table::clReleaseContext>(table);
   count_owners<&Table::clRetainCommandQueue, &Table::clReleaseCommandQueue>(table);
   count_owners<&Table::clRetainMemObject, &Table::clReleaseMemObject>(table);

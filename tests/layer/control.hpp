@@ -37,6 +37,8 @@ struct Control {
 // Of the first device that poses as `external`. The next is on the next.
 constexpr int kFirstPosedBus = 10;
 constexpr const char* kLaunchPrefix = "launch ";
+// Among the calls: launches whose program last ran with other images.
+constexpr const char* kImageChanges = "image changes";
 constexpr const char* kControlSymbol = "clvideo_layer_control";
 // In the log of a build that `broken_compiler` spoilt.
 constexpr const char* kCompilerComplaint = "the test layer broke this build";

@@ -156,6 +156,45 @@ TEST(ReadOnlyFormats, ServeUploadsButNotFramesThatKernelsMayWrite) {
   });
 }
 
+TEST(RaggedRows, OfALargeFrameGoToABufferOnNvidiaWithNoNewProgram) {
+  in_own_process(posing_as("discrete,nvidia"), [] {
+    const auto path_for = [](const Harness& scale, int width) {
+      const Image input = Image::noise(raw_caps("GRAY8", width, 1001));
+      scale.set_caps(input.caps());
+      const Image result = scale.process(input);
+      EXPECT_TRUE(is_within(Limit::exact, result,
+                            exact_scale(input, result.info, {.method = "nearest-neighbour"})));
+      return text_of(scale.element(), "memory-path");
+    };
+    const std::string nearest = "clscale add-borders=false method=nearest-neighbour";
+    const Harness scale(nearest, "", raw_caps("GRAY8", 8, 7));
+    EXPECT_EQ(path_for(scale, 1152), "image");
+    const auto built = count_of(scale.element(), "programs-built");
+    const long image_uploads = calls_starting_with("clEnqueueWriteImage");
+    EXPECT_EQ(path_for(scale, 1080), "buffer");
+    EXPECT_EQ(calls_starting_with("clEnqueueWriteImage"), image_uploads);
+    EXPECT_EQ(path_for(scale, 1000), "image");
+    EXPECT_EQ(count_of(scale.element(), "programs-built"), built);
+
+    const Harness forced(nearest + " memory-path=image", "", raw_caps("GRAY8", 8, 7));
+    EXPECT_EQ(path_for(forced, 1080), "image");
+  });
+}
+
+// Kernels keep their images, whose handles a driver may give out again.
+TEST(NewImages, AreReadInPlaceOfThoseThatWent) {
+  in_own_process(posing_as("discrete"), [] {
+    const Harness blur("clblur", "");
+    for (int width = 20; width < 60; ++width) {
+      const Image input = Image::noise(raw_caps("GRAY8", width, 8));
+      blur.set_caps(input.caps());
+      for (int frame = 0; frame < 3; ++frame)
+        ASSERT_TRUE(is_within(Limit::filtered, blur.process(input), exact_blur(input, {})));
+    }
+    EXPECT_EQ(text_of(blur.element(), "memory-path"), "image");
+  });
+}
+
 TEST(Sampler, ThatIsTooCoarseIsNotUsed) {
   in_own_process(posing_as("discrete,coarse-sampler"), [] {
     const Image input = Image::noise(raw_caps("GRAY8", 48, 32));

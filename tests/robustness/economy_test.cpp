@@ -1,6 +1,8 @@
 // What the elements do not ask of the driver.
 #include "robustness/checked_stream.hpp"
 #include "robustness/scene.hpp"
+#include "support/accuracy.hpp"
+#include "support/reference.hpp"
 
 namespace clvideo::test {
 namespace {
@@ -42,6 +44,24 @@ TEST_P(Economy, AFrameWithNothingToCoverDoesNotTouchTheDevice) {
 }
 
 INSTANTIATE_FOR_EVERY_DEVICE(Economy);
+
+TEST(Images, ChangeOnceAFrameForAllStagesAndElements) {
+  in_own_process(posing_as("discrete,nvidia"), [] {
+    const Image input = Image::noise(raw_caps("GRAY8", 48, 32));
+    const Harness in_stages("clblur method=pixelate sigma=4", input.caps());
+    const Harness next("clblur", input.caps());
+    const long before = calls_starting_with(layer::kImageChanges);
+    constexpr int frames = 8;
+    for (int frame = 0; frame < frames; ++frame) {
+      const BufferPtr between = in_stages.push_and_pull(input.to_buffer());
+      const Image result = next.process(BufferPtr(gst_buffer_ref(between.get())));
+      EXPECT_TRUE(is_within(Limit::filtered, result,
+                            exact_blur(Image::from_buffer(between.get(), input.info), {})));
+    }
+    EXPECT_EQ(count_of(next.element(), "uploads"), 0);
+    EXPECT_EQ(calls_starting_with(layer::kImageChanges) - before, frames);
+  });
+}
 
 }  // namespace
 }  // namespace clvideo::test

@@ -11,6 +11,10 @@ namespace {
 
 enum Parameter : cl_uint { kTables = kScratchMemory + 1, kLaunch, kLocalMemory, kImages };
 
+void set_object(cl::Kernel& kernel, cl_uint index, cl_mem object) {
+  kernel.setArg(index, sizeof(cl_mem), &object);
+}
+
 size_t first_tiles(const DeviceInfo& device, const Tiling& tiling) {
   if (!device.quirks.needs_widest_launch_first) return 1;
   // More than 8K with thousands of boxes takes on a CPU. Empty groups of a GPU's shape cost more.
@@ -53,33 +57,45 @@ Kernel::Kernel(const Device& device, const ProgramKey& key, const BuiltProgram& 
       program_(built.program),
       blank_(std::move(blank)) {}
 
-cl::Kernel& Kernel::instance_for(const Arguments& arguments) {
+Kernel::Instance& Kernel::instance_for(const Arguments& arguments) {
   unsigned shared = 0;
   for (const Memory& memory : arguments.memories)
     shared = shared << 1 | (std::holds_alternative<SvmMemory>(memory) ? 1 : 0);
-  return instances_.try_emplace(shared, program_, name_).first->second;
+  Instance& instance = instances_[shared];
+  if (instance.kernel() == nullptr) instance.kernel = cl::Kernel(program_, name_);
+  return instance;
+}
+
+void Kernel::set_images(Instance& instance, const Arguments& arguments) const {
+  for (int plane = 0; plane < images_; ++plane) {
+    Image image{.handle = blank_()};
+    if (const auto* read = std::get_if<Image>(&arguments.memories.at(plane))) {
+      image = *read;
+    } else if (plane < std::ssize(arguments.unread_images)) {
+      image = Image::of(arguments.unread_images[plane]);
+    }
+    if (instance.image_ids.at(plane) == image.id) continue;
+    set_object(instance.kernel, kImages + plane, image.handle);
+    instance.image_ids.at(plane) = image.id;
+  }
 }
 
 void Kernel::enqueue(const cl::CommandQueue& queue, const Arguments& arguments, size_t tiles,
                      cl::Event* done) {
-  cl::Kernel& kernel = instance_for(arguments);
-  const auto set_object = [&](cl_uint index, cl_mem object) {
-    kernel.setArg(index, sizeof(cl_mem), &object);
-  };
+  Instance& instance = instance_for(arguments);
+  cl::Kernel& kernel = instance.kernel;
+  set_images(instance, arguments);
   for (cl_uint index = 0; index < arguments.memories.size(); ++index) {
     const Memory& memory = arguments.memories.at(index);
     const auto* buffer = std::get_if<cl_mem>(&memory);
-    const auto* image = std::get_if<Image>(&memory);
     if (const auto* svm = std::get_if<SvmMemory>(&memory)) {
       const auto set = svm->is_usm ? device_->host_usm().set_argument : clSetKernelArgSVMPointer;
       check(set(kernel(), index, svm->data), "setting a shared pointer as an argument");
     } else {
-      set_object(index, buffer != nullptr ? *buffer : nullptr);
+      set_object(kernel, index, buffer != nullptr ? *buffer : nullptr);
     }
-    if (static_cast<int>(index) < images_)
-      set_object(kImages + index, image != nullptr ? image->handle : blank_());
   }
-  set_object(kTables, arguments.tables);
+  set_object(kernel, kTables, arguments.tables);
   kernel.setArg(kLaunch, sizeof arguments.launch, &arguments.launch);
   kernel.setArg(kLocalMemory, cl::Local(tiling_.local_bytes));
   const auto group_size = static_cast<size_t>(tiling_.group_size);

@@ -16,8 +16,11 @@ class Kernel {
  public:
   // It holds no references, because even counting them takes the driver's lock.
   struct Image {
+    static Image of(const PlaneImage& plane) { return {plane.image(), plane.texel, plane.id}; }
+
     cl_mem handle;
     int texel;
+    uint64_t id;
   };
   using Memory = std::variant<cl_mem, SvmMemory, Image>;
 
@@ -26,16 +29,24 @@ class Kernel {
     std::array<Memory, kScratchMemory + 1> memories{};
     cl_mem tables = nullptr;
     LaunchArguments launch{};
+    std::span<const PlaneImage> unread_images;  // for parameters whose plane is not an image
   };
 
   Kernel(const Device& device, const ProgramKey& key, const BuiltProgram& built, cl::Image2D blank);
 
   const Tiling& tiling() const { return tiling_; }
+  cl_program program() const { return program_(); }
   void enqueue(const cl::CommandQueue& queue, const Arguments& arguments, size_t tiles,
                cl::Event* done);
 
  private:
-  cl::Kernel& instance_for(const Arguments& arguments);
+  struct Instance {
+    cl::Kernel kernel;
+    std::array<std::optional<uint64_t>, kInputPlanes> image_ids;  // of those that are set
+  };
+
+  Instance& instance_for(const Arguments& arguments);
+  void set_images(Instance& instance, const Arguments& arguments) const;
 
   const Device* device_;
   Tiling tiling_;
@@ -43,8 +54,8 @@ class Kernel {
   const char* name_;
   cl::Program program_;
   // NVIDIA refuses null for a parameter that was once SVM, so each choice of those has its own.
-  std::map<unsigned, cl::Kernel> instances_;
-  cl::Image2D blank_;  // for an image parameter whose plane is not one
+  std::map<unsigned, Instance> instances_;
+  cl::Image2D blank_;  // for an image parameter that has no other
 };
 
 // One thread's kernels: programs are shared, but a kernel's arguments are not thread-safe.

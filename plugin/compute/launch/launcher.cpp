@@ -114,7 +114,7 @@ void Launcher::enqueue_tables(const cl::CommandQueue& queue, Fence& fence) {
   if (has_fresh_tables_) enqueue_words(queue, fence.inner_event());
 }
 
-void Launcher::launch(const cl::CommandQueue& queue, std::span<const Binding> input,
+void Launcher::launch(LaneQueue& queue, std::span<const Binding> input,
                       const Kernel::Memory& output, Fence& fence, bool is_followed) {
   if (std::exchange(has_fresh_tables_, false) && weighing_)
     enqueue_weighing(queue, fence.inner_event(Phase::kernel));
@@ -125,7 +125,11 @@ void Launcher::launch(const cl::CommandQueue& queue, std::span<const Binding> in
       arguments.memories.at(index) = index == kScratchMemory  ? scratch_()
                                      : index == kOutputMemory ? output
                                                               : input[index].memory;
+      if (std::holds_alternative<Kernel::Image>(arguments.memories.at(index)))
+        queue.image_readers.insert(launch.kernel->program());
     }
+    if (queue.image_readers.contains(launch.kernel->program()))
+      arguments.unread_images = queue.uploaded_images;
     const bool is_last = !is_followed && &launch == &launches_.back();
     launch.kernel->enqueue(
         queue, arguments, launch.packed.tiles,

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "compute/lane_queue.hpp"
 #include "compute/launch/kernel_choice.hpp"
 #include "compute/launch/kernels.hpp"
 #include "compute/launch/pass_arguments.hpp"
@@ -35,8 +36,8 @@ class Launcher {
   std::vector<ProgramKey> prepare(const Task& task);
   // These two follow each prepare(). The output's planes lie in one memory.
   void enqueue_tables(const cl::CommandQueue& queue, Fence& fence);
-  void launch(const cl::CommandQueue& queue, std::span<const Binding> input,
-              const Kernel::Memory& output, Fence& fence, bool is_followed);
+  void launch(LaneQueue& queue, std::span<const Binding> input, const Kernel::Memory& output,
+              Fence& fence, bool is_followed);
 
  private:
   struct Launch {

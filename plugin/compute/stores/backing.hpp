@@ -35,6 +35,7 @@ struct PlaneImage {
   cl::Image2D image;
   int texel = 1;       // samples in each
   PlaneLayout layout;  // of its copy on the host
+  uint64_t id = 0;     // never 0, and unlike its handle never used again
 };
 using PlaneImages = std::vector<PlaneImage>;
 // Valid while its backing is. Even counting references would take the driver's lock.
