@@ -20,7 +20,7 @@ namespace clvideo {
 // Locks are taken in this order, and any may be skipped:
 //   1. the lock of a borrowed GstMemory
 //   2. the input's stores, by address, and then the output's, which nobody else has yet
-//   3. the device's SubmissionLine, under which nothing is allocated, built or waited for
+//   3. the device's SubmissionLine, under which no work allocates, builds or waits
 //   4. a fence, and then those that it depends on
 // Every other lock is the last that its holder takes. A program is built under its own alone.
 class Executor {

@@ -46,9 +46,10 @@ class Fence final : private Watched {
 
   bool is_empty() const { return commands_.empty(); }
 
+  // While the line watches the fence, the next two ask no driver, and may see its end late.
   // The event to wait for, unless all has ended.
   std::optional<cl::Event> pending();
-  // Whether wait() would return at once.
+  // If so, wait() would return at once.
   bool has_ended();
   // Throws if it, or one that it depends on, is already known to have failed.
   void check();

@@ -14,8 +14,11 @@ using namespace std::chrono_literals;
 constexpr auto kStay = 200us;
 // A line is loaded if it works for a third of such a period.
 constexpr auto kLoadPeriod = 4ms;
-// The fences of three or four frames fill the bus, and more only slow it.
+// Three to five frames, with a fence for the upload and one for each element. They fill the bus,
+// and more only slow it.
 constexpr size_t kMostWatched = 10;
+// With so much work waiting, it is soon enough to poll when the list of those watched is full.
+constexpr size_t kBacklog = 10;
 // A device that ends nothing for so long is not working on small frames.
 constexpr auto kLongestHold = 300us;
 
@@ -128,20 +131,21 @@ void SubmissionLine::stay(std::unique_lock<std::mutex>& lock) noexcept {
     }
     const unsigned seen = arrivals_;
     const bool has_errands = !errands_.empty();
-    // With so much to do, it is soon enough to poll when the list is full.
-    const bool is_behind = waiting_.size() > kMostWatched;
+    const bool has_backlog = waiting_.size() > kBacklog;
     lock.unlock();
     if (next.work) {
       let_device_catch_up();
       is_staying_ = next.keeps_server_awake || Clock::now() < until;
+      const size_t watched_before = watched_.size();
       run_timed(std::move(next.work));
       is_staying_ = false;
       if (next.keeps_server_awake) until = Clock::now() + kStay;
+      if (has_backlog && watched_.size() > watched_before) continue;
     } else if (!has_errands) {
       spin_while(4us, [&] { return arrivals_ == seen; });
       if (arrivals_ != seen) continue;
     }
-    if (!is_behind) watched_.poll();
+    watched_.poll();
   }
 }
 

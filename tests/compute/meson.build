@@ -1,12 +1,24 @@
-test('compute',
-     executable('clvideo-compute-tests', 'device_choice_test.cpp', 'host_copy_test.cpp',
-                'kernel_choice_test.cpp', 'submission_line_test.cpp', 'table_packer_test.cpp',
-                'tiling_test.cpp', 'watch_list_test.cpp', 'workers_test.cpp', dependencies
-                : [ internals_dep, support_dep ], override_options
-                : ['optimization=0'], ),
-     protocol
-     : 'gtest', )
+test(
+  'compute',
+  executable(
+    'clvideo-compute-tests',
+    'device_choice_test.cpp',
+    'host_copy_test.cpp',
+    'kernel_choice_test.cpp',
+    'submission_line_test.cpp',
+    'table_packer_test.cpp',
+    'tiling_test.cpp',
+    'watch_list_test.cpp',
+    'workers_test.cpp',
+    dependencies: [internals_dep, support_dep],
+    override_options: ['optimization=0'],
+  ),
+  protocol: 'gtest',
+)
 
-    executable('clvideo-write-programs', 'write_programs.cpp', dependencies
-               : internals_dep, override_options
-               : ['optimization=0'], )
+executable(
+  'clvideo-write-programs',
+  'write_programs.cpp',
+  dependencies: internals_dep,
+  override_options: ['optimization=0'],
+)

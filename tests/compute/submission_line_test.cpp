@@ -83,9 +83,47 @@ TEST(SubmissionLine, PollsWhileItsServerIsAwakeAndLetsGoBeforeItSleeps) {
       line.start([&] { EXPECT_TRUE(line.watch(frame)); }, true);
       frame.times_let_go.wait(0);
     }
-    EXPECT_GT(frame.polls, 0);
+    EXPECT_TRUE(ends ? frame.polls == 1 : frame.polls > 0) << frame.polls;
     EXPECT_EQ(frame.times_let_go, 1);
   }
+}
+
+// Has `fill` start its work while the server is held up, and returns when all of it has run.
+void run_as_backlog(SubmissionLine& line, const std::function<void()>& fill) {
+  std::atomic<bool> is_filled = false;
+  line.start([&] { is_filled.wait(false); }, true);
+  fill();
+  is_filled = true;
+  is_filled.notify_one();
+  line.run([] {});
+}
+
+TEST(SubmissionLine, PollsThroughABacklogThatAddsNothingToWatch) {
+  PosedCommands frame;
+  frame.has_ended = true;
+  SubmissionLine line;
+  run_as_backlog(line, [&] {
+    line.start([&] { line.watch(frame); }, true);
+    line.start([] {}, false);
+    for (int i = 0; i < 50; ++i) line.start([&] { EXPECT_EQ(frame.times_let_go, 1); }, false);
+  });
+}
+
+TEST(SubmissionLine, HoldsWorkBackForTheDeviceButNotForEver) {
+  std::vector<PosedCommands> stuck(30);
+  SubmissionLine line;
+  run_as_backlog(line, [&] {
+    for (PosedCommands& frame : stuck) {
+      const auto submit = [&] {
+        if (&frame - stuck.data() >= 10) {
+          EXPECT_EQ((&frame - 10)->times_let_go, 1);
+        }
+        line.watch(frame);
+      };
+      line.start(submit, true);
+    }
+  });
+  EXPECT_GT(stuck.front().polls, 0);
 }
 
 TEST(SubmissionLine, GivesItsServerTheWorkThatFillsACallersTime) {

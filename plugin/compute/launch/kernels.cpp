@@ -68,7 +68,7 @@ Kernel::Instance& Kernel::instance_for(const Arguments& arguments) {
 
 void Kernel::set_images(Instance& instance, const Arguments& arguments) const {
   for (int plane = 0; plane < images_; ++plane) {
-    Image image{.handle = blank_()};
+    Image image{.handle = blank_(), .id = 0};  // which no plane's image has
     if (const auto* read = std::get_if<Image>(&arguments.memories.at(plane))) {
       image = *read;
     } else if (plane < std::ssize(arguments.unread_images)) {
