@@ -14,9 +14,9 @@ namespace clvideo {
 namespace {
 
 // What add_cover() reads of a filtered layer.
-Rect area_under(const Region& region, const Layer& source, const Layer& target) {
-  const Rect area = target.covering(region.bounds);
-  if (target.covering_spare(region.bounds).empty()) return area;
+Rect area_under(const Rect& bounds, const Layer& source, const Layer& target) {
+  const Rect area = target.covering(bounds);
+  if (target.covering_spare(bounds).empty()) return area;
   return {area.x, {std::min(area.y.begin, source.y.count - 1), source.y.count}};
 }
 
@@ -93,7 +93,7 @@ class BlurPlanner {
   void cover_directly(std::span<const Region> disjoint) {
     for (size_t i = 0; i < outputs_.size(); ++i) {
       BlurChain chain(builder_, inputs_[i], premultiply_, &outputs_[i]);
-      filter_in_rounds(chain, disjoint, inputs_[i], outputs_[i], [](auto&&) {});
+      filter_in_rounds(chain, disjoint, inputs_[i], outputs_[i], [](const Round&) {});
     }
   }
 
@@ -142,8 +142,13 @@ class BlurPlanner {
     return layer_groups(builder_, inputs_, outputs_, has_planar_alpha());
   }
 
-  // Each region, and what the chain calls its result.
-  using Round = std::vector<std::pair<Region, size_t>>;
+  // Some rows of a region, and what the chain calls their result.
+  struct Band {
+    const Region* region;
+    Range rows;
+    size_t added;
+  };
+  using Round = std::vector<Band>;
 
   template <typename UseRound>
   void filter_in_rounds(BlurChain& chain, std::span<const Region> regions, const Layer& source,
@@ -168,15 +173,15 @@ class BlurPlanner {
         stages = filters_.stages(settings_.method, region.sigma, source);
       const int64_t row_samples = int64_t{channels} * region.bounds.x.size();
       const int band_rows = round_up(static_cast<int>(kScratchPerRound / row_samples), kBandStep);
-      Region band = region;
-      for (int top = region.bounds.y.begin; top < region.bounds.y.end; top = band.bounds.y.end) {
-        band.bounds.y = {top, std::min(region.bounds.y.end, top - top % kBandStep + band_rows)};
+      Rect band = region.bounds;
+      for (int top = region.bounds.y.begin; top < region.bounds.y.end; top = band.y.end) {
+        band.y = {top, std::min(region.bounds.y.end, top - top % kBandStep + band_rows)};
         const Rect area = area_under(band, source, target);
         if (area.empty()) continue;
         const int64_t needed =
             (stages.back().box ? stages.back().sources(area) : area).area() * channels;
         if (!round.empty() && samples + needed > kScratchPerRound) finish_round();
-        round.emplace_back(band, chain.add(stages, area));
+        round.push_back({&region, band.y, chain.add(stages, area)});
         samples += needed;
       }
     }
@@ -191,8 +196,11 @@ class BlurPlanner {
     filter_in_rounds(chain, regions, source, targets.front(), [&](const Round& round) {
       CoverJobs jobs;
       jobs.reserve(round.size());
-      for (const auto& [region, added] : round)
-        add_cover(jobs, region, targets.front(), chain.result(added), source.y.count);
+      for (const auto& [region, rows, added] : round) {
+        Region band = *region;
+        band.bounds.y = rows;
+        add_cover(jobs, band, targets.front(), chain.result(added), source.y.count);
+      }
       for (const Layer& target : targets) {
         const auto [filtered, alpha] = group.result_for(target, chain);
         lay_down({filtered}, {alpha, levels_to_codes(target.view)}, target, jobs);

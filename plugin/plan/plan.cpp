@@ -62,6 +62,8 @@ void check_scratch(size_t samples) {
 }
 
 void PlanBuilder::add(Pass pass) {
+  constexpr size_t usual_passes = 12;
+  plan_.passes.reserve(usual_passes);
   const auto has_no_area = [](const Job& job) { return job.area.empty(); };
   std::visit([&](auto& operation) { std::erase_if(operation.jobs, has_no_area); }, pass.operation);
   if (pass.job_count() > 0) plan_.passes.push_back(std::move(pass));

@@ -119,8 +119,8 @@ std::vector<Region> without_repeats(std::span<const Region> regions, double feat
 // Takes `hole` out of the parts from `first` on.
 void cut_out(std::vector<Region>& parts, size_t first, const Rect& hole) {
   for (size_t i = parts.size(); i-- > first;) {
+    if (!parts[i].bounds.meets(hole)) continue;
     const Rect inner = parts[i].bounds.within(hole);
-    if (inner.empty()) continue;
     Region part = std::exchange(parts[i], parts.back());
     parts.pop_back();
     for (const Rect& side : part.bounds.around(inner)) {
