@@ -172,9 +172,12 @@ std::vector<Case> all_cases() {
   add("chain-1080", hd("NV12"), {"NV12", 1280, 720}, chain);
   add("chain-1080-sixteen", hd("NV12"), {"NV12", 1280, 720}, chain).pipelines = 16;
   add("chain-1080-live", hd("NV12"), {"NV12", 1280, 720}, chain).live = true;
-  for (const auto& [name, pipeline] : {std::pair("blur", "clblur @ sigma=20"),
-                                       {"boxes", "clblur @ roi=*"},
-                                       {"box-boxes", "clblur @ roi=* method=box"}}) {
+  for (const auto& [name, pipeline] :
+       {std::pair("blur", "clblur @ sigma=20"),
+        {"boxes", "clblur @ roi=*"},
+        {"box-boxes", "clblur @ roi=* method=box"},
+        {"background", "clblur @ roi=* invert=true sigma=20"},
+        {"box-background", "clblur @ roi=* invert=true sigma=20 method=box"}}) {
     Case& cold = add(std::string("cold-") + name, hd("NV12"), hd("NV12"), pipeline);
     cold.motion = Motion::moving_boxes;
     cold.cold = true;
