@@ -113,14 +113,17 @@ FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, const Planes& in
   for (const Store::Lease& lease : source.leases) lease.pass_failures_to(*frame);
   target = output_store.lease(*lane.queue, DeviceAccess::overwrite, *frame);
   invariant(target.has_value(), "an output frame is not mapped");
-  const FencePtr& read = source.is_all_uploaded() ? upload : frame;
+  // Freeing the input early takes an event and a wake-up, for which a crowded line has no time.
+  const bool frees_early = source.is_all_uploaded() && !device_->submissions().is_crowded();
+  const FencePtr& read = frees_early ? upload : frame;
   if (!source.uploads.empty()) ++counters_->uploads;
   std::vector<cl_mem> external{target->external()};
   for (const Store::Lease& lease : source.leases) external.push_back(lease.external());
   std::erase(external, nullptr);
   submit({&lane, std::move(source.uploads), std::move(source.bindings),
           bind_in_place(target->location(), {}, 0).memory, std::move(external),
-          download ? target->begin_download(*counters_) : nullptr, upload.get(), frame.get()});
+          download ? target->begin_download(*counters_) : nullptr, upload.get(), frees_early,
+          frame.get()});
 
   set_last_frame(lane, frame);
   for (Store::Lease& lease : source.leases) lease.commit(read);
@@ -158,7 +161,8 @@ void Executor::enqueue(const Submission& submission) {
   Fence& frame = *submission.frame_fence;
   // Tables go first: from pageable memory, their upload would wait on the host for the frame's.
   lane.launcher.enqueue_tables(queue, frame);
-  lane.uploader.enqueue_uploads(queue, submission.uploads, *submission.upload_fence);
+  lane.uploader.enqueue_uploads(queue, submission.uploads, *submission.upload_fence,
+                                submission.is_upload_awaited);
   const std::span<const cl_mem> external = submission.external;
   if (!external.empty())
     hand_over(device_->external_memory().acquire, queue, external, frame.inner_event());

@@ -77,6 +77,7 @@ class Executor {
     std::vector<cl_mem> external;
     Transfer download;
     Fence* upload_fence;
+    bool is_upload_awaited;
     Fence* frame_fence;
   };
 

@@ -17,8 +17,8 @@ constexpr auto kLoadPeriod = 4ms;
 // Three to five frames, with a fence for the upload and one for each element. They fill the bus,
 // and more only slow it.
 constexpr size_t kMostWatched = 10;
-// With so much work waiting, it is soon enough to poll when the list of those watched is full.
-constexpr size_t kBacklog = 10;
+// What two chained elements can have waiting.
+constexpr size_t kCrowd = 12;
 // A device that ends nothing for so long is not working on small frames.
 constexpr auto kLongestHold = 300us;
 
@@ -131,7 +131,7 @@ void SubmissionLine::stay(std::unique_lock<std::mutex>& lock) noexcept {
     }
     const unsigned seen = arrivals_;
     const bool has_errands = !errands_.empty();
-    const bool has_backlog = waiting_.size() > kBacklog;
+    is_crowded_ = waiting_.size() > kCrowd;
     lock.unlock();
     if (next.work) {
       let_device_catch_up();
@@ -140,7 +140,8 @@ void SubmissionLine::stay(std::unique_lock<std::mutex>& lock) noexcept {
       run_timed(std::move(next.work));
       is_staying_ = false;
       if (next.keeps_server_awake) until = Clock::now() + kStay;
-      if (has_backlog && watched_.size() > watched_before) continue;
+      // In a crowd it is soon enough to poll when the list is full.
+      if (is_crowded_ && watched_.size() > watched_before) continue;
     } else if (!has_errands) {
       spin_while(4us, [&] { return arrivals_ == seen; });
       if (arrivals_ != seen) continue;

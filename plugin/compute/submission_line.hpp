@@ -31,6 +31,8 @@ class SubmissionLine {
   // A brief call, which goes ahead of those who wait.
   void run_errand(Work errand);
 
+  // Whether the work of several streams is waiting, so that the line sets their rate.
+  bool is_crowded() const { return is_crowded_; }
   // For work to call. False unless the server is staying awake, and so will poll `commands`.
   bool watch(Watched& commands);
 
@@ -60,6 +62,7 @@ class SubmissionLine {
   std::atomic<unsigned> arrivals_ = 0;
   // Whether work has lately taken so much of the time that a thread for it pays.
   std::atomic<bool> is_loaded_ = false;
+  std::atomic<bool> is_crowded_ = false;
 
   // These are for whoever has the line.
   Clock::time_point period_start_;

@@ -116,14 +116,16 @@ void Uploader::bind(Claimed& claimed, MemoryPath path) {
   }
 }
 
-void Uploader::enqueue_uploads(LaneQueue& queue, std::span<const Upload> uploads, Fence& fence) {
+void Uploader::enqueue_uploads(LaneQueue& queue, std::span<const Upload> uploads, Fence& fence,
+                               bool is_awaited) {
   if (!uploads.empty() &&
       !std::ranges::equal(queue.uploaded_images, images_, {}, &PlaneImage::id, &PlaneImage::id)) {
     queue.uploaded_images = images_;
   }
   for (const auto& [plane, from, layout, buffer_offset] : uploads) {
-    cl::Event* done = plane == uploads.back().plane ? fence.next_event(Phase::upload)
-                                                    : fence.inner_event(Phase::upload);
+    cl::Event* done = is_awaited && plane == uploads.back().plane
+                          ? fence.next_event(Phase::upload)
+                          : fence.inner_event(Phase::upload);
     if (uploads_to_images_) {
       enqueue_image_upload(queue, images_[plane], from, layout, done);
     } else {

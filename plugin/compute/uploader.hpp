@@ -33,7 +33,8 @@ class Uploader {
   Claimed claim(const cl::CommandQueue& queue, const Planes& frame, MemoryPath path, Fence& fence);
   bool is_staged(const Claimed& claimed) const { return claimed.planes.front().store == staging_; }
   // It needs the leases no longer.
-  void enqueue_uploads(LaneQueue& queue, std::span<const Upload> uploads, Fence& fence);
+  void enqueue_uploads(LaneQueue& queue, std::span<const Upload> uploads, Fence& fence,
+                       bool is_awaited);
 
  private:
   bool lease_all(const cl::CommandQueue& queue, Claimed& claimed, Fence& fence) const;

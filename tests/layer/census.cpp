@@ -54,7 +54,10 @@ auto count_call(const char* name, Next next, Arguments... arguments) {
   add_to(&Census::calls, name, 1);
   const auto result = next(arguments...);
   const auto* event = argument_of_type<cl_event*>(arguments...);
-  if (event != nullptr && succeeded(result)) count_reference(*event, 1);
+  if (event != nullptr && succeeded(result)) {
+    count_reference(*event, 1);
+    add_to(&Census::calls, kEventsMade, 1);
+  }
   return result;
 }
 

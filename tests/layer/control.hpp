@@ -19,6 +19,7 @@ struct Faults {
   // Each command starts late by a random time in this range.
   std::chrono::microseconds shortest_delay{0};
   std::chrono::microseconds longest_delay{0};
+  std::chrono::microseconds flush_time{0};  // for which clFlush keeps its caller
   unsigned seed = 1;
 };
 
@@ -37,7 +38,8 @@ struct Control {
 // Of the first device that poses as `external`. The next is on the next.
 constexpr int kFirstPosedBus = 10;
 constexpr const char* kLaunchPrefix = "launch ";
-// Among the calls: launches whose program last ran with other images.
+// Among the calls: those that gave an event, and launches whose program last ran with other images.
+constexpr const char* kEventsMade = "events made";
 constexpr const char* kImageChanges = "image changes";
 constexpr const char* kControlSymbol = "clvideo_layer_control";
 // In the log of a build that `broken_compiler` spoilt.

@@ -138,6 +138,7 @@ auto run_command(std::string_view name, Next next, cl_command_queue queue, Rest.
 
 template <typename Next, typename... Arguments>
 auto run_call(std::string_view name, Next next, Arguments... arguments) {
+  if (name == "clFlush") std::this_thread::sleep_for(immortal<Saboteur>().faults().flush_time);
   auto& saboteur = immortal<Saboteur>();
   if (!saboteur.fails_call(name)) return next(arguments...);
   // A device that has gone runs nothing more, but the real one underneath has to be waited for.

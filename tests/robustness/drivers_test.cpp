@@ -255,6 +255,7 @@ TEST(SignalHandlers, StayTheApplications) {
     Environment scene = posing_as("cpu");
     scene["POCL_SIGFPE_HANDLER"] = handles_division;
     in_own_process(scene, [] {
+      std::signal(SIGHUP, SIG_DFL);  // nohup leaves it ignored
       const std::array handled{SIGUSR1, SIGQUIT, SIGTERM, SIGFPE};
       for (const int number : handled) std::signal(number, [](int got) { last_signal = got; });
       expect_blurred_on("svm");

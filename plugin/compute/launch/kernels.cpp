@@ -62,7 +62,11 @@ Kernel::Instance& Kernel::instance_for(const Arguments& arguments) {
   for (const Memory& memory : arguments.memories)
     shared = shared << 1 | (std::holds_alternative<SvmMemory>(memory) ? 1 : 0);
   Instance& instance = instances_[shared];
-  if (instance.kernel() == nullptr) instance.kernel = cl::Kernel(program_, name_);
+  if (instance.kernel() == nullptr) {
+    cl::Kernel kernel(program_, name_);
+    kernel.setArg(kLocalMemory, cl::Local(tiling_.local_bytes));
+    instance.kernel = std::move(kernel);
+  }
   return instance;
 }
 
@@ -91,13 +95,14 @@ void Kernel::enqueue(const cl::CommandQueue& queue, const Arguments& arguments, 
     if (const auto* svm = std::get_if<SvmMemory>(&memory)) {
       const auto set = svm->is_usm ? device_->host_usm().set_argument : clSetKernelArgSVMPointer;
       check(set(kernel(), index, svm->data), "setting a shared pointer as an argument");
-    } else {
-      set_object(kernel, index, buffer != nullptr ? *buffer : nullptr);
+    } else if (cl_mem object = buffer != nullptr ? *buffer : nullptr;
+               object != nullptr || !instance.is_null.at(index)) {
+      set_object(kernel, index, object);
+      instance.is_null.at(index) = object == nullptr;
     }
   }
   set_object(kernel, kTables, arguments.tables);
   kernel.setArg(kLaunch, sizeof arguments.launch, &arguments.launch);
-  kernel.setArg(kLocalMemory, cl::Local(tiling_.local_bytes));
   const auto group_size = static_cast<size_t>(tiling_.group_size);
   queue.enqueueNDRangeKernel(kernel, cl::NullRange, {tiles * group_size}, {group_size}, nullptr,
                              done);

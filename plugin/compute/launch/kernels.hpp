@@ -42,7 +42,9 @@ class Kernel {
  private:
   struct Instance {
     cl::Kernel kernel;
-    std::array<std::optional<uint64_t>, kInputPlanes> image_ids;  // of those that are set
+    // What is set, and so need not be again.
+    std::array<std::optional<uint64_t>, kInputPlanes> image_ids;
+    std::array<bool, kScratchMemory + 1> is_null{};
   };
 
   Instance& instance_for(const Arguments& arguments);
