@@ -12,7 +12,8 @@ using namespace std::chrono_literals;
 
 // After its last work, the server waits so long for more.
 constexpr auto kStay = 200us;
-// A line is loaded if it works for a third of such a period.
+// A line is loaded if it works for a third of such a period, on pieces that come within a stay of
+// one another.
 constexpr auto kLoadPeriod = 4ms;
 // Three to five frames, with a fence for the upload and one for each element. They fill the bus,
 // and more only slow it.
@@ -104,9 +105,13 @@ void SubmissionLine::run_timed(Work work) noexcept {
   std::exchange(work, nullptr)();
   const auto end = Clock::now();
   worked_in_period_ += end - start;
-  if (end - period_start_ < kLoadPeriod) return;
-  is_loaded_ = 3 * std::exchange(worked_in_period_, {}) > end - period_start_;
+  ++pieces_in_period_;
+  const Clock::duration period = end - period_start_;
+  if (period < kLoadPeriod) return;
+  is_loaded_ = 3 * worked_in_period_ > period && pieces_in_period_ * kStay > period;
   period_start_ = end;
+  worked_in_period_ = {};
+  pieces_in_period_ = 0;
 }
 
 void SubmissionLine::serve(const std::stop_token& stop) {

@@ -67,6 +67,7 @@ class SubmissionLine {
   // These are for whoever has the line.
   Clock::time_point period_start_;
   Clock::duration worked_in_period_{};
+  int pieces_in_period_ = 0;
   bool is_staying_ = false;
   WatchList watched_;
 

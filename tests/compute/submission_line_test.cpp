@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "compute/posed_commands.hpp"
+#include "compute/spin.hpp"
 
 namespace clvideo {
 namespace {
@@ -126,26 +127,26 @@ TEST(SubmissionLine, HoldsWorkBackForTheDeviceButNotForEver) {
   EXPECT_GT(stuck.front().polls, 0);
 }
 
-TEST(SubmissionLine, GivesItsServerTheWorkThatFillsACallersTime) {
+bool server_takes_one_of(int pieces, std::chrono::microseconds each) {
   SubmissionLine line;
-  std::thread::id worker;
-  for (int frame = 0; frame < 10; ++frame) {
-    std::atomic<bool> has_run = false;
-    line.start(
-        [&] {
-          std::this_thread::sleep_for(std::chrono::milliseconds(10));
-          worker = std::this_thread::get_id();
-          has_run = true;
-        },
-        false);
-    while (!has_run) std::this_thread::yield();
-    if (frame == 0) {
-      EXPECT_EQ(worker, std::this_thread::get_id());
-    } else if (worker != std::this_thread::get_id()) {
-      break;
-    }
+  const std::thread::id caller = std::this_thread::get_id();
+  std::atomic<int> done = 0;
+  bool was_on_server = false;
+  for (int piece = 0; piece < pieces && !was_on_server; ++piece) {
+    const auto work = [&] {
+      spin_while(each, [] { return true; });
+      was_on_server = std::this_thread::get_id() != caller;
+      ++done;
+    };
+    line.start(work, false);
+    while (done == piece) std::this_thread::yield();
   }
-  EXPECT_NE(worker, std::this_thread::get_id());
+  return was_on_server;
+}
+
+TEST(SubmissionLine, GivesItsServerWorkThatFillsTheTimeOnlyIfItComesOften) {
+  EXPECT_TRUE(server_takes_one_of(100'000, std::chrono::microseconds(50)));
+  EXPECT_FALSE(server_takes_one_of(20, std::chrono::milliseconds(1)));
 }
 
 }  // namespace
