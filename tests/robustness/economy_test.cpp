@@ -14,8 +14,10 @@ long objects_made_for(int frames, const char* memory) {
     return calls_starting_with("clCreate") + calls_starting_with("clSVMAlloc");
   };
   const long before = made();
-  EXPECT_TRUE(is_complete(
-      CheckedStream(source_of(frames) + memory + kScaleAndBlur + " ! fakesink").run(), frames));
+  CheckedStream stream(source_of(frames) + memory + kScaleAndBlur + " ! fakesink");
+  // A GPU would borrow a frame of whole cache lines that happened to start on a page.
+  stream.set("tap", "caps", raw_caps("GRAY8", 52, 30));
+  EXPECT_TRUE(is_complete(stream.run(), frames));
   return made() - before;
 }
 
