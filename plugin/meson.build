@@ -16,6 +16,7 @@ library_sources = [kernel_sources] + files(
   'plan/plan.cpp',
   'plan/plan_text.cpp',
   'plan/plane_layout.cpp',
+  'plan/pooled_vector.cpp',
   'plan/regions/box_memory.cpp',
   'plan/regions/covers.cpp',
   'plan/regions/mask.cpp',

@@ -19,8 +19,9 @@ BlocksPtr means_onto(const Grid& pixels, const Grid& samples) {
 Layer averaged_onto(PlanBuilder& builder, const Layer& alpha, const Layer& grid) {
   Layer means = grid;
   std::tie(means.view, means.window) = builder.allocate_planar(grid.area(), 1);
-  const Resample::Job job({grid.area(), alpha.window, means.window}, means_onto(alpha.x, grid.x),
-                          means_onto(alpha.y, grid.y));
+  const Resample::Job job({grid.area(), alpha.window, means.window},
+                          builder.keep(means_onto(alpha.x, grid.x)),
+                          builder.keep(means_onto(alpha.y, grid.y)));
   builder.add({{alpha.view}, means.view, Resample{{}, {job}}});
   return means;
 }

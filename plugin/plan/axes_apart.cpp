@@ -31,12 +31,13 @@ void add_apart(PlanBuilder& builder, const Pass& pass, const Resample::Job& job,
   const Rect read = area_read(job);
   const bool filters_first = job.area.y.size() <= read.y.size() || job.y->span() > widest;
   const Rect made{read.x, filters_first ? job.area.y : read.y};
-  const BlocksPtr unchanged = identity_on(made.y);
+  const BlockTable* unchanged = builder.keep(identity_on(made.y));
   const auto [view, window] = builder.allocate_for(made.transposed(), pass.sources[0]);
 
   Resample first{{.alpha = summing.alpha, .premultiply = summing.premultiply, .transposed = true}};
-  first.jobs = {
-      {{made, job.source, window}, identity_on(read.x), filters_first ? job.y : unchanged}};
+  first.jobs = {{{made, job.source, window},
+                 builder.keep(identity_on(read.x)),
+                 filters_first ? job.y : unchanged}};
   builder.add({pass.sources, view, std::move(first)});
 
   Resample second{summing};
@@ -52,7 +53,7 @@ void add_apart(PlanBuilder& builder, const Pass& pass, const Resample::Job& job,
 std::optional<Plan> with_axes_apart(const Plan& plan, int widest) {
   if (std::ranges::none_of(plan.passes, [&](auto& pass) { return needs_axes_apart(pass, widest); }))
     return std::nullopt;
-  PlanBuilder builder(plan.tables, plan.scratch_samples);
+  PlanBuilder builder(plan);
   for (Pass pass : plan.passes) {
     if (auto* resampling = std::get_if<Resample>(&pass.operation)) {
       std::erase_if(resampling->jobs, [&](const Resample::Job& job) {

@@ -99,7 +99,8 @@ int coarse_spacing(double sigma) {
   return std::min(coarsest, kLargestReduction * (shrinks_once ? 1 : kLargestReduction));
 }
 
-std::vector<Stage> zip(const std::vector<BlocksPtr>& x, const std::vector<BlocksPtr>& y) {
+std::vector<Stage> zip(const std::vector<const BlockTable*>& x,
+                       const std::vector<const BlockTable*>& y) {
   std::vector<Stage> stages;
   stages.reserve(x.size());
   for (size_t i = 0; i < x.size(); ++i) stages.push_back({x[i], y[i]});
@@ -155,33 +156,34 @@ std::vector<Stage> BlurFilters::make_stages(BlurMethod method, double sigma, con
   return {{direct(layer.x.count, sigma_x), direct(layer.y.count, sigma_y)}};
 }
 
-BlocksPtr BlurFilters::cached(const Key& key, const std::function<Weights()>& make) {
+template <typename Make>
+const BlockTable* BlurFilters::cached(const Key& key, const Make& make) {
   if (const auto found = tables_.find(key); found != tables_.end()) return found->second;
   return tables_[key] = keep(make());
 }
 
-BlocksPtr BlurFilters::keep(const Weights& weights) {
+const BlockTable* BlurFilters::keep(const Weights& weights) {
   const StoredBlocks& table = owner_->emplace_back(weights);
   bytes_held_ += table.bytes();
-  return {BlocksPtr(), &table};
+  return &table;
 }
 
-BlocksPtr BlurFilters::copy(int count) {
+const BlockTable* BlurFilters::copy(int count) {
   return gaussian(count, 0, 0);
 }
 
-BlocksPtr BlurFilters::gaussian(int count, double sigma, double tail) {
+const BlockTable* BlurFilters::gaussian(int count, double sigma, double tail) {
   return cached({Kind::gaussian, count, count, sigma, tail},
                 [&] { return convolution(count, gaussian_taps(sigma, tail)); });
 }
 
-BlocksPtr BlurFilters::box(int count, double sigma) {
+const BlockTable* BlurFilters::box(int count, double sigma) {
   return cached({Kind::box, count, count, sigma, 0},
                 [&] { return convolution(count, taps_of(box_for(sigma, count))); });
 }
 
 // Both grids span exactly the frame, so mirroring at their edges is the same mirroring.
-BlocksPtr BlurFilters::regrid(int from, int to, double sigma) {
+const BlockTable* BlurFilters::regrid(int from, int to, double sigma) {
   return cached({Kind::regrid, from, to, sigma, 0}, [&] {
     Weights weights({0, from}, Edge::mirror);
     const std::function shape = [sigma](double distance) { return bell(distance / sigma); };
@@ -192,9 +194,9 @@ BlocksPtr BlurFilters::regrid(int from, int to, double sigma) {
   });
 }
 
-std::vector<BlocksPtr> BlurFilters::wide_gaussian(int count, double sigma, int reductions) {
+std::vector<const BlockTable*> BlurFilters::wide_gaussian(int count, double sigma, int reductions) {
   const int coarsest = coarse_spacing(sigma);
-  std::vector<BlocksPtr> tables;
+  std::vector<const BlockTable*> tables;
   double variance_left = sigma * sigma;
   int spacing = 1;
   int samples = count;
@@ -213,15 +215,15 @@ std::vector<BlocksPtr> BlurFilters::wide_gaussian(int count, double sigma, int r
     tables.push_back(move_to_grid(divide_up(count, spacing)));
     samples = divide_up(count, spacing);
   }
-  BlocksPtr enlarge = coarsest == 1 ? copy(count) : move_to_grid(count);
+  const BlockTable* enlarge = coarsest == 1 ? copy(count) : move_to_grid(count);
   tables.push_back(gaussian(samples, std::sqrt(variance_left) * samples / count, 3e-4));
-  tables.push_back(std::move(enlarge));
+  tables.push_back(enlarge);
   return tables;
 }
 
 // A cell's mean is taken in steps, for the reason that a wide Gaussian shrinks in steps.
-std::vector<BlocksPtr> BlurFilters::pixelate(const Grid& grid, int cell, int reductions) {
-  std::vector<BlocksPtr>& tables = cells_[{cell, reductions, grid}];
+std::vector<const BlockTable*> BlurFilters::pixelate(const Grid& grid, int cell, int reductions) {
+  std::vector<const BlockTable*>& tables = cells_[{cell, reductions, grid}];
   if (!tables.empty()) return tables;
   // A sample belongs to the cell that holds its middle.
   std::vector<Run> runs;

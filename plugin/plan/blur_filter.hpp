@@ -22,8 +22,8 @@ constexpr double kWidestDirectSigma = 4;
 
 // Two tables, or else a box down the columns, whose result is transposed.
 struct Stage {
-  BlocksPtr x;
-  BlocksPtr y;
+  const BlockTable* x = nullptr;
+  const BlockTable* y = nullptr;
   std::optional<SlidingBox> box;
 
   // What makes this area of the result.
@@ -39,8 +39,7 @@ constexpr size_t kMaxStages = 4;
 // wide Gaussian do not depend on sigma, so moving boxes and animations need few new ones.
 class BlurFilters {
  public:
-  // Comes first for each plan, which is to keep what it returns: counting references to every table
-  // of every box would take longer than the rest of the planning.
+  // Comes first for each plan, which is to keep what it returns.
   std::shared_ptr<const void> begin_plan();
   // Past `widest_direct`, in samples, a Gaussian takes several stages.
   const std::vector<Stage>& stages(BlurMethod method, double sigma, const Layer& layer,
@@ -58,18 +57,19 @@ class BlurFilters {
   };
 
   std::vector<Stage> make_stages(BlurMethod method, double sigma, const Layer& layer, bool is_wide);
-  BlocksPtr keep(const Weights& weights);
-  BlocksPtr cached(const Key& key, const std::function<Weights()>& make);
-  BlocksPtr copy(int count);
-  BlocksPtr gaussian(int count, double sigma, double tail);
-  BlocksPtr regrid(int from, int to, double sigma);
-  BlocksPtr box(int count, double sigma);
-  std::vector<BlocksPtr> wide_gaussian(int count, double sigma, int reductions);
-  std::vector<BlocksPtr> pixelate(const Grid& grid, int cell, int reductions);
+  const BlockTable* keep(const Weights& weights);
+  template <typename Make>
+  const BlockTable* cached(const Key& key, const Make& make);
+  const BlockTable* copy(int count);
+  const BlockTable* gaussian(int count, double sigma, double tail);
+  const BlockTable* regrid(int from, int to, double sigma);
+  const BlockTable* box(int count, double sigma);
+  std::vector<const BlockTable*> wide_gaussian(int count, double sigma, int reductions);
+  std::vector<const BlockTable*> pixelate(const Grid& grid, int cell, int reductions);
 
-  std::map<Key, BlocksPtr> tables_;
+  std::map<Key, const BlockTable*> tables_;
   std::unordered_map<ChainKey, std::vector<Stage>, BySigmaAndWidth> chains_;
-  std::map<std::tuple<int, int, Grid>, std::vector<BlocksPtr>> cells_;
+  std::map<std::tuple<int, int, Grid>, std::vector<const BlockTable*>> cells_;
   std::shared_ptr<std::deque<StoredBlocks>> owner_ = std::make_shared<std::deque<StoredBlocks>>();
   size_t bytes_held_ = 0;
 };

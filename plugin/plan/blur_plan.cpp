@@ -148,7 +148,7 @@ class BlurPlanner {
     Range rows;
     size_t added;
   };
-  using Round = std::vector<Band>;
+  using Round = PooledVector<Band>;
 
   template <typename UseRound>
   void filter_in_rounds(BlurChain& chain, std::span<const Region> regions, const Layer& source,
@@ -229,7 +229,7 @@ Plan plan_blur(const BlurRequest& request, BlurFilters& filters, MaskCache& mask
   const BlurSettings& settings = request.settings;
   double frame_sigma = settings.sigma;
   bool whole_frame = true;
-  std::vector<Region> regions;
+  Regions regions;
   if (request.selection && request.selection->whole) {
     frame_sigma = settings.sigma_for(*request.selection->whole);
   } else if (request.selection) {
@@ -240,7 +240,8 @@ Plan plan_blur(const BlurRequest& request, BlurFilters& filters, MaskCache& mask
 
   // A spare row that the input lacks is made last, so that it repeats nothing which is covered.
   const Picture& picture = request.input.has_spare_chroma_row ? request.output : request.input;
-  PlanBuilder builder(filters.begin_plan());
+  PlanBuilder builder;
+  builder.keep(filters.begin_plan());
   std::vector<BlurPlanner> fields;
   for (const int field : fields_of(request.output))
     fields.emplace_back(picture, settings, filters, builder, field);

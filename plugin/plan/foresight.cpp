@@ -25,7 +25,8 @@ std::vector<Plan> possible_plans(BlurRequest request) {
   std::vector<Plan> plans;
   const bool may_invert = request.settings.invert;
   for (const double sigma : kSigmas) {
-    for (const bool invert : {false, may_invert}) {
+    for (const bool invert : {false, true}) {
+      if (invert && !may_invert) continue;
       request.settings.sigma = sigma;
       request.settings.invert = invert;
       plans.push_back(plan_blur(request, filters, masks));

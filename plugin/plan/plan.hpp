@@ -12,6 +12,7 @@
 #include "kernels/arguments.h"
 #include "plan/geometry.hpp"
 #include "plan/picture.hpp"
+#include "plan/pooled_vector.hpp"
 #include "plan/regions/mask.hpp"
 #include "plan/tables.hpp"
 
@@ -67,20 +68,18 @@ struct Resample : Summing {
   static constexpr const char* kName = "resample";
   // The area counts table outputs.
   struct Job : clvideo::Job {
-    Job(const clvideo::Job& place, BlocksPtr across, BlocksPtr down)
-        : clvideo::Job(place),
-          x(std::move(across)),
-          y(std::move(down)),
-          read{x->sources(area.x), y->sources(area.y)} {}
+    Job(const clvideo::Job& place, const BlockTable* across, const BlockTable* down)
+        : clvideo::Job(place), x(across), y(down), read{x->sources(area.x), y->sources(area.y)} {}
 
-    BlocksPtr x;
-    BlocksPtr y;
+    const BlockTable* x;
+    const BlockTable* y;
     Rect read;
-    FetchesPtr x_fetches;  // the same filter for a sampler, where one is exact enough
-    FetchesPtr y_fetches;
+    // The same filter for a sampler, where one is exact enough.
+    const FetchTable* x_fetches = nullptr;
+    const FetchTable* y_fetches = nullptr;
   };
 
-  std::vector<Job> jobs;
+  PooledVector<Job> jobs;
 };
 
 // A box filter down columns that are mirrored at their ends.
@@ -106,7 +105,7 @@ struct Slide : Summing {
     SlidingBox box;
   };
 
-  std::vector<Job> jobs;
+  PooledVector<Job> jobs;
 };
 
 struct Copy {
@@ -174,7 +173,7 @@ struct Composite {
   Size pixels{1, 1};
   int first_row = 0;
   double feather = 0;
-  std::vector<Job> jobs;
+  PooledVector<Job> jobs;
 };
 
 // Copies the source, or with none the levels' bias, over the first job's area, and fades it to 0
@@ -251,10 +250,11 @@ Rect area_written(const Operation& operation, const Job& job) {
 
 // With no passes, the frame is to go through untouched.
 struct Plan {
-  std::vector<Pass> passes;
+  PooledVector<Pass> passes;
   size_t scratch_samples = 0;  // floats
-  // Owns those tables that the jobs only point to.
-  std::shared_ptr<const void> tables;
+  // Owns the tables that the jobs point to. Counting references for each would take longer than the
+  // rest of the planning.
+  std::vector<std::shared_ptr<const void>> tables;
 };
 
 // A line for each pass and one for each of its jobs.
@@ -269,9 +269,17 @@ void check_scratch(size_t samples);
 
 class PlanBuilder {
  public:
-  // `reserved` samples of scratch are another plan's.
-  explicit PlanBuilder(std::shared_ptr<const void> tables = nullptr, size_t reserved = 0)
-      : plan_{{}, reserved, std::move(tables)}, scratch_in_use_(reserved) {}
+  // Has the tables of `earlier`, and keeps off its scratch.
+  explicit PlanBuilder(const Plan& earlier = {})
+      : plan_{{}, earlier.scratch_samples, earlier.tables},
+        scratch_in_use_(earlier.scratch_samples) {}
+
+  // For as long as the plan lives.
+  template <typename Tables>
+  const Tables* keep(const std::shared_ptr<Tables>& tables) {
+    plan_.tables.push_back(tables);
+    return tables.get();
+  }
 
   // Drops jobs with no area, and a pass with no jobs.
   void add(Pass pass);
@@ -289,7 +297,7 @@ class PlanBuilder {
   // Keeps later passes off all that has been used.
   void retain_all() { scratch_in_use_ = plan_.scratch_samples; }
 
-  const std::vector<Pass>& passes() const { return plan_.passes; }
+  std::span<const Pass> passes() const { return plan_.passes; }
   Plan finish() { return std::move(plan_); }
 
  private:

@@ -127,7 +127,7 @@ void print_fields(std::ostream& /*out*/, const Job& /*job*/) {}
 
 void print_fields(std::ostream& out, const Resample::Job& job) {
   out << " x(" << *job.x << ") y(" << *job.y << ')';
-  if (job.x_fetches) out << (job.x_fetches->is_wide() ? " wide" : " narrow") << " blend";
+  if (job.x_fetches != nullptr) out << (job.x_fetches->is_wide() ? " wide" : " narrow") << " blend";
 }
 
 void print_fields(std::ostream& out, const Slide::Job& job) {

@@ -37,14 +37,14 @@ void blur_in_place(PlanBuilder& builder, BlurFilters& filters, const ScaleReques
       .run(stages, borders_of(request, layer));
 }
 
-BlocksPtr in_one_step(const BlocksPtr& first, const BlocksPtr& second) {
+BlocksPtr in_one_step(const BlockTable* first, const BlockTable* second) {
   return std::make_shared<StoredBlocks>(composed(first->weights(), second->weights()));
 }
 
 // A wide blur starts by shrinking. If each layer of the backdrop is one plain pass, that pass folds
 // into the shrinking, and the backdrop is never made at full size.
 bool blur_while_scaling(PlanBuilder& builder, BlurFilters& filters, const ScaleRequest& request,
-                        const std::vector<Pass>& scaling, const std::vector<Layer>& layers,
+                        std::span<const Pass> scaling, const std::vector<Layer>& layers,
                         double sigma) {
   const auto is_plain = [&](const Pass& pass, const Layer& layer) {
     const auto* resampling = std::get_if<Resample>(&pass.operation);
@@ -59,7 +59,8 @@ bool blur_while_scaling(PlanBuilder& builder, BlurFilters& filters, const ScaleR
   for (size_t i = 0; i < layers.size(); ++i) {
     const Resample::Job& job = std::get<Resample>(scaling[i].operation).jobs.front();
     std::vector<Stage> stages = filters.stages(BlurMethod::gaussian, sigma, layers[i]);
-    stages[0] = {in_one_step(job.x, stages[0].x), in_one_step(job.y, stages[0].y)};
+    stages[0] = {builder.keep(in_one_step(job.x, stages[0].x)),
+                 builder.keep(in_one_step(job.y, stages[0].y))};
     BlurChain(builder, {.view = scaling[i].sources[0], .window = job.source}, false, &layers[i])
         .run(stages, borders_of(request, layers[i]));
   }
@@ -82,7 +83,8 @@ void scale_backdrop(PlanBuilder& builder, BlurFilters& filters, const ScaleReque
 }  // namespace
 
 Plan plan_scale(const ScaleRequest& request, BlurFilters& filters) {
-  PlanBuilder builder(filters.begin_plan());
+  PlanBuilder builder;
+  builder.keep(filters.begin_plan());
   const bool has_borders = !request.framing.placement.contains(Rect::of(request.output.size));
   for (const int field : fields_of(request.output)) {
     if (has_borders && request.backdrop)

@@ -32,14 +32,14 @@ AxisMap axis_map(const Grid& from, Range crop, const Grid& to, Range outputs, do
 }
 
 // A sampler errs by up to 1.9 codes when it blends on both axes at once, and by 0.9 on one.
-void offer_to_sampler(Resample::Job& job) {
+void offer_to_sampler(PlanBuilder& builder, Resample::Job& job) {
   const Weights x = job.x->weights();
   const Weights y = job.y->weights();
-  FetchesPtr down = FetchTable::of(y, pairs_at_sixteenths(x) && pairs_at_sixteenths(y));
-  FetchesPtr across = down ? FetchTable::of(x, true) : nullptr;
+  const FetchesPtr down = FetchTable::of(y, pairs_at_sixteenths(x) && pairs_at_sixteenths(y));
+  const FetchesPtr across = down ? FetchTable::of(x, true) : nullptr;
   if (!across) return;
-  job.x_fetches = std::move(across);
-  job.y_fetches = std::move(down);
+  job.x_fetches = builder.keep(across);
+  job.y_fetches = builder.keep(down);
 }
 
 // For the source's x axis, and then its y axis.
@@ -309,20 +309,20 @@ Resample Scaler::resample(const Layer& from, const Layer& to, const Framing& fra
                                input_.color.full_range == output_.color.full_range;
   if (!settings_.shape && settings_.filter.is_bilinear() && codes_unchanged && !weighs &&
       !transposed && from.window.row_step == 1) {
-    offer_to_sampler(job);
+    offer_to_sampler(builder_, job);
   }
   return {{.alpha = weighs ? from.channel_of(kAlpha) : kNoChannel,
            .premultiply = weighs,
            .unpremultiply = weighs,
            .transposed = transposed},
-          {std::move(job)}};
+          {job}};
 }
 
-BlocksPtr Scaler::table_for(const AxisMap& map) {
+const BlockTable* Scaler::table_for(const AxisMap& map) {
   for (const auto& [known, table] : tables_) {
     if (known == map) return table;
   }
-  const auto table = scale_table(settings_.filter, map, settings_.shape);
+  const BlockTable* table = builder_.keep(scale_table(settings_.filter, map, settings_.shape));
   return tables_.emplace_back(map, table).second;
 }
 

@@ -60,7 +60,7 @@ class Scaler {
                     bool premultiply);
   Layer on_grid(const Layer& from, const Layer& grid, const Framing& framing, const Rect& area,
                 bool premultiply);
-  BlocksPtr table_for(const AxisMap& map);
+  const BlockTable* table_for(const AxisMap& map);
   Rect visible(const Framing& framing) const;
   bool dithers(const Layer& target) const;
 
@@ -70,7 +70,7 @@ class Scaler {
   const ScalerSettings& settings_;
   int input_field_;
   std::vector<Layer> targets_;
-  std::vector<std::pair<AxisMap, BlocksPtr>> tables_;
+  std::vector<std::pair<AxisMap, const BlockTable*>> tables_;
 };
 
 }  // namespace clvideo

@@ -55,7 +55,7 @@ struct Reach {
       return false;
     }
     return std::ranges::any_of(areas, [&](const Rect& own) {
-      return std::ranges::any_of(other.areas, [&](auto& its) { return !own.within(its).empty(); });
+      return std::ranges::any_of(other.areas, [&](const Rect& its) { return own.meets(its); });
     });
   }
 };

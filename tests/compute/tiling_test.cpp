@@ -52,10 +52,11 @@ TEST(Tiling, TilesTakeEveryBlockOnceAndFitLocalMemory) {
     const Tiling tiling =
         tiling_of(kDevices.at(below(kDevices.size())), KernelKind::resample, 1 << below(3));
     if (table->span() > tiling.columns) {
-      ASSERT_THROW(tiling.blocks_of({{{outputs, outputs}}, table, table}), std::logic_error);
+      ASSERT_THROW(tiling.blocks_of({{{outputs, outputs}}, table.get(), table.get()}),
+                   std::logic_error);
       continue;
     }
-    const Tiling::Tiles tiles = tiling.blocks_of({{{outputs, outputs}}, table, table});
+    const Tiling::Tiles tiles = tiling.blocks_of({{{outputs, outputs}}, table.get(), table.get()});
 
     const int rows = (outputs.end + 3) / 4 - left / 4;
     ASSERT_EQ(tiles.count, tiles.across * divide_up(rows, tiles.height));

@@ -25,7 +25,7 @@ TEST(BoxMemory, ACrowdOfAnotherTypeLosesNothing) {
 }
 
 TEST(BoxMemory, AnOverflowKeepsItsLargestBoxForAsLongAsItIsHeld) {
-  std::vector<Detection> crowd(kMaxRegions + 2, face({0, 0, 4, 4}));
+  Detections crowd(kMaxRegions + 2, face({0, 0, 4, 4}));
   crowd.front().shape.box = {0, 0, 400, 500};
   BoxMemory memory;
   memory.advance(crowd, 1);

@@ -4,6 +4,7 @@ test(
     'clvideo-plan-tests',
     'box_memory_test.cpp',
     'plans_test.cpp',
+    'pooled_vector_test.cpp',
     'printed_plans_test.cpp',
     'schedule_test.cpp',
     'timeline_test.cpp',

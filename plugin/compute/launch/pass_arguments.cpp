@@ -165,14 +165,13 @@ class LaunchPacker {
     set_summing(resampling);
     for (const Resample::Job& job : resampling.jobs) {
       if (program_.kernel == KernelKind::blend) {
-        add_job(
-            job, tiling_.patches_of(job.area),
-            {.filter = {tables_.offset_of(job.x_fetches.get()), job.x_fetches->is_wide() ? 2 : 1,
-                        tables_.offset_of(job.y_fetches.get()), 2}});
+        add_job(job, tiling_.patches_of(job.area),
+                {.filter = {tables_.offset_of(job.x_fetches), job.x_fetches->is_wide() ? 2 : 1,
+                            tables_.offset_of(job.y_fetches), 2}});
       } else {
         add_job(job, tiling_.blocks_of(job),
-                {.filter = {tables_.offset_of(job.x.get()), job.x->span(),
-                            tables_.offset_of(job.y.get()), job.y->span()}});
+                {.filter = {tables_.offset_of(job.x), job.x->span(), tables_.offset_of(job.y),
+                            job.y->span()}});
       }
     }
   }

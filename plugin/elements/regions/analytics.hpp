@@ -6,7 +6,7 @@
 namespace clvideo {
 
 // Appends the buffer's detections and segmentations.
-void read_analytics(GstBuffer* buffer, std::vector<Detection>& detections);
+void read_analytics(GstBuffer* buffer, Detections& detections);
 
 // GStreamer's own transform refuses flips and turns, and before 1.28.3 loses detections in a copy.
 // With no `move`, everything stays where it is.

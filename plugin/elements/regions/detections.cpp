@@ -86,7 +86,7 @@ void add_copies_in_borders(GstBuffer* from, const Move& backdrop, const Rect& pi
 
 Findings findings_in(GstBuffer* buffer) {
   Findings findings{.unknown = unknown_mark_of(buffer)};
-  std::vector<Detection>& all = findings.detections;
+  Detections& all = findings.detections;
   all.reserve(gst_buffer_get_n_meta(buffer, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE));
   for_each_roi(buffer, [&](const Roi& /*roi*/, Detection each) { all.push_back(std::move(each)); });
 #ifdef CLVIDEO_HAS_ANALYTICS

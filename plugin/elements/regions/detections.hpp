@@ -10,7 +10,7 @@
 namespace clvideo {
 
 struct Findings {
-  std::vector<Detection> detections;
+  Detections detections;
   std::optional<Unknown> unknown;
 };
 

@@ -20,7 +20,7 @@ struct ExtraRegions {
   }
 
   std::multimap<RoiKey, Shape> behind_rois;  // boxes before they were cut, and their masks
-  std::vector<Detection> others;             // masks with no box, and copies in borders
+  Detections others;                         // masks with no box, and copies in borders
 };
 
 void register_region_metas();

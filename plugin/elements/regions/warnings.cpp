@@ -1,6 +1,5 @@
 #include "elements/regions/warnings.hpp"
 
-#include "memory/reporter.hpp"
 #include "plan/text.hpp"
 
 namespace clvideo {
@@ -84,12 +83,8 @@ void RegionWarnings::warn_of_idle_roi(const BlurProperties& settings) {
   post("idle", text("roi=\"", settings.roi.typed(), "\" has selected nothing. ", cure));
 }
 
-void RegionWarnings::whole_frame_covered(const std::string& because) {
-  if (posted_.insert(because).second) post_warning(element_, because, WarningOf::stream);
-}
-
-void RegionWarnings::post(const std::string& kind, const std::string& message) {
-  if (posted_.insert(kind).second) post_warning(element_, message);
+void RegionWarnings::post(const std::string& kind, const std::string& message, WarningOf of) {
+  if (posted_.insert(kind).second) post_warning(element_, message, of);
 }
 
 }  // namespace clvideo

@@ -5,6 +5,7 @@
 
 #include "elements/blur_properties.hpp"
 #include "elements/regions/detections.hpp"
+#include "memory/reporter.hpp"
 
 namespace clvideo {
 
@@ -19,12 +20,15 @@ class RegionWarnings {
   // For each frame, while `roi` is set.
   void on_detections(const BlurProperties& settings, std::span<const Detection> detections,
                      bool any_selected);
-  void whole_frame_covered(const std::string& because);
+  void whole_frame_covered(const std::string& because) {
+    post(because, because, WarningOf::stream);
+  }
 
  private:
   void check_zones(std::span<const Zone> zones, Size frame);
   void warn_of_idle_roi(const BlurProperties& settings);
-  void post(const std::string& kind, const std::string& message);
+  void post(const std::string& kind, const std::string& message,
+            WarningOf of = WarningOf::settings);
 
   GstElement* element_;
   std::set<std::string> posted_;

@@ -34,7 +34,7 @@ void add_composites(PlanBuilder& builder, const std::vector<View>& sources, Comp
     batched.jobs.assign(batch.begin(), batch.end());
     for (size_t own = 0; own < batch.size(); ++own) {
       for (size_t other = 0; other <= own; ++other) {
-        if (batch[own].area.within(batch[other].area).empty()) continue;
+        if (!batch[own].area.meets(batch[other].area)) continue;
         batched.jobs[own].overlaps |= uint64_t{1} << other;
         batched.jobs[other].overlaps |= uint64_t{1} << own;
       }

@@ -84,6 +84,20 @@ std::optional<Region> plain_region(const Shape& shape, const BlurSettings& setti
   return Region{Box::of(footing.pixels), is_round && !footing.is_absurd, footing.bounds};
 }
 
+// The sigma and index of each shape that would change anything.
+PooledVector<std::pair<double, size_t>> weakest_first(std::span<const Shape> shapes,
+                                                      const BlurSettings& settings) {
+  PooledVector<std::pair<double, size_t>> order;
+  order.reserve(shapes.size());
+  for (size_t index = 0; index < shapes.size(); ++index) {
+    const Box& area = area_of(shapes[index], settings);
+    const double sigma = settings.sigma_for(area.shorter_side());
+    if (!area.empty() && !settings.changes_nothing_at(sigma)) order.emplace_back(sigma, index);
+  }
+  std::ranges::sort(order);
+  return order;
+}
+
 }  // namespace
 
 double BlurSettings::sigma_for(double shorter_side) const {
@@ -114,15 +128,13 @@ bool has_too_many_masks(std::span<const Shape> shapes, const BlurSettings& setti
   return pixels > kMaxMaskLayers * Rect::of(picture.size).area();
 }
 
-std::vector<Region> regions_for(std::span<const Shape> shapes, const BlurSettings& settings,
-                                const Picture& picture, MaskCache& masks) {
+Regions regions_for(std::span<const Shape> shapes, const BlurSettings& settings,
+                    const Picture& picture, MaskCache& masks) {
   masks.begin_plan();
-  std::vector<Region> regions;
+  Regions regions;
   regions.reserve(shapes.size());
-  for (const Shape& shape : shapes) {
-    const Box& area = area_of(shape, settings);
-    const double sigma = settings.sigma_for(area.shorter_side());
-    if (area.empty() || settings.changes_nothing_at(sigma)) continue;
+  for (const auto& [sigma, index] : weakest_first(shapes, settings)) {
+    const Shape& shape = shapes[index];
     std::optional<Region> region = is_drawn(shape, settings)
                                        ? masked_region(shape, settings, picture, masks)
                                        : plain_region(shape, settings, picture);
@@ -132,7 +144,6 @@ std::vector<Region> regions_for(std::span<const Shape> shapes, const BlurSetting
       region->bounds = region->bounds.within(Footing(*shape.limit, picture, 0).bounds);
     if (!region->bounds.empty()) regions.push_back(std::move(*region));
   }
-  std::ranges::stable_sort(regions, {}, &Region::sigma);
   return showing_parts(regions, settings.feather, picture.size);
 }
 

@@ -7,6 +7,7 @@
 
 #include "plan/blur_filter.hpp"
 #include "plan/picture.hpp"
+#include "plan/pooled_vector.hpp"
 #include "plan/regions/mask_cache.hpp"
 
 namespace clvideo {
@@ -39,7 +40,7 @@ struct BlurSettings {
 
 // What is asked for on one frame.
 struct Selection {
-  std::vector<Shape> shapes;
+  PooledVector<Shape> shapes;
   // Set if the whole frame is to be covered instead, as a region with this shorter side would be.
   std::optional<double> whole;
 
@@ -59,13 +60,14 @@ struct Region {
 
   bool is_rectangle() const { return !ellipse && !mask; }
 };
+using Regions = PooledVector<Region>;
 
 // Whether their masks and polygons would cover the frame more than kMaxMaskLayers times.
 bool has_too_many_masks(std::span<const Shape> shapes, const BlurSettings& settings,
                         const Picture& picture);
 
 // Weakest first, which is the order to lay them down in. Leaves out what would not show.
-std::vector<Region> regions_for(std::span<const Shape> shapes, const BlurSettings& settings,
-                                const Picture& picture, MaskCache& masks);
+Regions regions_for(std::span<const Shape> shapes, const BlurSettings& settings,
+                    const Picture& picture, MaskCache& masks);
 
 }  // namespace clvideo

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "plan/pooled_vector.hpp"
 #include "plan/regions/mask.hpp"
 
 namespace clvideo {
@@ -42,6 +43,7 @@ struct Detection {
   }
   bool operator==(const Detection&) const = default;
 };
+using Detections = PooledVector<Detection>;
 
 // Why nobody knows what is in a frame.
 enum class Unknown { side_branch, unread_analytics, lost_framing };

@@ -18,10 +18,9 @@ bool are_joined(const Detection& a, const Detection& b) {
   return a.type == b.type && is_plain(a) && is_plain(b) && !a.shape.box.within(b.shape.box).empty();
 }
 
-void bridge(std::vector<Detection>& boxes, const std::vector<Detection>& later) {
+void bridge(Detections& boxes, const Detections& later) {
   // With more, clblur covers the whole frame anyway.
-  const std::vector<Detection> earlier =
-      boxes.size() + later.size() <= 2 * kMaxRegions ? boxes : std::vector<Detection>();
+  const Detections earlier = boxes.size() + later.size() <= 2 * kMaxRegions ? boxes : Detections();
   for (const Detection& next : later) {
     bool has_joined = false;
     for (size_t i = 0; i < earlier.size(); ++i) {
@@ -74,11 +73,11 @@ Timeline::Taken Timeline::take(Time frame, const Timing& timing, const Place& pl
   const auto placed = [&](const Sighting& sighting) {
     const std::optional<Affine> map = place(sighting);
     if (!map) taken.unknown = Unknown::lost_framing;
-    std::vector<Detection> detections = map ? sighting.detections : std::vector<Detection>();
+    Detections detections = map ? sighting.detections : Detections();
     for (Detection& each : detections) each.shape = each.shape.mapped(*map);
     return detections;
   };
-  std::vector<Detection>& all = taken.detections;
+  Detections& all = taken.detections;
   if (earlier != nullptr) all = placed(*earlier);
   auto later = first_after(frame);
   if (is_between(frame, earlier, timing) && later != sightings_.end() &&

@@ -27,7 +27,7 @@ struct Timing {
 // One side buffer.
 struct Sighting {
   Time time{};
-  std::vector<Detection> detections;  // in fractions of the source
+  Detections detections;  // in fractions of the source
   Size source;
   bool has_framing = false;      // otherwise the source is the side buffer itself
   bool is_all_of_source = true;  // upright and uncropped
@@ -46,7 +46,7 @@ class Timeline {
   bool is_settled_for(Time frame, const Timing& timing, bool trusts_promise = true) const;
 
   struct Taken {
-    std::vector<Detection> detections;
+    Detections detections;
     std::optional<Unknown> unknown;
   };
   // The map from a sighting's source to the frame, if that is known.

@@ -100,14 +100,14 @@ class Tiles {
 };
 
 // Held boxes of a still object repeat, and a runaway detector can stack thousands.
-std::vector<Region> without_repeats(std::span<const Region> regions, double feather) {
+Regions without_repeats(std::span<const Region> regions, double feather) {
   const auto hides = [&](const Region& upper, const Region& lower) {
     if (!upper.bounds.meets(lower.bounds) || !upper.bounds.contains(lower.bounds)) return false;
     return (feather == 0 && upper.is_rectangle()) ||
            (upper.shape == lower.shape && upper.ellipse == lower.ellipse &&
             upper.mask == lower.mask);
   };
-  std::vector<Region> kept;
+  Regions kept;
   kept.reserve(regions.size());
   for (auto lower = regions.begin(); lower != regions.end(); ++lower) {
     if (std::none_of(lower + 1, regions.end(), [&](auto& upper) { return hides(upper, *lower); }))
@@ -116,45 +116,51 @@ std::vector<Region> without_repeats(std::span<const Region> regions, double feat
   return kept;
 }
 
-// Takes `hole` out of the parts from `first` on.
-void cut_out(std::vector<Region>& parts, size_t first, const Rect& hole) {
-  for (size_t i = parts.size(); i-- > first;) {
-    if (!parts[i].bounds.meets(hole)) continue;
-    const Rect inner = parts[i].bounds.within(hole);
-    Region part = std::exchange(parts[i], parts.back());
-    parts.pop_back();
-    for (const Rect& side : part.bounds.around(inner)) {
-      part.bounds = side;
-      if (!side.empty()) parts.push_back(part);
+// Each cut leaves up to three more.
+struct Parts {
+  std::array<Rect, 4 * kMostParts> all;
+  size_t count = 0;
+
+  void cut_out(const Rect& hole) {
+    for (size_t i = count; i-- > 0;) {
+      if (!all.at(i).meets(hole)) continue;
+      const Rect part = std::exchange(all.at(i), all.at(--count));
+      for (const Rect& side : part.around(part.within(hole))) {
+        all.at(count) = side;
+        count += side.empty() ? 0 : 1;
+      }
     }
   }
-}
+};
 
 }  // namespace
 
-std::optional<std::vector<Region>> disjoint_parts(std::span<const Region> regions) {
-  std::vector<Region> parts;
-  parts.reserve(2 * regions.size());
+std::optional<Regions> disjoint_parts(std::span<const Region> regions) {
+  Regions disjoint;
+  disjoint.reserve(2 * regions.size());
+  Parts parts;
   for (auto lower = regions.begin(); lower != regions.end(); ++lower) {
-    const size_t first = parts.size();
-    parts.push_back(*lower);
+    parts.all[0] = lower->bounds;
+    parts.count = 1;
     for (const Region& upper : std::span(lower + 1, regions.end())) {
       if (!upper.bounds.meets(lower->bounds)) continue;
-      cut_out(parts, first, upper.bounds);
-      if (parts.size() - first > kMostParts) return std::nullopt;
+      parts.cut_out(upper.bounds);
+      if (parts.count > kMostParts) return std::nullopt;
     }
+    for (const Rect& part : std::span(parts.all).first(parts.count))
+      disjoint.emplace_back(*lower).bounds = part;
   }
-  return parts;
+  return disjoint;
 }
 
-std::vector<Region> showing_parts(std::span<const Region> regions, double feather, Size frame) {
-  std::vector<Region> distinct = without_repeats(regions, feather);
+Regions showing_parts(std::span<const Region> regions, double feather, Size frame) {
+  Regions distinct = without_repeats(regions, feather);
   int64_t area = 0;
   for (const Region& region : distinct) area += region.bounds.area();
   if (area <= 2 * Rect::of(frame).area()) return distinct;
 
   Tiles tiles(frame);
-  std::vector<Region> parts;
+  Regions parts;
   for (auto region = distinct.rbegin(); region != distinct.rend(); ++region) {
     for (const Rect& bounds : tiles.open_parts(region->bounds))
       parts.emplace_back(*region).bounds = bounds;

@@ -11,10 +11,10 @@ namespace clvideo {
 
 // `regions` are in the order that they are laid down in. One may come back as several, each with a
 // part of its bounds.
-std::vector<Region> showing_parts(std::span<const Region> regions, double feather, Size frame);
+Regions showing_parts(std::span<const Region> regions, double feather, Size frame);
 
 // For rectangles with hard edges: parts that do not overlap at all. Empty if they would be too
 // many.
-std::optional<std::vector<Region>> disjoint_parts(std::span<const Region> regions);
+std::optional<Regions> disjoint_parts(std::span<const Region> regions);
 
 }  // namespace clvideo

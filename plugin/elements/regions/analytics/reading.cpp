@@ -75,14 +75,13 @@ class RegionMap {
 };
 
 // What a segmentation is of, and whether each of them has the region at its own index.
-std::pair<std::vector<Detection>, bool> owners_of(const Entry& entry,
-                                                  const SegmentationEntry& segmentation,
-                                                  std::set<guint>& objects_done) {
+std::pair<Detections, bool> owners_of(const Entry& entry, const SegmentationEntry& segmentation,
+                                      std::set<guint>& objects_done) {
   const auto paired = [&](GstAnalyticsMtdType type) {
     return related_to(entry, type, GST_ANALYTICS_REL_TYPE_N_TO_N);
   };
   const size_t regions = segmentation.regions.size();
-  std::vector<Detection> owners;
+  Detections owners;
   for (const Entry& object : related_to(entry, gst_analytics_od_mtd_get_mtd_type())) {
     owners.push_back(object_detection(object));
     objects_done.insert(object.id);
@@ -100,11 +99,10 @@ std::pair<std::vector<Detection>, bool> owners_of(const Entry& entry,
   return {owners, by_index};
 }
 
-void read_segmentation(const Entry& entry, std::vector<Detection>& detections,
-                       std::set<guint>& objects_done) {
+void read_segmentation(const Entry& entry, Detections& detections, std::set<guint>& objects_done) {
   const SegmentationEntry segmentation(entry);
-  std::pair<std::vector<Detection>, bool> found = owners_of(entry, segmentation, objects_done);
-  std::vector<Detection>& owners = found.first;
+  std::pair<Detections, bool> found = owners_of(entry, segmentation, objects_done);
+  Detections& owners = found.first;
   const bool by_index = found.second;
   const RegionMap map(segmentation, owners.size());
   // 0 is the background. Where no other region is declared, any other id is the object.
@@ -122,7 +120,7 @@ void read_segmentation(const Entry& entry, std::vector<Detection>& detections,
 
 }  // namespace
 
-void read_analytics(GstBuffer* buffer, std::vector<Detection>& detections) {
+void read_analytics(GstBuffer* buffer, Detections& detections) {
   GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(buffer);
   if (meta == nullptr) return;
   std::set<guint> objects_done;
