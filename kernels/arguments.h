@@ -12,6 +12,9 @@ enum { kInputPlanes = 4, kOutputMemory = 4, kScratchMemory = 5 };
 // How samples are read or written. A whole pixel is one vector of a kernel's LANES.
 enum { kNoSamples, kIntegers, kFloats, kWholeIntegers, kWholeFloats, kFirstImage };
 
+// What the composite kernel does with a pass.
+enum { kLays, kFades, kRecombines };
+
 enum {
   kCurveSteps = 4096,
   kLongestPlainSum = 256,  // past this, a float sum can drift by half a 16-bit code
@@ -44,7 +47,7 @@ struct PassArguments {
   int alpha, premultiply, unpremultiply;
   int dither, transposed;
   int odd_fields;
-  int faded_channels, fading_jobs;
+  int covering, faded_channels;
 };
 
 struct CompositeArguments {

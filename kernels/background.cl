@@ -1,29 +1,15 @@
 // The first and the last step of a blur that leaves out the regions which stay sharp: Fade and
-// Recombine in plugin/plan/plan.hpp. They share a program, and take channels in turns, to be quick
-// to build.
+// Recombine in plugin/plan/plan.hpp. They are part of composite.cl's kernel, and take channels in
+// turns, to be quick to build.
 
 typedef global const struct RecombineArguments* Recombining;
 
 #define LEAST_TOTAL (1.0f / 256.0f)
 #define FOR_EACH_TURN(pass, c) _Pragma("unroll 1") for (int c = 0; c < (pass)->target.channels; ++c)
 
-// The regions are the jobs after this one, which have no tiles of their own.
-INLINE Run uncovered(const Work* work, int x, int y) {
-  Run showing = 1.0f;
-  Ints columns = COLUMNS_FROM(x);
-#pragma unroll 1
-  for (Job job = work->job + 1; job <= work->job + work->pass->fading_jobs; ++job) {
-    if (y < job->top || y >= job->bottom || x >= job->right || x + RUN * RUN_STEP <= job->left)
-      continue;
-    Ints inside = columns >= job->left && columns < job->right;
-    showing *= inside ? 1.0f - coverage(work, job, x, y) : (Run)1.0f;
-  }
-  return showing;
-}
-
 INLINE Plane scratch_of(const Work* work, int index) {
   Recombining pass = (Recombining)work->pass;
-  Plane plane = plane_of(work, &pass->sources[index], pass->windows[index]);
+  Plane plane = plane_of(work, &pass->sources[index], &pass->windows[index]);
   plane.memory = work->memories.scratch;
   plane.form = kFloats;
   return plane;
@@ -34,18 +20,14 @@ INLINE Run source_run(const Plane* from, Pass pass, int x, int y, int c, Ints wa
   return pass->gain[c] * read_run(from, x, y, pass->source.offsets[c], wanted AND_IMAGES);
 }
 
-INLINE void fade(const Work* work, Patch patch WITH_IMAGES) {
+// `showing` is what the regions leave uncovered. With no regions, this is a copy.
+INLINE void fade(const Work* work, int x, int y, Run showing, Ints wanted WITH_IMAGES) {
   Pass pass = work->pass;
   Plane from = source_of(work), to = target_of(work);
-  to.form = kFloats;
-  FOR_EACH_RUN(patch, x, y) {
-    Ints wanted = COLUMNS_FROM(x) < patch.right;
-    Run showing = uncovered(work, x, y);
-    FOR_EACH_TURN(pass, c) {
-      Run v = source_run(&from, pass, x, y, c, wanted AND_IMAGES);
-      if (pass->faded_channels >> c & 1) v *= showing;
-      write_run(&to, x, y, pass->target.offsets[c], v, 0.5f, wanted);
-    }
+  FOR_EACH_TURN(pass, c) {
+    Run v = source_run(&from, pass, x, y, c, wanted AND_IMAGES);
+    if (pass->faded_channels >> c & 1) v *= showing;
+    write_run(&to, x, y, pass->target.offsets[c], v, 0.5f, wanted);
   }
 }
 
@@ -70,14 +52,5 @@ INLINE void recombine(const Work* work, Patch patch WITH_IMAGES) {
       write_run(&to, x, y, pass->target.offsets[c], sharp + weight * (blurred * to_codes - sharp),
                 0.5f, wanted);
     }
-  }
-}
-
-KERNEL(background) {
-  BEGIN(work);
-  if (work.pass->faded_channels != 0) {
-    fade(&work, patch_of(&work) AND_IMAGES);
-  } else {
-    recombine(&work, patch_of(&work) AND_IMAGES);
   }
 }

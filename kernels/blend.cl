@@ -66,7 +66,7 @@ KERNEL(blend) {
     add_columns(image##i, across, filter->x_span > 1, down, sums);
       EACH_IMAGE(BLEND_IMAGE)
       UNROLLED for (int i = 0; i < ROWS_AT_ONCE; ++i) {
-        if (y + i < patch.bottom) write_blended(&to, pass, x, y + i, sums[i]);
+        if (y + i < patch.bottom) write_blended(&to, pass, x, y + i, 255.0f * sums[i]);
       }
     }
   }

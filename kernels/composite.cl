@@ -20,7 +20,9 @@ INLINE void add_cover(const Plane* from, Pass pass, int first, int x, int y, Run
   Ints wanted = share > 0.0f;
   Run weight = share;
   if (pass->unpremultiply) {
-    Run alpha = read_run(from, x, y, pass->source.offsets[pass->alpha], wanted AND_IMAGES);
+    Plane sums = *from;
+    sums.form = kFloats;  // as all that is premultiplied
+    Run alpha = read_run(&sums, x, y, pass->source.offsets[pass->alpha], wanted AND_IMAGES);
     weight = alpha > 0.0f ? share / alpha : (Run)0.0f;
   }
   FOR_EACH_OF_TURN(i, c) {
@@ -31,29 +33,38 @@ INLINE void add_cover(const Plane* from, Pass pass, int first, int x, int y, Run
   }
 }
 
-INLINE void lay(const Work* work, Patch patch, int first, int x, int y WITH_IMAGES) {
-  Pass pass = work->pass;
-  Plane from = source_of(work), to = target_of(work);
-  to.form = to.form == kFloats ? kFloats : kIntegers;
+// Goes down through the jobs that meet this one, and returns how much of what lies below them still
+// shows. Those of a fade lay nothing down, and own nothing.
+INLINE Run go_down(const Work* work, int first, int x, int y, Ints* owned, Run* sums WITH_IMAGES) {
+  bool lays = work->pass->covering == kLays;
+  Plane from = source_of(work);
   int own = work->job->own.cover.index;
-  // From the top down; `showing` is how much of what lies below still shows.
-  Ints columns = COLUMNS_FROM(x), owned = columns < patch.right;
-  Run sums[4] = {0.0f, 0.0f, 0.0f, 0.0f}, showing = 1.0f;
+  Ints columns = COLUMNS_FROM(x);
+  Run showing = 1.0f;
   for (uint2 rest = vload2(0, work->job->own.cover.overlaps); (rest.x | rest.y) != 0;) {
     int index = take_highest(&rest);
     Job job = work->job + (index - own);
     if (y < job->top || y >= job->bottom || x >= job->right || x + RUN <= job->left) continue;
-    Ints inside = owned && columns >= job->left && columns < job->right;
-    if (index > own) {
-      owned = owned && !inside;
+    Ints inside = *owned && columns >= job->left && columns < job->right;
+    if (lays && index > own) {
+      *owned = *owned && !inside;
     } else {
       Run share = inside ? showing * coverage(work, job, x, y) : (Run)0.0f;
-      from.window = job->source;
-      if (ANY(share > 0.0f)) add_cover(&from, pass, first, x, y, share, sums AND_IMAGES);
+      set_window(&from, &job->source);
+      if (lays && ANY(share > 0.0f))
+        add_cover(&from, work->pass, first, x, y, share, sums AND_IMAGES);
       showing -= share;
     }
-    if (!ANY(owned && showing > 0.0f)) break;
+    if (!ANY(*owned && showing > 0.0f)) break;
   }
+  return showing;
+}
+
+INLINE void lay(const Work* work, int first, int x, int y, Run showing, Ints owned,
+                Run* sums WITH_IMAGES) {
+  Pass pass = work->pass;
+  Plane to = target_of(work);
+  to.form = to.form == kFloats ? kFloats : kIntegers;
   owned = owned && showing < 1.0f;
   if (!ANY(owned)) return;
   if (ANY(owned && showing > 0.0f)) {
@@ -71,8 +82,22 @@ INLINE void lay(const Work* work, Patch patch, int first, int x, int y WITH_IMAG
 KERNEL(composite) {
   BEGIN(work);
   Patch patch = patch_of(&work);
+  if (work.pass->covering == kRecombines) {
+    recombine(&work, patch AND_IMAGES);
+    return;
+  }
+  bool fades = work.pass->covering == kFades;
 #pragma unroll 1
-  for (int first = 0; first < work.pass->target.channels; first += AT_ONCE) {
-    FOR_EACH_RUN(patch, x, y) lay(&work, patch, first, x, y AND_IMAGES);
+  for (int first = 0; first < (fades ? 1 : work.pass->target.channels); first += AT_ONCE) {
+    FOR_EACH_RUN(patch, x, y) {
+      Ints owned = COLUMNS_FROM(x) < patch.right;
+      Run sums[4] = {0.0f, 0.0f, 0.0f, 0.0f};
+      Run showing = go_down(&work, first, x, y, &owned, sums AND_IMAGES);
+      if (fades) {
+        fade(&work, x, y, showing, owned AND_IMAGES);
+      } else {
+        lay(&work, first, x, y, showing, owned, sums AND_IMAGES);
+      }
+    }
   }
 }

@@ -49,7 +49,11 @@ INLINE int common_cell(global const uchar* cells, Place place, int2 columns, int
   int left = MASK_COLUMN(place, columns.x), right = ceil(MASK_COLUMN(place, columns.y));
   int top = MASK_ROW(place, rows.x), bottom = ceil(MASK_ROW(place, rows.y));
   int first = cells[top * place->width + left], differences = 0;
+#pragma unroll 1
   for (int y = top; y <= bottom; ++y) {
+#if RUN == 1
+#pragma unroll 1
+#endif
     for (int x = left; x <= right; ++x) differences |= cells[y * place->width + x] ^ first;
   }
   return differences == 0 ? first : -1;

@@ -81,7 +81,17 @@ typedef struct {
   Window window;
 } Plane;
 
-INLINE Plane plane_of(const Work* work, global const struct Samples* samples, Window window) {
+// Field by field, because NVIDIA's compiler copies a struct one byte at a time.
+INLINE void set_window(Plane* plane, global const Window* window) {
+  plane->window.offset = window->offset;
+  plane->window.pitch = window->pitch;
+  plane->window.x = window->x;
+  plane->window.y = window->y;
+  plane->window.row_step = window->row_step;
+}
+
+INLINE Plane plane_of(const Work* work, global const struct Samples* samples,
+                      global const Window* window) {
   int index = samples->memory;
   Plane plane;
   plane.memory = index == kScratchMemory  ? work->memories.scratch
@@ -95,16 +105,19 @@ INLINE Plane plane_of(const Work* work, global const struct Samples* samples, Wi
   plane.shift = samples->shift;
   plane.max = samples->max;
   plane.offsets = vload4(0, samples->offsets);
-  plane.window = window;
+  set_window(&plane, window);
   return plane;
 }
 
 INLINE Plane source_of(const Work* work) {
-  return plane_of(work, &work->pass->source, work->job->source);
+  return plane_of(work, &work->pass->source, &work->job->source);
 }
 
 INLINE Plane target_of(const Work* work) {
-  return plane_of(work, &work->pass->target, work->job->target);
+  Plane plane = plane_of(work, &work->pass->target, &work->job->target);
+  bool is_output = work->pass->target.memory == kOutputMemory;
+  plane.memory = is_output ? work->memories.output : work->memories.scratch;
+  return plane;
 }
 
 INLINE int row_of(const Plane* plane, int y) {

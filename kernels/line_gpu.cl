@@ -26,19 +26,23 @@ INLINE void write_sums(const Writer* out, int x, int y, bool down, const Line* s
   int column = out->transposed ? y : x, row = out->transposed ? x : y;
   down ^= out->transposed;
   int4 columns = column + (down ? 0 : LANE_INDICES), rows = row + (down ? LANE_INDICES : 0);
-  bool is_vector = !down && to->step == 1 && wants(out, column, row, 4, 1);
+  if (down ? column < out->left || column >= out->right : row < out->top || row >= out->bottom)
+    return;
+  int first = down ? out->top - row : out->left - column;
+  int end = down ? out->bottom - row : out->right - column;
+  bool is_vector = !down && to->step == 1 && first <= 0 && end >= 4;
   ptrdiff_t step = down ? row_pitch(to) : to->step;
-#define STORE_FOUR(type, values)                                                            \
-  do {                                                                                      \
-    global type* p = PIXEL_AT(type, to, column, row) + to->offsets.x;                       \
-    JOIN(type, 4) four = values;                                                            \
-    if (is_vector && (size_t)p % sizeof four == 0) {                                        \
-      *(global JOIN(type, 4)*)p = four;                                                     \
-    } else {                                                                                \
-      UNROLLED for (int i = 0; i < 4; ++i) {                                                \
-        if (wants(out, PICK(columns, i), PICK(rows, i), 1, 1)) p[i * step] = PICK(four, i); \
-      }                                                                                     \
-    }                                                                                       \
+#define STORE_FOUR(type, values)                                      \
+  do {                                                                \
+    global type* p = PIXEL_AT(type, to, column, row) + to->offsets.x; \
+    JOIN(type, 4) four = values;                                      \
+    if (is_vector && (size_t)p % sizeof four == 0) {                  \
+      *(global JOIN(type, 4)*)p = four;                               \
+    } else {                                                          \
+      UNROLLED for (int i = 0; i < 4; ++i) {                          \
+        if (i >= first && i < end) p[i * step] = PICK(four, i);       \
+      }                                                               \
+    }                                                                 \
   } while (0)
   if (to->form == kFloats) {
     STORE_FOUR(float, v);

@@ -84,7 +84,7 @@ KERNEL(mix_channels) {
       in[c] = 0.0f;
       if (c >= mix->channels) continue;
       // Found anew for each row: kept, the four would take most of a GPU's registers.
-      Plane from = plane_of(&work, &mix->sources[c], mix->windows[c]);
+      Plane from = plane_of(&work, &mix->sources[c], &mix->windows[c]);
       in[c] = read_run(&from, x, y, from.offsets.x, wanted AND_IMAGES);
     }
     apply(&mix->matrix, in, v);

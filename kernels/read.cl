@@ -1,5 +1,5 @@
-// Reads samples from an image or from memory. 8-bit images give 0..1, which the host allows for.
-// Where `form` is a constant, only its own code is left.
+// Reads samples from an image or from memory, as the same codes from either. Where `form` is a
+// constant, only its own code is left.
 
 #if SOURCE_BITS == 16
 #define SIGNIFICANT(samples, plane) ((samples) & (ushort)((plane)->max << (plane)->shift))
@@ -15,7 +15,8 @@ constant sampler_t nearest_sampler =
 INLINE float4 read_texel(read_only image2d_t image, const Plane* plane, int column, int y) {
   int2 place = (int2)(column, row_of(plane, y));
 #if SOURCE_BITS == 8
-  return read_imagef(image, nearest_sampler, place);
+  // The sum is too large to have a fraction. rint() would take a GPU four times as long.
+  return (255.0f * read_imagef(image, nearest_sampler, place) + 0x1p23f) - 0x1p23f;
 #else
   return convert_float4(read_imageui(image, nearest_sampler, place) &
                         (uint)(plane->max << plane->shift));

@@ -33,6 +33,42 @@ INLINE void read_rows(const Reader* in, Job job, int x, int top, Line* v WITH_IM
   }
 }
 
+INLINE void sum_cell(const Line* v, int part, local Line* whole_sum, local Line* part_sum) {
+  Line sum = 0.0f, partial = 0.0f;
+  FOR_EACH_ROW(i) {
+    if (i == part) partial = sum;
+    sum += v[i];
+  }
+  *whole_sum = sum;
+  *part_sum = partial;
+}
+
+// What each output's box has above the shared cells, or below them. Above comes first.
+INLINE void add_ends(const Line* v, bool below, float end_weight, Line* sums) {
+  Line sum = 0.0f;
+  if (below) {
+    FOR_EACH_ROW(i) {
+      sums[i] = sums[i] + sum + end_weight * v[i];
+      sum += v[i];
+    }
+  } else {
+    FOR_EACH_ROW(i) {
+      sums[CELL_ROWS - 1 - i] = sum + end_weight * v[CELL_ROWS - 1 - i];
+      sum += v[CELL_ROWS - 1 - i];
+    }
+  }
+}
+
+INLINE void write_means(const Writer* out, int x, int y, Line* ends, Line middle, float scale) {
+#pragma unroll 1
+  for (int row = 0; row < CELL_ROWS; row += 4) {
+    Line means[4];
+    UNROLLED for (int i = 0; i < 4; ++i) means[i] = (ends[i] + middle) * scale;
+    write_sums(out, x, y + row, true, means);
+    UNROLLED for (int i = 0; i < CELL_ROWS - 4; ++i) ends[i] = ends[i + 4];
+  }
+}
+
 KERNEL(slide) {
   BEGIN(work);
   int channel = take_channel(&work);
@@ -52,49 +88,36 @@ KERNEL(slide) {
   if (x >= job->right) first = CELLS_HELD;
   Line v[CELL_ROWS];
   FOR_EACH_ROW(i) v[i] = 0.0f;
-
-#pragma unroll 1
-  for (int cell = first; cell < groups + whole; cell += GROUP_SIZE / SLIDE_LINES) {
-    read_rows(&in, job, x, top - radius - 1 + (cell + 1) * CELL_ROWS, v AND_IMAGES);
-    Line sum = 0.0f, partial = 0.0f;
-    FOR_EACH_ROW(i) {
-      if (i == part) partial = sum;
-      sum += v[i];
-    }
-    cells[cell * SLIDE_LINES] = sum;
-    parts[cell * SLIDE_LINES] = partial;
-  }
-#if GROUP_SIZE > 1
-  barrier(CLK_LOCAL_MEM_FENCE);
-#endif
-
   Writer out = writer_of(&work, channel);
-  float scale = 1.0f / (2 * radius + 1 + 2 * end_weight);
+
+  // A cell takes one read and a group of outputs two. They share a loop, because each place that
+  // reads adds a third to the time that this takes to build.
 #pragma unroll 1
-  for (int group = first; group < groups; group += GROUP_SIZE / SLIDE_LINES) {
-    int y = top + group * CELL_ROWS;
-    Line middle = parts[(group + whole) * SLIDE_LINES], sums[CELL_ROWS];
-    for (int cell = group; cell < group + whole; ++cell) middle += cells[cell * SLIDE_LINES];
+  for (int reads = 1; reads <= 2; ++reads) {
+    int count = reads == 1 ? groups + whole : groups;
 #pragma unroll 1
-    for (int below = 0; below < 2; ++below) {
-      read_rows(&in, job, x, below ? y + radius + 1 : y - radius - 1, v AND_IMAGES);
-      Line sum = 0.0f;
-      if (below) {
-        FOR_EACH_ROW(i) {
-          sums[i] = (sums[i] + sum + end_weight * v[i] + middle) * scale;
-          sum += v[i];
-        }
-      } else {
-        FOR_EACH_ROW(i) {
-          sums[CELL_ROWS - 1 - i] = sum + end_weight * v[CELL_ROWS - 1 - i];
-          sum += v[CELL_ROWS - 1 - i];
+    for (int index = first; index < count; index += GROUP_SIZE / SLIDE_LINES) {
+      int y = top + index * CELL_ROWS;
+      Line sums[CELL_ROWS];
+      FOR_EACH_ROW(i) sums[i] = 0.0f;
+#pragma unroll 1
+      for (int below = 0; below < reads; ++below) {
+        int from = below ? y + radius + 1 : y - radius - 1 + (reads == 1 ? CELL_ROWS : 0);
+        read_rows(&in, job, x, from, v AND_IMAGES);
+        if (reads == 1) {
+          sum_cell(v, part, cells + index * SLIDE_LINES, parts + index * SLIDE_LINES);
+        } else {
+          add_ends(v, below, end_weight, sums);
         }
       }
+      if (reads == 1) continue;
+      Line middle = parts[(index + whole) * SLIDE_LINES];
+#pragma unroll 2
+      for (int cell = index; cell < index + whole; ++cell) middle += cells[cell * SLIDE_LINES];
+      write_means(&out, x, y, sums, middle, 1.0f / (2 * radius + 1 + 2 * end_weight));
     }
-#pragma unroll 1
-    for (int row = 0; row < CELL_ROWS; row += 4) {
-      write_sums(&out, x, y + row, true, sums);
-      UNROLLED for (int i = 0; i < CELL_ROWS - 4; ++i) sums[i] = sums[i + 4];
-    }
+#if GROUP_SIZE > 1
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
   }
 }

@@ -73,6 +73,7 @@ class BandOfLayer {
     Fade first{{.levels = levels,
                 .feather = background_.feather,
                 .jobs = {jobs.begin(), jobs.begin() + static_cast<ptrdiff_t>(at_once)}}};
+    first.jobs[0].overlaps = (uint64_t{1} << at_once) - 2;  // all but itself
     if (faded.view.channels != target.view.channels)
       first.channels = 1U << target.channel_of(kAlpha);
     describe_samples(first, target);

@@ -48,7 +48,7 @@ TEST(Programs, OneServesEveryPlaneStageAndSigmaOfABlur) {
   EXPECT_EQ(programs_of(possible_plans(BlurRequest{kHd, kHd, {}, Selection{}, true})).size(), 2);
   EXPECT_EQ(programs_of(possible_plans(BlurRequest{kHd, kHd, {.invert = true}, Selection{}, true}))
                 .size(),
-            3);
+            2);
 }
 
 TEST(Launches, AreOneForEachStageOfABlur) {

@@ -24,10 +24,6 @@ void expect_blurred_on(const std::string& path, const std::string& format = "GRA
   EXPECT_EQ(text_of(blur.element(), "memory-path"), path);
 }
 
-long launches_of(const std::string& kernel) {
-  return test_layer().calls()[layer::kLaunchPrefix + kernel];
-}
-
 TEST(Waiting, IsByPollingOnlyWhereAWaitWouldSpin) {
   for (const bool spins : {false, true}) {
     in_own_process(posing_as(spins ? "discrete,nvidia" : "discrete"), [&] {
@@ -112,8 +108,7 @@ TEST(KernelLimits, ShrinkTheGroups) {
     EXPECT_TRUE(is_within(Limit::exact, blur.process(input),
                           blended(exact_fill(input.info, 0xff000000), input, kept)));
     // One launch of each ends its build.
-    for (const char* kernel : {"slide", "composite", "background"})
-      EXPECT_GT(launches_of(kernel), 1) << kernel;
+    for (const char* kernel : {"slide", "composite"}) EXPECT_GT(launches_of(kernel), 1) << kernel;
   });
 }
 

@@ -84,6 +84,10 @@ long calls_starting_with(const std::string& prefix) {
   return total;
 }
 
+long launches_of(const std::string& kernel) {
+  return test_layer().calls()[layer::kLaunchPrefix + kernel];
+}
+
 std::chrono::milliseconds time_of(const std::function<void()>& action) {
   const auto start = std::chrono::steady_clock::now();
   action();

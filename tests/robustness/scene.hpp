@@ -30,6 +30,7 @@ void in_own_process(const Environment& environment, const std::function<void()>&
 // Throws if the ICD loader did not load the layer.
 const layer::Control& test_layer();
 long calls_starting_with(const std::string& prefix);
+long launches_of(const std::string& kernel);
 
 std::chrono::milliseconds time_of(const std::function<void()>& action);
 

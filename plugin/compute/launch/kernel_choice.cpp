@@ -42,8 +42,8 @@ struct Chooser {
     key.has_curves = mix.decode || mix.encode;
   }
   void operator()(const Composite& /*composite*/) const { key.kernel = KernelKind::composite; }
-  void operator()(const Recombine& /*recombine*/) const { key.kernel = KernelKind::background; }
-  void operator()(const Fade& /*fade*/) const { key.kernel = KernelKind::background; }
+  void operator()(const Recombine& /*recombine*/) const { key.kernel = KernelKind::composite; }
+  void operator()(const Fade& /*fade*/) const { key.kernel = KernelKind::composite; }
   void operator()(const Unpack& /*unpack*/) const { key.kernel = KernelKind::unpack; }
   void operator()(const Pack& /*pack*/) const { key.kernel = KernelKind::pack; }
 

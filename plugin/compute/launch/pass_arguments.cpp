@@ -111,11 +111,6 @@ class LaunchPacker {
     return samples;
   }
 
-  // What a sample reads as, in codes.
-  float unit_of(const View& view) const {
-    return places_.is_image(view) && view.sample_bytes == 1 ? 255 : 1;
-  }
-
   // Whether the kernel loads the source's pixels as vectors, in the order of memory.
   bool reads_whole_pixels(const View& source) const {
     if (program_.kernel == KernelKind::blend) return true;
@@ -141,16 +136,12 @@ class LaunchPacker {
       target.offsets = kInOrder;
       arguments_.target = samples_of(target);
     }
-    const float unit = unit_of(source);
     for (int place = 0; place < target.channels; ++place) {
       const int channel = order.at(place);
       const int lane = whole && !in_turns ? source.offsets.at(channel) : channel;
-      const bool stays_weighted =
-          summing.premultiply && !summing.unpremultiply && channel != summing.alpha;
       arguments_.lanes[place] = lane;
       arguments_.reorders |= static_cast<int>(lane != place);
-      arguments_.gain[place] =
-          summing.levels.gain.at(channel) * (stays_weighted ? unit * unit : unit);
+      arguments_.gain[place] = summing.levels.gain.at(channel);
       arguments_.bias[place] = summing.levels.bias.at(channel);
     }
     arguments_.turns = in_turns ? source.channels : 1;
@@ -186,8 +177,14 @@ class LaunchPacker {
     }
   }
 
+  // So that `composite` can stand in for `copy`.
+  void set_as_fade() {
+    arguments_.covering = kFades;
+    std::ranges::fill(arguments_.gain, 1);
+  }
+
   void pack(const Copy& copy) {
-    arguments_.gain[0] = unit_of(pass_->sources[0]);
+    set_as_fade();
     pack_plain(arguments_, copy.jobs);
   }
 
@@ -199,6 +196,7 @@ class LaunchPacker {
   }
 
   void pack(const Fill& fill) {
+    set_as_fade();
     std::ranges::copy(fill.codes, std::begin(arguments_.bias));
     pack_plain(arguments_, fill.jobs);
   }
@@ -224,17 +222,13 @@ class LaunchPacker {
         own.sources[channel] = samples_of(source);
         own.sources[channel].offsets[0] = offset;
         own.windows[channel] = placed(source_window(mix.jobs[0], index), origin_of(source));
-        for (int term = 4 * channel; term < 4 * channel + 4; ++term)
-          own.matrix.columns[term] *= unit_of(source);
       }
     }
     pack_plain(own, mix.jobs);
   }
 
   void set_levels(const Levels& levels, int unpremultiply) {
-    const float unit = pass_->sources.empty() ? 1 : unit_of(pass_->sources[0]);
-    std::ranges::transform(levels.gain, std::begin(arguments_.gain),
-                           [&](float gain) { return gain * unit; });
+    std::ranges::copy(levels.gain, std::begin(arguments_.gain));
     std::ranges::copy(levels.bias, std::begin(arguments_.bias));
     arguments_.alpha = unpremultiply;
     arguments_.unpremultiply = static_cast<int>(unpremultiply != kNoChannel);
@@ -244,6 +238,7 @@ class LaunchPacker {
     invariant(recombine.jobs.size() == 1 && pass_->sources.size() == 4,
               "recombining has one job and four sources");
     set_levels(recombine.levels, recombine.unpremultiply);
+    arguments_.covering = kRecombines;
     RecombineArguments own{arguments_};
     for (size_t i = 0; i < std::size(own.sources); ++i) {
       own.sources[i] = samples_of(pass_->sources[i + 1]);
@@ -266,7 +261,7 @@ class LaunchPacker {
 
   void pack(const Fade& fade) {
     arguments_.faded_channels = static_cast<int>(fade.channels);
-    arguments_.fading_jobs = static_cast<int>(fade.jobs.size()) - 1;
+    arguments_.covering = kFades;
     pack_covers(fade, 1);
   }
 

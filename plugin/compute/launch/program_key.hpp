@@ -7,18 +7,7 @@
 
 namespace clvideo {
 
-enum class KernelKind {
-  resample,
-  weigh,
-  blend,
-  slide,
-  copy,
-  mix,
-  composite,
-  background,
-  unpack,
-  pack
-};
+enum class KernelKind { resample, weigh, blend, slide, copy, mix, composite, unpack, pack };
 
 // Samples in a texel of each input plane; all 0 where frames do not come as images.
 using Texels = std::array<int, kInputPlanes>;

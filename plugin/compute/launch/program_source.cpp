@@ -33,9 +33,7 @@ Recipe recipe_for(KernelKind kernel, const Tiling& tiling) {
     case KernelKind::mix:
       return {"mix_channels", {"patch.cl", runs, "mix.cl"}};
     case KernelKind::composite:
-      return {"composite", {"patch.cl", runs, "coverage.cl", "composite.cl"}};
-    case KernelKind::background:
-      return {"background", {"patch.cl", runs, "coverage.cl", "background.cl"}};
+      return {"composite", {"patch.cl", runs, "coverage.cl", "background.cl", "composite.cl"}};
     case KernelKind::unpack:
       return {"unpack", {"patch.cl", "pack.cl"}};
     case KernelKind::pack:

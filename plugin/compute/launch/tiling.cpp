@@ -91,8 +91,7 @@ Tiling Tiling::on(const DeviceInfo& device, const ProgramKey& program) {
     shape_slide(tiling, program.lanes, device);
   } else {
     tiling.group_columns = std::min(64, tiling.group_size);
-    const bool is_wide =
-        program.kernel == KernelKind::mix || program.kernel == KernelKind::background;
+    const bool is_wide = program.kernel == KernelKind::mix;
     if (tiling.for_cpu) {
       tiling.run =
           is_wide || program.kernel == KernelKind::copy || program.kernel == KernelKind::composite
