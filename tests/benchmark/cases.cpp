@@ -105,7 +105,8 @@ size_t Video::bytes() const {
 std::vector<Contender> Case::contenders() const {
   std::vector<Contender> all;
   using Paths = std::vector<std::string>;
-  for (const std::string& path : is_decoded() ? Paths{"auto"} : Paths{"svm", "image", "buffer"}) {
+  for (const std::string& path :
+       is_decoded() ? Paths{"auto"} : Paths{"auto", "svm", "image", "buffer"}) {
     all.push_back({path, std::regex_replace(pipeline, std::regex("@"), "memory-path=" + path)});
   }
   all.insert(all.end(), peers.begin(), peers.end());
@@ -156,8 +157,7 @@ std::vector<Case> all_cases() {
       .motion = Motion::mask;
   add("zones-rectangles", hd("NV12"), hd("NV12"), "clblur @ regions=" + eight_zones(false));
   add("zones-polygons", hd("NV12"), hd("NV12"), "clblur @ regions=" + eight_zones(true));
-  add("vertical-on-blur", {"NV12", 1080, 1920}, hd("NV12"), "clscale @ border-fill=blur").peers = {
-      {"auto", "clscale border-fill=blur"}};
+  add("vertical-on-blur", {"NV12", 1080, 1920}, hd("NV12"), "clscale @ border-fill=blur");
   add("animated-sigma", hd("NV12"), hd("NV12"), "clblur @").motion = Motion::sigma;
   add("animated-zoom", hd("NV12"), {"NV12", 1280, 720}, "clscale @").motion = Motion::crop;
   add("smooth-zoom", hd("NV12"), {"NV12", 1280, 720}, "clscale @").motion = Motion::zoom;
@@ -183,6 +183,8 @@ std::vector<Case> all_cases() {
     cold.cold = true;
   }
   add("cold-scale", hd("NV12"), {"NV12", 1280, 720}, "clscale @").cold = true;
+  add("cold-letterbox", hd("NV12"), {"RGB", 640, 640}, "clscale @").cold = true;
+  add("cold-linear", hd("NV12"), {"NV12", 1280, 720}, "clscale @ gamma-decode=true").cold = true;
   add("cold-vertical", {"NV12", 1080, 1920}, hd("NV12"), "clscale @ border-fill=blur").cold = true;
   add("chain-4k", uhd("NV12"), {"NV12", 2560, 1440},
       "clscale @ ! video/x-raw,width=2560,height=1440 ! clblur @ sigma=6");
