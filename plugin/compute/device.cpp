@@ -58,6 +58,13 @@ void Device::check_allocation(size_t bytes, std::string_view purpose) const {
            " that ", info_.name, " can allocate at once. Use a smaller size or another device."));
 }
 
+cl_mem Device::blank_image() {
+  const std::lock_guard lock(blank_mutex_);
+  if (blank_image_() == nullptr)
+    blank_image_ = cl::Image2D(context_, CL_MEM_READ_ONLY, {CL_RGBA, CL_UNORM_INT8}, 1, 1);
+  return blank_image_();
+}
+
 BuiltProgram Device::program(const ProgramKey& key, const std::function<BuiltProgram()>& make) {
   std::unique_lock all_builds(builds_mutex_);
   Build& build = builds_[key];

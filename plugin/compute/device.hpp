@@ -52,6 +52,9 @@ class Device {
   // Throws an Error that names the limit if the device cannot hold this much in one piece.
   void check_allocation(size_t bytes, std::string_view purpose) const;
 
+  // For an image parameter that has no other. All share it, because changing one costs a launch.
+  cl_mem blank_image();
+
   // These call their function the first time that anyone asks.
   BuiltProgram program(const ProgramKey& key, const std::function<BuiltProgram()>& make);
   bool has_fine_sampler(const std::function<bool()>& try_it);
@@ -78,6 +81,8 @@ class Device {
   HostRanges host_ranges_;
   std::mutex builds_mutex_;
   std::map<ProgramKey, Build> builds_;
+  std::mutex blank_mutex_;
+  cl::Image2D blank_image_;
   std::mutex sampler_mutex_;
   std::optional<bool> has_fine_sampler_;
   std::atomic<bool> lost_ = false;

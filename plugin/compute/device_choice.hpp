@@ -38,6 +38,8 @@ struct Quirks {
   bool is_polled = false;
   // Rows that are no multiple of 128 bytes reach an image up to a fifth more slowly than a buffer.
   bool uploads_ragged_rows_slowly = false;
+  // A frame in images takes the driver's calls a quarter longer than one in a buffer.
+  bool enqueues_images_slowly = false;
   // The sampler has been measured on this kind of hardware, and needs no trial.
   bool has_fine_sampler = false;
   // A host pointer is used in place if it and its size are whole cache lines, and else mishandled.

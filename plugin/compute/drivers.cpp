@@ -66,6 +66,7 @@ Quirks quirks_of(std::string_view platform) {
     return {.failures_spread = true,
             .is_polled = true,
             .uploads_ragged_rows_slowly = true,
+            .enqueues_images_slowly = true,
             .has_fine_sampler = true};
   }
   if (platform.starts_with("Intel") && platform.ends_with("Graphics"))

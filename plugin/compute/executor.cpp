@@ -11,6 +11,14 @@ FramePlaces places_of(std::span<const Binding> input, const Planes& output) {
   for (const Binding& plane : input) {
     if (const auto* image = std::get_if<Kernel::Image>(&plane.memory))
       places.images.at(places.input.size()) = image->texel;
+    if (const auto* buffer = std::get_if<cl_mem>(&plane.memory)) {
+      const auto is_in_it = [&](const Binding& other) {
+        const auto* its = std::get_if<cl_mem>(&other.memory);
+        return its != nullptr && *its == *buffer;
+      };
+      places.memories.at(places.input.size()) =
+          static_cast<int>(std::ranges::find_if(input, is_in_it) - input.begin());
+    }
     places.input.push_back(plane.layout);
   }
   for (const Plane& plane : output) places.output.push_back(plane.layout);
@@ -32,7 +40,9 @@ Executor::Executor(DevicePtr device, Settings settings, std::shared_ptr<Counters
       path_(choose_path(device_->info(), settings.path)),
       counters_(std::move(counters)),
       is_across_bus_(!device_->info().shares_host_memory() && path_ != MemoryPath::svm),
-      kernels_(device_, counters_) {
+      may_leave_images_(settings.path == MemoryPath::automatic &&
+                        device_->info().quirks.enqueues_images_slowly),
+      kernels_(device_, counters_, may_leave_images_) {
   const cl_command_queue_properties properties = settings.profile ? CL_QUEUE_PROFILING_ENABLE : 0;
   while (lanes_.size() < lanes_for(0)) {
     lanes_.push_back(
@@ -47,6 +57,7 @@ Executor::~Executor() {
 
 MemoryPath Executor::path_for(std::span<const PlaneShape> shapes) const {
   if (path_ != MemoryPath::image) return path_;
+  if (has_left_images_) return MemoryPath::buffer;
   const std::optional<std::string> obstacle = obstacle_to_images(*device_, shapes);
   const bool is_forced = settings_.path == MemoryPath::image;
   if (!obstacle && (is_forced || !reach_images_slowly(device_->info(), shapes))) return path_;
@@ -109,12 +120,15 @@ FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, const Planes& in
   std::optional<Store::Lease> target;
   const FinishOnFailure before_the_leases_end(*lane.queue);
 
-  source = claim_and_prepare(lane, plan, input, output, path, *frame);
+  const bool is_hurried = note_pace();
+  source = claim_and_prepare(lane, plan, input, output, path, *frame, is_hurried);
   for (const Store::Lease& lease : source.leases) lease.pass_failures_to(*frame);
   target = output_store.lease(*lane.queue, DeviceAccess::overwrite, *frame);
   invariant(target.has_value(), "an output frame is not mapped");
   // Freeing the input early takes an event and a wake-up, for which a crowded line has no time.
-  const bool frees_early = source.is_all_uploaded() && !device_->submissions().is_crowded();
+  const bool is_crowded = device_->submissions().is_crowded();
+  const bool frees_early = source.is_all_uploaded && !is_crowded;
+  if (is_crowded || lane.launcher.has_called_worker()) has_left_images_ = may_leave_images_;
   const FencePtr& read = frees_early ? upload : frame;
   if (!source.uploads.empty()) ++counters_->uploads;
   std::vector<cl_mem> external{target->external()};
@@ -123,7 +137,8 @@ FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, const Planes& in
   submit({&lane, std::move(source.uploads), std::move(source.bindings),
           bind_in_place(target->location(), {}, 0).memory, std::move(external),
           download ? target->begin_download(*counters_) : nullptr, upload.get(), frees_early,
-          frame.get()});
+          frame.get()},
+         is_hurried);
 
   set_last_frame(lane, frame);
   for (Store::Lease& lease : source.leases) lease.commit(read);
@@ -131,34 +146,44 @@ FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, const Planes& in
   return lane.uploader.is_staged(source) ? nullptr : read;
 }
 
-void Executor::submit(Submission submission) {
-  // The driver takes about as long over a frame as all the rest. The two overlap when frames follow
-  // closely and never wait for the device.
+// Whether frames follow closely and never wait for the device, so that this thread sets their rate.
+// Other threads then pack a frame's arguments and call the driver, which is half of the work.
+bool Executor::note_pace() {
   constexpr std::chrono::microseconds short_period{500};
   const auto now = std::chrono::steady_clock::now();
-  const auto last = std::exchange(last_submission_, now);
-  const bool is_hurried = now - last < short_period && last_sleep_on_device() < last;
+  const auto last = std::exchange(last_frame_time_, now);
+  return is_across_bus_ && now - last < short_period && last_sleep_on_device() < last;
+}
+
+void Executor::submit(Submission submission, bool is_hurried) {
   if (!is_across_bus_) {
     device_->submissions().run([&] { enqueue(submission); });
     return;
   }
+  LaneQueue& queue = *submission.lane->queue;
   device_->submissions().start(
-      [this, own = std::move(submission)] {
+      [this, &queue, own = std::move(submission)] {
         try {
           enqueue(own);
         } catch (...) {
-          clFinish((*own.lane->queue)());
+          clFinish(queue());
+          for (Fence* earlier : std::exchange(queue.open_fences, {})) earlier->abandon();
           own.upload_fence->abandon();
           own.frame_fence->abandon();
         }
       },
       is_hurried);
+  ++queue.frames_in_line;
 }
 
 void Executor::enqueue(const Submission& submission) {
   Lane& lane = *submission.lane;
   LaneQueue& queue = *lane.queue;
   Fence& frame = *submission.frame_fence;
+  // If the next element's work on the frame is in line already, its event and flush serve for both.
+  const bool stays_open = is_across_bus_ && --queue.frames_in_line > 0 &&
+                          device_->info().quirks.failures_spread && !submission.download &&
+                          submission.external.empty();
   // Tables go first: from pageable memory, their upload would wait on the host for the frame's.
   lane.launcher.enqueue_tables(queue, frame);
   lane.uploader.enqueue_uploads(queue, submission.uploads, *submission.upload_fence,
@@ -167,11 +192,18 @@ void Executor::enqueue(const Submission& submission) {
   if (!external.empty())
     hand_over(device_->external_memory().acquire, queue, external, frame.inner_event());
   lane.launcher.launch(queue, submission.input, submission.output, frame,
-                       submission.download && is_across_bus_);
+                       stays_open || (submission.download && is_across_bus_));
   if (!external.empty())
     hand_over(device_->external_memory().release, queue, external, frame.next_event());
   if (submission.download) submission.download(queue, frame);
+  if (stays_open) {
+    queue.open_fences.push_back(&frame);
+    submission.upload_fence->fulfil();
+    return;
+  }
   flush(queue);
+  for (; !queue.open_fences.empty(); queue.open_fences.pop_back())
+    queue.open_fences.back()->fulfil_by(frame);
   // After the second, this executor may be gone.
   submission.upload_fence->fulfil();
   frame.fulfil();
@@ -179,14 +211,15 @@ void Executor::enqueue(const Submission& submission) {
 
 Uploader::Claimed Executor::claim_and_prepare(Lane& lane, const std::shared_ptr<const Plan>& plan,
                                               const Planes& input, const Planes& output,
-                                              MemoryPath path, Fence& fence) {
+                                              MemoryPath path, Fence& fence, bool is_hurried) {
   Uploader::Claimed source = lane.uploader.claim(*lane.queue, input, path, fence);
   for (;;) {
     Launcher::Task task{plan, places_of(source.bindings, output)};
     const std::vector<PlaneShape> shapes = shapes_of(input);
-    const bool has_images = task.places.images != Texels{} || may_be_images(shapes);
+    const bool has_images =
+        path == MemoryPath::image || task.places.images != Texels{} || may_be_images(shapes);
     task.types = {shapes, shapes_of(output), has_images ? texels_for(*device_, shapes) : Texels{}};
-    const std::vector<ProgramKey> unbuilt = lane.launcher.prepare(task);
+    const std::vector<ProgramKey> unbuilt = lane.launcher.prepare(std::move(task), is_hurried);
     if (unbuilt.empty()) return source;
     // A build takes seconds, for which the frame's other readers need not wait.
     source.leases.clear();

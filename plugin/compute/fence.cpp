@@ -74,6 +74,12 @@ void Fence::fulfil() noexcept {
   become(is_watched ? State::watched : State::free);
 }
 
+void Fence::fulfil_by(const Fence& later) {
+  invariant(!later.is_empty(), "a frame's last command has an event");
+  commands_.push_back({later.commands_.back().event, Phase::other});
+  fulfil();
+}
+
 bool Fence::poll() noexcept {
   look();
   return commands_ended_;

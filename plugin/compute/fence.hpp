@@ -40,6 +40,8 @@ class Fence final : private Watched {
   void promise(const QueuePtr& lane);
   // The line may go on watching the fence, which therefore has to be waited for before it goes.
   void fulfil() noexcept;
+  // The same, for commands that have no event and come before those of `later` in their queue.
+  void fulfil_by(const Fence& later);
   // In a catch block, once the queue has finished. The fence fails with that exception.
   void abandon() noexcept;
   QueuePtr lane() const { return lane_.lock(); }

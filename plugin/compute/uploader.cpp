@@ -16,6 +16,29 @@ const Location& location_of(const Uploader::Claimed& claimed, const Plane& plane
   return std::ranges::find_if(claimed.leases, holds_plane)->location();
 }
 
+// Returns where the plane will lie in the buffer. It keeps its stride, because one long transfer is
+// faster than a rectangle.
+PlaneLayout add_buffer_upload(std::vector<Uploader::Upload>& uploads, size_t plane,
+                              const std::byte* from, const PlaneLayout& layout) {
+  // The bus carries this much in less time than another call takes.
+  constexpr size_t widest_gap = size_t{64} << 10;
+  PlaneLayout placed{layout.shape, 0, layout.stride};
+  if (!uploads.empty()) {
+    Uploader::Upload& last = uploads.back();
+    const size_t last_end = last.layout.offset + last.bytes;
+    if (from == last.from && layout.offset >= last_end && layout.offset - last_end <= widest_gap) {
+      placed.offset = last.buffer_offset + layout.offset - last.layout.offset;
+      if (suits_kernels(placed)) {
+        last.bytes = layout.offset + layout.extent() - last.layout.offset;
+        return placed;
+      }
+    }
+    placed.offset = round_up(last.buffer_offset + last.bytes, kStoreGranule);
+  }
+  uploads.push_back({plane, from, layout, placed.offset, layout.extent()});
+  return placed;
+}
+
 }  // namespace
 
 Binding bind_in_place(const Location& location, const PlaneLayout& layout, size_t plane) {
@@ -80,40 +103,44 @@ Planes Uploader::stage(const Planes& frame, MemoryPath path) {
 }
 
 void Uploader::bind(Claimed& claimed, MemoryPath path) {
-  const auto on_host = [&](const Plane& plane) {
-    return std::holds_alternative<HostMemory>(location_of(claimed, plane));
-  };
-  // Planes keep their strides, because one long transfer is faster than a rectangle.
-  std::vector<size_t> offsets{0};
-  for (const Plane& plane : claimed.planes) {
-    offsets.push_back(offsets.back() + round_up(plane.layout.extent(), kStoreGranule));
-  }
-  if (std::ranges::any_of(claimed.planes, on_host)) {
-    if (path == MemoryPath::image && image_shapes_ != shapes_of(claimed.planes)) {
-      images_ = make_images(*device_, FrameLayout::compact(shapes_of(claimed.planes)).planes);
-      image_shapes_ = shapes_of(claimed.planes);
-    } else if (path != MemoryPath::image && buffer_size_ < offsets.back()) {
-      device_->check_allocation(offsets.back(), "A frame with this stride");
-      buffer_ = cl::Buffer(device_->context(), CL_MEM_READ_ONLY, offsets.back());
-      buffer_size_ = offsets.back();
-    }
-  }
+  claimed.bindings.reserve(claimed.planes.size());
   for (size_t i = 0; i < claimed.planes.size(); ++i) {
-    const Plane& plane = claimed.planes[i];
-    if (!on_host(plane)) {
-      claimed.bindings.push_back(bind_in_place(location_of(claimed, plane), plane.layout, i));
-      continue;
-    }
-    claimed.uploads.push_back(
-        {i, std::get<HostMemory>(location_of(claimed, plane)).data, plane.layout, offsets[i]});
-    uploads_to_images_ = path == MemoryPath::image;
-    if (path == MemoryPath::image) {
-      claimed.bindings.push_back({Kernel::Image::of(images_[i]), plane.layout});
+    const PlaneLayout& layout = claimed.planes[i].layout;
+    const Location& location = location_of(claimed, claimed.planes[i]);
+    const auto* host = std::get_if<HostMemory>(&location);
+    if (host == nullptr) {
+      claimed.bindings.push_back(bind_in_place(location, layout, i));
+      claimed.is_all_uploaded = false;
+    } else if (path == MemoryPath::image) {
+      if (claimed.uploads.empty()) reserve_images(claimed.planes);
+      claimed.uploads.push_back({i, host->data, layout});
+      claimed.bindings.push_back({Kernel::Image::of(images_[i]), layout});
     } else {
       claimed.bindings.push_back(
-          {buffer_(), {plane.layout.shape, offsets[i], plane.layout.stride}});
+          {.layout = add_buffer_upload(claimed.uploads, i, host->data, layout)});
     }
   }
+  if (path == MemoryPath::image || claimed.uploads.empty()) return;
+  reserve_buffer(claimed.uploads.back().buffer_offset + claimed.uploads.back().bytes);
+  for (size_t i = 0; i < claimed.planes.size(); ++i) {
+    if (std::holds_alternative<HostMemory>(location_of(claimed, claimed.planes[i])))
+      claimed.bindings[i].memory = buffer_();
+  }
+}
+
+void Uploader::reserve_images(const Planes& frame) {
+  const auto shape_of = [](const auto& plane) { return plane.layout.shape; };
+  if (!std::ranges::equal(images_, frame, {}, shape_of, shape_of))
+    images_ = make_images(*device_, FrameLayout::compact(shapes_of(frame)).planes);
+}
+
+void Uploader::reserve_buffer(size_t bytes) {
+  images_.clear();
+  if (bytes <= buffer_size_) return;
+  bytes = round_up(bytes, kStoreGranule);
+  device_->check_allocation(bytes, "A frame with this stride");
+  buffer_ = cl::Buffer(device_->context(), CL_MEM_READ_ONLY, bytes);
+  buffer_size_ = bytes;
 }
 
 void Uploader::enqueue_uploads(LaneQueue& queue, std::span<const Upload> uploads, Fence& fence,
@@ -122,15 +149,15 @@ void Uploader::enqueue_uploads(LaneQueue& queue, std::span<const Upload> uploads
       !std::ranges::equal(queue.uploaded_images, images_, {}, &PlaneImage::id, &PlaneImage::id)) {
     queue.uploaded_images = images_;
   }
-  for (const auto& [plane, from, layout, buffer_offset] : uploads) {
+  for (const auto& [plane, from, layout, buffer_offset, bytes] : uploads) {
     cl::Event* done = is_awaited && plane == uploads.back().plane
                           ? fence.next_event(Phase::upload)
                           : fence.inner_event(Phase::upload);
-    if (uploads_to_images_) {
+    if (!images_.empty()) {
       enqueue_image_upload(queue, images_[plane], from, layout, done);
     } else {
-      queue.enqueueWriteBuffer(buffer_, CL_FALSE, buffer_offset, layout.extent(),
-                               from + layout.offset, nullptr, done);
+      queue.enqueueWriteBuffer(buffer_, CL_FALSE, buffer_offset, bytes, from + layout.offset,
+                               nullptr, done);
     }
   }
 }

@@ -18,16 +18,16 @@ class Uploader {
     size_t plane;
     const std::byte* from;
     PlaneLayout layout;
-    size_t buffer_offset;
+    // These two are for a buffer, which takes the planes that follow closely along with this one.
+    size_t buffer_offset = 0;
+    size_t bytes = 0;
   };
   struct Claimed {
     Planes planes;
     std::vector<Store::Lease> leases;  // one for each store
     std::vector<Binding> bindings;
     std::vector<Upload> uploads;
-
-    // If so, its memory is free when that is done.
-    bool is_all_uploaded() const { return uploads.size() == planes.size(); }
+    bool is_all_uploaded = true;  // if so, its memory is free when that is done
   };
 
   Claimed claim(const cl::CommandQueue& queue, const Planes& frame, MemoryPath path, Fence& fence);
@@ -40,14 +40,14 @@ class Uploader {
   bool lease_all(const cl::CommandQueue& queue, Claimed& claimed, Fence& fence) const;
   Planes stage(const Planes& frame, MemoryPath path);
   void bind(Claimed& claimed, MemoryPath path);
+  void reserve_images(const Planes& frame);
+  void reserve_buffer(size_t bytes);
 
   DevicePtr device_;
   std::shared_ptr<Counters> counters_;
   StorePtr staging_;
   MemoryPath staging_path_ = MemoryPath::automatic;
-  std::vector<PlaneShape> image_shapes_;
-  bool uploads_to_images_ = false;
-  PlaneImages images_;
+  PlaneImages images_;  // while there are any, uploads go to them
   cl::Buffer buffer_;
   size_t buffer_size_ = 0;
 };

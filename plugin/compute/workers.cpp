@@ -10,14 +10,9 @@
 #include <mutex>
 #include <thread>
 
-namespace clvideo {
-namespace {
+#include "compute/spin.hpp"
 
-// Not hardware_concurrency(), which counts cores that a container may not use.
-int usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
+namespace clvideo {
 
 // Threads take parts one at a time, so one that wakes late holds nobody up.
 struct Batch {
@@ -26,7 +21,7 @@ struct Batch {
   std::atomic<int> next = 0;
   std::atomic<bool> has_failed = false;
   std::exception_ptr failure;
-  int helpers_at_work = 0;
+  std::atomic<int> helpers_at_work = 0;
   std::condition_variable helpers_left;
 
   void take_parts() noexcept {
@@ -38,9 +33,23 @@ struct Batch {
   }
 };
 
+namespace {
+
+// Not hardware_concurrency(), which counts cores that a container may not use.
+int usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
 class Workers {
  public:
-  void run(Batch& batch, int helpers) {
+  // Never destroyed, because its threads sleep until the process ends.
+  static Workers& shared() {
+    static auto& workers = *new Workers;
+    return workers;
+  }
+
+  void call(Batch& batch, int helpers) {
     helpers = std::min(helpers, most_workers_);
     std::unique_lock lock(mutex_);
     for (; workers_ < std::min<int>(std::ssize(calls_) + busy_ + helpers, most_workers_);
@@ -49,8 +58,10 @@ class Workers {
     calls_.insert(calls_.end(), helpers, &batch);
     lock.unlock();
     for (int helper = 0; helper < helpers; ++helper) called_.notify_one();
-    batch.take_parts();
-    lock.lock();
+  }
+
+  void dismiss(Batch& batch) {
+    std::unique_lock lock(mutex_);
     std::erase(calls_, &batch);
     batch.helpers_left.wait(lock, [&] { return batch.helpers_at_work == 0; });
   }
@@ -83,11 +94,27 @@ class Workers {
 }  // namespace
 
 void in_parallel(int parts, int most_threads, const std::function<void(int)>& work) {
-  // Never destroyed, because its threads sleep until the process ends.
-  static auto& workers = *new Workers;
   Batch batch{work, parts};
-  workers.run(batch, std::max(0, std::min(parts, most_threads) - 1));
+  Workers::shared().call(batch, std::max(0, std::min(parts, most_threads) - 1));
+  batch.take_parts();
+  Workers::shared().dismiss(batch);
   if (batch.failure) std::rethrow_exception(batch.failure);
+}
+
+HeadStart::HeadStart(std::function<void()> work)
+    : work_([own = std::move(work)](int /*part*/) { own(); }), batch_(new Batch{work_, 1}) {
+  Workers::shared().call(*batch_, 1);
+}
+
+HeadStart::~HeadStart() {
+  Workers::shared().dismiss(*batch_);
+}
+
+void HeadStart::finish() {
+  batch_->take_parts();
+  spin_while(std::chrono::microseconds(100), [&] { return batch_->helpers_at_work > 0; });
+  if (batch_->helpers_at_work > 0) Workers::shared().dismiss(*batch_);
+  if (batch_->failure) std::rethrow_exception(batch_->failure);
 }
 
 }  // namespace clvideo

@@ -5,6 +5,7 @@ test(
     'device_choice_test.cpp',
     'host_copy_test.cpp',
     'kernel_choice_test.cpp',
+    'launcher_test.cpp',
     'submission_line_test.cpp',
     'table_packer_test.cpp',
     'tiling_test.cpp',
@@ -13,6 +14,7 @@ test(
     dependencies: [internals_dep, support_dep],
     override_options: ['optimization=0'],
   ),
+  env: test_environment,
   protocol: 'gtest',
 )
 

@@ -65,5 +65,39 @@ TEST(Images, ChangeOnceAFrameForAllStagesAndElements) {
   });
 }
 
+TEST(Images, StayAsTheyAreForElementsThatReadNone) {
+  in_own_process(posing_as("discrete,nvidia"), [] {
+    const Image input = Image::noise(raw_caps("GRAY8", 48, 32));
+    const Harness first("clblur memory-path=buffer", input.caps());
+    const std::array readers{Harness("clblur", input.caps()), Harness("clblur", input.caps())};
+    const BufferPtr between = first.push_and_pull(input.to_buffer());
+    const long before = calls_starting_with(layer::kImageChanges);
+    for (int frame = 0; frame < 4; ++frame) {
+      const Harness& reader = readers.at(frame % 2);
+      EXPECT_TRUE(is_within(Limit::filtered,
+                            reader.process(BufferPtr(gst_buffer_ref(between.get()))),
+                            exact_blur(Image::from_buffer(between.get(), input.info), {})));
+      EXPECT_EQ(count_of(reader.element(), "uploads"), 0);
+    }
+    EXPECT_EQ(calls_starting_with(layer::kImageChanges), before);
+  });
+}
+
+TEST(Planes, ThatFollowOneAnotherReachABufferInOneTransfer) {
+  in_own_process(posing_as("discrete"), [] {
+    const Image input = Image::noise(raw_caps("NV12", 48, 32));
+    const Harness blur("clblur memory-path=buffer", input.caps());
+    const auto transfers_for_a_frame = [&] {
+      const long before = calls_starting_with("clEnqueueWriteBuffer");
+      EXPECT_TRUE(
+          is_within(Limit::filtered, blur.process(blur.pooled(input)), exact_blur(input, {})));
+      return calls_starting_with("clEnqueueWriteBuffer") - before;
+    };
+    // Each lane gets its tables first.
+    for (int lane = 0; lane < 6; ++lane) transfers_for_a_frame();
+    EXPECT_EQ(transfers_for_a_frame(), 1);
+  });
+}
+
 }  // namespace
 }  // namespace clvideo::test

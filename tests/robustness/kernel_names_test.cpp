@@ -10,12 +10,12 @@ namespace {
 void expect_scaled_by(const std::string& kernel, const std::string& from, const std::string& to,
                       Limit limit, int launches = 1) {
   const Image input = Image::noise(from);
-  const Harness scale("clscale add-borders=false", from, to);
+  const Harness scale("clscale add-borders=false memory-path=image", from, to);
   const long all_before = calls_starting_with("clEnqueueNDRangeKernel");
-  const long before = test_layer().calls()[layer::kLaunchPrefix + kernel];
+  const long before = launches_of(kernel);
   const Image result = scale.process(input);
   EXPECT_TRUE(is_within(limit, result, exact_scale(input, result.info))) << kernel;
-  EXPECT_EQ(test_layer().calls()[layer::kLaunchPrefix + kernel] - before, launches) << kernel;
+  EXPECT_EQ(launches_of(kernel) - before, launches) << kernel;
   EXPECT_EQ(calls_starting_with("clEnqueueNDRangeKernel") - all_before, launches) << kernel;
 }
 
@@ -29,6 +29,19 @@ TEST(KernelsOfAGpu, EachRunsForItsKindOfScaling) {
                      Limit::filtered, 2);
   };
   in_own_process(on_a_discrete_gpu(), try_each);
+}
+
+TEST(KernelsOfAGpu, ForRegionsCopyFramesToo) {
+  in_own_process(on_a_discrete_gpu(), [] {
+    for (const char* format : {"NV12", "P010_10LE"}) {
+      const Image input = Image::noise(raw_caps(format, 70, 34));
+      const Harness blur("clblur roi=*", input.caps(), "video/x-raw(memory:CLMemory)");
+      const long before = launches_of("composite");
+      EXPECT_EQ(blur.process(input).components, input.components);
+      EXPECT_EQ(launches_of("composite"), before + 1);
+    }
+    EXPECT_EQ(launches_of("copy"), 0);
+  });
 }
 
 }  // namespace

@@ -4,6 +4,7 @@ robustness_program = executable(
   'builds_test.cpp',
   'checked_stream.cpp',
   'command_line_test.cpp',
+  'crowd_test.cpp',
   'drivers_test.cpp',
   'economy_test.cpp',
   'errors_test.cpp',

@@ -162,27 +162,5 @@ TEST_P(Streams, SixteenPipelinesStartAtOnce) {
 
 INSTANTIATE_FOR_EVERY_DEVICE(Streams);
 
-TEST(Crowd, OnASlowDriverGetsRightFramesWithFewerEvents) {
-  in_own_process(posing_as("discrete,nvidia"), [] {
-    constexpr int frames = 24;
-    const auto events_for_each_of = [](int pipelines) {
-      const long before = calls_starting_with(layer::kEventsMade);
-      std::vector<std::jthread> threads(pipelines);
-      for (int i = 0; i < pipelines; ++i) {
-        threads[i] = std::jthread([memory = i % 4 == 3 ? kForeignMemory : ""] {
-          CheckedStream stream(source_of(frames) + memory + kScaleAndBlur + kQueuedSink);
-          EXPECT_TRUE(is_complete(stream.run(), frames));
-        });
-      }
-      threads.clear();
-      return (calls_starting_with(layer::kEventsMade) - before) / pipelines;
-    };
-    events_for_each_of(1);
-    test_layer().inject({.flush_time = 2ms});
-    const long alone = events_for_each_of(1);
-    EXPECT_LT(events_for_each_of(8), alone - frames / 4);
-  });
-}
-
 }  // namespace
 }  // namespace clvideo::test

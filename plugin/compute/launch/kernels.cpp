@@ -48,14 +48,13 @@ BuiltProgram compile_to_fit(const Device& device, const ProgramKey& key) {
 
 }  // namespace
 
-Kernel::Kernel(const Device& device, const ProgramKey& key, const BuiltProgram& built,
-               cl::Image2D blank)
+Kernel::Kernel(Device& device, const ProgramKey& key, const BuiltProgram& built)
     : device_(&device),
       tiling_(Tiling::on(with_largest_group(device.info(), built.largest_group), key)),
       images_(kInputPlanes - static_cast<int>(std::ranges::count(key.texels, 0))),
       name_(kernel_name(key.kernel)),
       program_(built.program),
-      blank_(std::move(blank)) {}
+      blank_(images_ > 0 ? device.blank_image() : nullptr) {}
 
 Kernel::Instance& Kernel::instance_for(const Arguments& arguments) {
   unsigned shared = 0;
@@ -72,7 +71,7 @@ Kernel::Instance& Kernel::instance_for(const Arguments& arguments) {
 
 void Kernel::set_images(Instance& instance, const Arguments& arguments) const {
   for (int plane = 0; plane < images_; ++plane) {
-    Image image{.handle = blank_(), .id = 0};  // which no plane's image has
+    Image image{.handle = blank_, .id = 0};  // which no plane's image has
     if (const auto* read = std::get_if<Image>(&arguments.memories.at(plane))) {
       image = *read;
     } else if (plane < std::ssize(arguments.unread_images)) {
@@ -110,35 +109,37 @@ void Kernel::enqueue(const cl::CommandQueue& queue, const Arguments& arguments, 
 
 void Kernels::build(std::span<const ProgramKey> programs) {
   for (const ProgramKey& key : programs) {
-    if (kernels_.contains(key)) continue;
+    if (find(key) != nullptr) continue;
     if (key.kernel == KernelKind::blend) {
-      avoids_sampler_ = !device_->has_fine_sampler([&] { return blends_finely(device_); });
+      avoids_sampler_ =
+          avoids_sampler_ || !device_->has_fine_sampler([&] { return blends_finely(device_); });
       if (avoids_sampler_) continue;
     }
     const BuiltProgram program = device_->program(key, [&] {
       const KeepSignalHandlers through_the_first_launch;
       BuiltProgram made = compile_to_fit(*device_, key);
       // Several drivers leave most of the compiling to the first launch.
+      Kernel kernel(*device_, key, made);
       run_now(device_, [&](auto& queue, Fence& fence) {
-        Kernel kernel = make_kernel(key, made);
         kernel.enqueue(queue, {}, first_tiles(device_->info(), kernel.tiling()),
                        fence.next_event());
       });
       ++counters_->programs_built;
       return made;
     });
-    kernels_.emplace(key, make_kernel(key, program));
+    kernels_.try_emplace(key, *device_, key, program);
   }
 }
 
-Kernel Kernels::make_kernel(const ProgramKey& key, const BuiltProgram& program) {
-  if (key.texels[0] != 0 && blank_() == nullptr)
-    blank_ = cl::Image2D(device_->context(), CL_MEM_READ_ONLY, {CL_RGBA, CL_UNORM_INT8}, 1, 1);
-  return {*device_, key, program, blank_};
-}
-
 Kernel* Kernels::find(const ProgramKey& program) {
-  const auto found = kernels_.find(program);
+  auto found = kernels_.find(program);
+  // One program less to build, for an element that has regions.
+  if (found == kernels_.end() && program.kernel == KernelKind::copy &&
+      !takes_cpu_kernels(device_->info())) {
+    ProgramKey stand_in = program;
+    stand_in.kernel = KernelKind::composite;
+    found = kernels_.find(stand_in);
+  }
   return found != kernels_.end() ? &found->second : nullptr;
 }
 

@@ -32,7 +32,7 @@ class Kernel {
     std::span<const PlaneImage> unread_images;  // for parameters whose plane is not an image
   };
 
-  Kernel(const Device& device, const ProgramKey& key, const BuiltProgram& built, cl::Image2D blank);
+  Kernel(Device& device, const ProgramKey& key, const BuiltProgram& built);
 
   const Tiling& tiling() const { return tiling_; }
   cl_program program() const { return program_(); }
@@ -57,30 +57,29 @@ class Kernel {
   cl::Program program_;
   // NVIDIA refuses null for a parameter that was once SVM, so each choice of those has its own.
   std::map<unsigned, Instance> instances_;
-  cl::Image2D blank_;  // for an image parameter that has no other
+  cl_mem blank_;
 };
 
 // One thread's kernels: programs are shared, but a kernel's arguments are not thread-safe.
 class Kernels {
  public:
-  Kernels(DevicePtr device, std::shared_ptr<Counters> counters)
-      : device_(std::move(device)), counters_(std::move(counters)) {}
+  Kernels(DevicePtr device, std::shared_ptr<Counters> counters, bool avoids_sampler)
+      : device_(std::move(device)),
+        counters_(std::move(counters)),
+        avoids_sampler_(avoids_sampler) {}
 
   // Takes up to a second for each program that neither the device nor the driver's cache has.
   void build(std::span<const ProgramKey> programs);
   // Null until it is built, and then valid for as long as this is.
   Kernel* find(const ProgramKey& program);
-  // Whether build() has found the sampler too coarse, and so leaves `blend` out.
+  // Whether build() leaves `blend` out, as it also does when it finds the sampler too coarse.
   bool avoids_sampler() const { return avoids_sampler_; }
 
  private:
-  Kernel make_kernel(const ProgramKey& key, const BuiltProgram& program);
-
   DevicePtr device_;
   std::shared_ptr<Counters> counters_;
-  cl::Image2D blank_;
   std::map<ProgramKey, Kernel> kernels_;
-  bool avoids_sampler_ = false;
+  bool avoids_sampler_;
 };
 
 }  // namespace clvideo

@@ -7,6 +7,9 @@
 namespace clvideo {
 namespace {
 
+// Fewer are packed in less time than it takes to wake one.
+constexpr size_t kJobsWorthAWorker = 32;
+
 std::vector<PlaneShape> shapes_of(std::span<const PlaneLayout> planes) {
   std::vector<PlaneShape> shapes(planes.size());
   std::ranges::transform(planes, shapes.begin(), &PlaneLayout::shape);
@@ -15,50 +18,64 @@ std::vector<PlaneShape> shapes_of(std::span<const PlaneLayout> planes) {
 
 }  // namespace
 
-std::vector<ProgramKey> Launcher::prepare(const Task& task) {
+std::vector<ProgramKey> Launcher::prepare(Task task, bool is_hurried) {
+  packing_.reset();
   if (task == task_) return {};
   task_ = {};
   const DeviceInfo& device = device_->info();
-  const std::optional<Plan> refitted = with_axes_apart(*task.plan, widest_span_on(device));
-  const Plan& plan = refitted ? *refitted : *task.plan;
-  check_bounds(plan, shapes_of(task.places.input), shapes_of(task.places.output));
+  std::optional<Plan> refitted = with_axes_apart(*task.plan, widest_span_on(device));
+  plan_ = refitted ? std::make_shared<Plan>(*std::move(refitted)) : task.plan;
 
-  std::vector<ProgramKey> programs;
-  std::vector<size_t> program_of_pass;
-  for (const Pass& pass : plan.passes) {
+  programs_.clear();
+  program_of_pass_.clear();
+  size_t jobs = 0;
+  for (const Pass& pass : plan_->passes) {
     const bool may_blend = !pass.sources.empty() && task.places.is_image(pass.sources[0]) &&
                            !kernels_->avoids_sampler();
     const ProgramKey key = program_for(pass, task.types, may_blend, device);
-    program_of_pass.push_back(std::ranges::find(programs, key) - programs.begin());
-    if (program_of_pass.back() == programs.size()) programs.push_back(key);
+    program_of_pass_.push_back(std::ranges::find(programs_, key) - programs_.begin());
+    if (program_of_pass_.back() == programs_.size()) programs_.push_back(key);
+    jobs += pass.job_count();
   }
-  if (has_sampled_tables(plan)) programs.push_back(kWeighProgram);
-  if (!std::ranges::all_of(programs, [&](auto& key) { return kernels_->find(key) != nullptr; }))
-    return programs;
+  if (has_sampled_tables(*plan_)) programs_.push_back(kWeighProgram);
+  kernel_of_program_.clear();
+  for (const ProgramKey& key : programs_) kernel_of_program_.push_back(kernels_->find(key));
+  if (std::ranges::count(kernel_of_program_, nullptr) > 0) return programs_;
 
-  reserve_scratch(plan.scratch_samples);
-  const std::vector<PassGroup> groups = schedule(plan, program_of_pass);
+  reserve_scratch(plan_->scratch_samples);
+  task_ = std::move(task);
+  if (!device.quirks.failures_spread && device.kind != DeviceKind::cpu) {
+    pack();
+    make_tables_now();
+  } else if (is_hurried && jobs >= kJobsWorthAWorker) {
+    packing_ = std::make_unique<HeadStart>([this] { pack(); });
+  } else {
+    pack();
+  }
+  return {};
+}
+
+void Launcher::pack() {
+  check_bounds(*plan_, shapes_of(task_.places.input), shapes_of(task_.places.output));
+  const std::vector<PassGroup> groups = schedule(*plan_, program_of_pass_);
   arguments_start_ = packer_.admit([&] {
     launches_.clear();
     arguments_.clear();
     for (const PassGroup& group : groups) {
-      const ProgramKey& program = programs[program_of_pass[group.front()]];
-      Kernel* kernel = kernels_->find(program);
-      launches_.push_back({kernel, pack_launch(plan, group, program, kernel->tiling(), task.places,
-                                               packer_, arguments_)});
+      const size_t program = program_of_pass_[group.front()];
+      Kernel* kernel = kernel_of_program_[program];
+      launches_.push_back({kernel, pack_launch(*plan_, group, programs_[program], kernel->tiling(),
+                                               task_.places, packer_, arguments_)});
     }
     weighing_.reset();
     if (!packer_.sampled().empty()) {
-      Kernel* kernel = kernels_->find(kWeighProgram);
+      Kernel* kernel = kernel_of_program_.back();
       weighing_ = {kernel, pack_weighing(kernel->tiling(), packer_, arguments_)};
     }
     return std::span<const uint32_t>(arguments_);
   });
   reserve_tables();
   has_fresh_tables_ = true;
-  if (!device.quirks.failures_spread && device.kind != DeviceKind::cpu) make_tables_now();
-  task_ = task;
-  return {};
 }
 
 // Kernels take their addresses from the tables. A GPU's driver may run them though the tables never
@@ -111,6 +128,7 @@ void Launcher::enqueue_weighing(const cl::CommandQueue& queue, cl::Event* done) 
 }
 
 void Launcher::enqueue_tables(const cl::CommandQueue& queue, Fence& fence) {
+  if (packing_) packing_->finish();
   if (has_fresh_tables_) enqueue_words(queue, fence.inner_event());
 }
 

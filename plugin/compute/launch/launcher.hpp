@@ -10,6 +10,7 @@
 #include "compute/launch/kernels.hpp"
 #include "compute/launch/pass_arguments.hpp"
 #include "compute/planes.hpp"
+#include "compute/workers.hpp"
 
 namespace clvideo {
 
@@ -32,8 +33,10 @@ class Launcher {
     bool operator==(const Task&) const = default;
   };
   // Returns the programs that have yet to be built, and does nothing if there are any. The last
-  // task's commands must have ended.
-  std::vector<ProgramKey> prepare(const Task& task);
+  // task's commands must have ended. With `is_hurried`, a worker may be left to pack the arguments,
+  // and enqueue_tables() then throws in this one's place.
+  std::vector<ProgramKey> prepare(Task task, bool is_hurried);
+  bool has_called_worker() const { return packing_ != nullptr; }
   // These two follow each prepare(). The output's planes lie in one memory.
   void enqueue_tables(const cl::CommandQueue& queue, Fence& fence);
   void launch(LaneQueue& queue, std::span<const Binding> input, const Kernel::Memory& output,
@@ -45,6 +48,7 @@ class Launcher {
     PackedLaunch packed;
   };
 
+  void pack();
   Kernel::Arguments arguments_of(const Launch& launch) const;
   void enqueue_words(const cl::CommandQueue& queue, cl::Event* done);
   void enqueue_weighing(const cl::CommandQueue& queue, cl::Event* done);
@@ -62,9 +66,15 @@ class Launcher {
   cl::Buffer scratch_;
   size_t scratch_bytes_ = 0;
   Task task_;
+  // The task's plan as it fits the device, and its programs. The last may be kWeighProgram.
+  std::shared_ptr<const Plan> plan_;
+  std::vector<ProgramKey> programs_;
+  std::vector<Kernel*> kernel_of_program_;
+  std::vector<size_t> program_of_pass_;
   std::vector<Launch> launches_;
   std::optional<Launch> weighing_;
   bool has_fresh_tables_ = false;
+  std::unique_ptr<HeadStart> packing_;  // last, because it uses the rest
 };
 
 }  // namespace clvideo

@@ -95,12 +95,13 @@ class LaunchPacker {
   }
 
   Samples samples_of(const View& view) {
-    Samples samples{.memory = view.surface == Surface::input ? view.plane : kScratchMemory,
+    Samples samples{.memory = kScratchMemory,
                     .form = view.sample_bytes == 4 ? kFloats : kIntegers,
                     .channels = view.channels,
                     .step = view.step,
                     .shift = view.shift,
                     .max = (1 << view.depth) - 1};
+    if (view.surface == Surface::input) samples.memory = places_.memories.at(view.plane);
     if (view.surface == Surface::output) samples.memory = kOutputMemory;
     if (places_.is_image(view)) samples.form = kFirstImage + view.plane;
     std::ranges::copy(view.offsets, std::begin(samples.offsets));

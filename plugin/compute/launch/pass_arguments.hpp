@@ -15,6 +15,8 @@ struct FramePlaces {
   std::vector<PlaneLayout> input;
   std::vector<PlaneLayout> output;
   Texels images{};  // 0 for an input plane that is memory
+  // Each input plane's parameter. Those in one buffer share one, because each takes a driver time.
+  std::array<int, kInputPlanes> memories{0, 1, 2, 3};
 
   bool is_image(const View& view) const {
     return view.surface == Surface::input && images.at(view.plane) != 0;
