@@ -94,12 +94,14 @@ INLINE Plane plane_of(const Work* work, global const struct Samples* samples,
                       global const Window* window) {
   int index = samples->memory;
   Plane plane;
-  plane.memory = index == kScratchMemory  ? work->memories.scratch
-                 : index == kOutputMemory ? work->memories.output
-                 : index == 0             ? work->memories.input0
-                 : index == 1             ? work->memories.input1
-                 : index == 2             ? work->memories.input2
-                                          : work->memories.input3;
+  // Choosing among the fields themselves would keep them in memory on AMD.
+  Memories all = work->memories;
+  plane.memory = index == kScratchMemory  ? all.scratch
+                 : index == kOutputMemory ? all.output
+                 : index == 0             ? all.input0
+                 : index == 1             ? all.input1
+                 : index == 2             ? all.input2
+                                          : all.input3;
   plane.form = samples->form;
   plane.step = samples->step;
   plane.shift = samples->shift;
@@ -115,8 +117,8 @@ INLINE Plane source_of(const Work* work) {
 
 INLINE Plane target_of(const Work* work) {
   Plane plane = plane_of(work, &work->pass->target, &work->job->target);
-  bool is_output = work->pass->target.memory == kOutputMemory;
-  plane.memory = is_output ? work->memories.output : work->memories.scratch;
+  Memories all = work->memories;
+  plane.memory = work->pass->target.memory == kOutputMemory ? all.output : all.scratch;
   return plane;
 }
 

@@ -52,10 +52,13 @@ INLINE void add_ends(const Line* v, bool below, float end_weight, Line* sums) {
       sum += v[i];
     }
   } else {
+    Line above[CELL_ROWS];
     FOR_EACH_ROW(i) {
-      sums[CELL_ROWS - 1 - i] = sum + end_weight * v[CELL_ROWS - 1 - i];
+      above[CELL_ROWS - 1 - i] = sum + end_weight * v[CELL_ROWS - 1 - i];
       sum += v[CELL_ROWS - 1 - i];
     }
+    // If the branches ended on different items, AMD's compiler would keep those in memory.
+    FOR_EACH_ROW(i) sums[i] = above[i];
   }
 }
 
@@ -88,11 +91,15 @@ KERNEL(slide) {
   if (x >= job->right) first = CELLS_HELD;
   Line v[CELL_ROWS];
   FOR_EACH_ROW(i) v[i] = 0.0f;
-  Writer out = writer_of(&work, channel);
 
   // A cell takes one read and a group of outputs two. They share a loop, because each place that
-  // reads adds a third to the time that this takes to build.
+  // reads adds a third to the time that this takes to build. With more lanes, AMD's compiler would
+  // then run out of registers.
+#if LANES > 1
+#pragma unroll
+#else
 #pragma unroll 1
+#endif
   for (int reads = 1; reads <= 2; ++reads) {
     int count = reads == 1 ? groups + whole : groups;
 #pragma unroll 1
@@ -114,6 +121,7 @@ KERNEL(slide) {
       Line middle = parts[(index + whole) * SLIDE_LINES];
 #pragma unroll 2
       for (int cell = index; cell < index + whole; ++cell) middle += cells[cell * SLIDE_LINES];
+      Writer out = writer_of(&work, channel);
       write_means(&out, x, y, sums, middle, 1.0f / (2 * radius + 1 + 2 * end_weight));
     }
 #if GROUP_SIZE > 1
