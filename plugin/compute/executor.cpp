@@ -180,7 +180,7 @@ void Executor::enqueue(const Submission& submission) {
   Lane& lane = *submission.lane;
   LaneQueue& queue = *lane.queue;
   Fence& frame = *submission.frame_fence;
-  // If the next element's work on the frame is in line already, its event and flush serve for both.
+  // If more work for this queue is in line already, its event and flush serve for both.
   const bool stays_open = is_across_bus_ && --queue.frames_in_line > 0 &&
                           device_->info().quirks.failures_spread && !submission.download &&
                           submission.external.empty();

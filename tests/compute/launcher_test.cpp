@@ -37,7 +37,8 @@ class AHurriedLauncher : public testing::Test {
   }
 
  private:
-  DevicePtr device_ = Device::open("auto");
+  // On most GPUs the tables are waited for, and so packed at once.
+  DevicePtr device_ = Device::open("cpu");
   Kernels kernels_{device_, std::make_shared<Counters>(), false};
   Launcher launcher_{device_, kernels_};
 };

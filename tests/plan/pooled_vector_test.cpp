@@ -2,15 +2,19 @@
 
 #include <gmock/gmock.h>
 
+#include <bit>
 #include <thread>
 
 namespace clvideo {
 namespace {
 
 TEST(PooledVectors, ReuseTheBlockOfOneOfLikeSize) {
-  const char* first = PooledVector<char>(2049).data();
+  const auto address_of = [](const PooledVector<char>& items) {
+    return std::bit_cast<uintptr_t>(items.data());
+  };
+  const uintptr_t first = address_of(PooledVector<char>(2049));
   const std::vector<char> would_take_it(4096);
-  EXPECT_EQ(static_cast<const void*>(PooledVector<char>(4096).data()), first);
+  EXPECT_EQ(address_of(PooledVector<char>(4096)), first);
 }
 
 // The sanitizers would see a block that is too small, or one that an ended thread has kept.

@@ -20,8 +20,8 @@ std::vector<PlaneShape> shapes_of(std::span<const PlaneLayout> planes) {
 
 std::vector<ProgramKey> Launcher::prepare(Task task, bool is_hurried) {
   packing_.reset();
-  if (task == task_) return {};
-  task_ = {};
+  if (is_packed_ && task == task_) return {};
+  is_packed_ = false;
   const DeviceInfo& device = device_->info();
   std::optional<Plan> refitted = with_axes_apart(*task.plan, widest_span_on(device));
   plan_ = refitted ? std::make_shared<Plan>(*std::move(refitted)) : task.plan;
@@ -75,7 +75,7 @@ void Launcher::pack() {
     return std::span<const uint32_t>(arguments_);
   });
   reserve_tables();
-  has_fresh_tables_ = true;
+  has_fresh_tables_ = is_packed_ = true;
 }
 
 // Kernels take their addresses from the tables. A GPU's driver may run them though the tables never

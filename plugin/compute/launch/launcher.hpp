@@ -73,6 +73,7 @@ class Launcher {
   std::vector<size_t> program_of_pass_;
   std::vector<Launch> launches_;
   std::optional<Launch> weighing_;
+  bool is_packed_ = false;
   bool has_fresh_tables_ = false;
   std::unique_ptr<HeadStart> packing_;  // last, because it uses the rest
 };

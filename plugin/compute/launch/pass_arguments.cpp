@@ -305,7 +305,7 @@ class LaunchPacker {
   template <typename Arguments, typename Jobs>
   void pack_plain(const Arguments& arguments, const Jobs& jobs) {
     append(arguments);
-    for (const Job& job : jobs) add_job(job, tiling_.patches_of(job.area), {});
+    for (const Job& job : jobs) add_job(job, tiling_.patches_of(job.area), {.cover = {}});
   }
 
   void add_job(const Job& job, Tiling::Tiles tiles, const decltype(JobArguments::own)& own) {
