@@ -21,13 +21,12 @@ INLINE Run source_run(const Plane* from, Pass pass, int x, int y, int c, Ints wa
 }
 
 // `showing` is what the regions leave uncovered. With no regions, this is a copy.
-INLINE void fade(const Work* work, int x, int y, Run showing, Ints wanted WITH_IMAGES) {
-  Pass pass = work->pass;
-  Plane from = source_of(work), to = target_of(work);
+INLINE void fade(const Plane* from, const Plane* to, Pass pass, int x, int y, Run showing,
+                 Ints wanted WITH_IMAGES) {
   FOR_EACH_TURN(pass, c) {
-    Run v = source_run(&from, pass, x, y, c, wanted AND_IMAGES);
+    Run v = source_run(from, pass, x, y, c, wanted AND_IMAGES);
     if (pass->faded_channels >> c & 1) v *= showing;
-    write_run(&to, x, y, pass->target.offsets[c], v, 0.5f, wanted);
+    write_run(to, x, y, pass->target.offsets[c], v, 0.5f, wanted);
   }
 }
 

@@ -35,9 +35,8 @@ INLINE void add_cover(const Plane* from, Pass pass, int first, int x, int y, Run
 
 // Goes down through the jobs that meet this one, and returns how much of what lies below them still
 // shows. Those of a fade lay nothing down, and own nothing.
-INLINE Run go_down(const Work* work, int first, int x, int y, Ints* owned, Run* sums WITH_IMAGES) {
-  bool lays = work->pass->covering == kLays;
-  Plane from = source_of(work);
+INLINE Run go_down(const Work* work, bool lays, Plane from, int first, int x, int y, Ints* owned,
+                   Run* sums WITH_IMAGES) {
   int own = work->job->own.cover.index;
   Ints columns = COLUMNS_FROM(x);
   Run showing = 1.0f;
@@ -60,10 +59,8 @@ INLINE Run go_down(const Work* work, int first, int x, int y, Ints* owned, Run* 
   return showing;
 }
 
-INLINE void lay(const Work* work, int first, int x, int y, Run showing, Ints owned,
+INLINE void lay(Plane to, Pass pass, int first, int x, int y, Run showing, Ints owned,
                 Run* sums WITH_IMAGES) {
-  Pass pass = work->pass;
-  Plane to = target_of(work);
   to.form = to.form == kFloats ? kFloats : kIntegers;
   owned = owned && showing < 1.0f;
   if (!ANY(owned)) return;
@@ -79,25 +76,33 @@ INLINE void lay(const Work* work, int first, int x, int y, Run showing, Ints own
 #endif
 }
 
-KERNEL(composite) {
-  BEGIN(work);
-  Patch patch = patch_of(&work);
-  if (work.pass->covering == kRecombines) {
-    recombine(&work, patch AND_IMAGES);
-    return;
-  }
-  bool fades = work.pass->covering == kFades;
+INLINE void cover(const Work* work, Patch patch, bool fades WITH_IMAGES) {
+  Plane from = source_of(work), to = target_of(work);
 #pragma unroll 1
-  for (int first = 0; first < (fades ? 1 : work.pass->target.channels); first += AT_ONCE) {
+  for (int first = 0; first < (fades ? 1 : work->pass->target.channels); first += AT_ONCE) {
     FOR_EACH_RUN(patch, x, y) {
       Ints owned = COLUMNS_FROM(x) < patch.right;
       Run sums[4] = {0.0f, 0.0f, 0.0f, 0.0f};
-      Run showing = go_down(&work, first, x, y, &owned, sums AND_IMAGES);
+      Run showing = go_down(work, !fades, from, first, x, y, &owned, sums AND_IMAGES);
       if (fades) {
-        fade(&work, x, y, showing, owned AND_IMAGES);
+        fade(&from, &to, work->pass, x, y, showing, owned AND_IMAGES);
       } else {
-        lay(&work, first, x, y, showing, owned, sums AND_IMAGES);
+        lay(to, work->pass, first, x, y, showing, owned, sums AND_IMAGES);
       }
     }
+  }
+}
+
+KERNEL(composite) {
+  BEGIN(work);
+  int covering = work.pass->covering;
+  Patch patch = patch_of(&work);
+  if (covering == kRecombines) {
+    recombine(&work, patch AND_IMAGES);
+  } else if (RUN > 1 && covering == kFades) {
+    // A CPU fades a tenth faster in a loop of its own.
+    cover(&work, patch, true AND_IMAGES);
+  } else {
+    cover(&work, patch, covering == kFades AND_IMAGES);
   }
 }

@@ -94,8 +94,8 @@ KERNEL(slide) {
 
   // A cell takes one read and a group of outputs two. They share a loop, because each place that
   // reads adds a third to the time that this takes to build. With more lanes, AMD's compiler would
-  // then run out of registers.
-#if LANES > 1
+  // then run out of registers, and a CPU would be a tenth slower.
+#if LANES > 1 || GROUP_SIZE == 1
 #pragma unroll
 #else
 #pragma unroll 1
