@@ -54,6 +54,7 @@ struct CompositeArguments {
   struct PassArguments pass;
   float cell_width, cell_height, cell_top, feather;
   int columns, rows, first_row, row_step;  // of the pixels that a sample serves
+  struct Window weights;                   // of a fade
 };
 
 // Pixel i lies at cell x + i * step_x.

@@ -28,6 +28,12 @@ INLINE void fade(const Plane* from, const Plane* to, Pass pass, int x, int y, Ru
     if (pass->faded_channels >> c & 1) v *= showing;
     write_run(to, x, y, pass->target.offsets[c], v, 0.5f, wanted);
   }
+  if (pass->faded_channels == 0) return;
+  Plane weights = *to;
+  weights.form = kFloats;
+  weights.step = 1;
+  set_window(&weights, &((Covering)pass)->weights);
+  write_run(&weights, x, y, 0, showing, 0.0f, wanted);
 }
 
 INLINE void recombine(const Work* work, Patch patch WITH_IMAGES) {

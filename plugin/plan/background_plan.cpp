@@ -30,12 +30,8 @@ class BandOfLayer {
       read_ = layer.stages[stage].sources(read_);
     weights_ = weighted_ = layer.source;
     std::tie(weights_.view, weights_.window) = builder.allocate_planar(read_, 1);
-    fade({}, {.gain = {}, .bias = {1}}, weights_, weights_);
     std::tie(weighted_.view, weighted_.window) = builder.allocate_for(read_, layer.source.view);
-    // The blur weights colour by alpha, so alpha alone is faded.
-    const int alpha = background.premultiply ? layer.source.channel_of(kAlpha) : kNoChannel;
-    fade({layer.source.view}, {}, weighted_,
-         alpha >= 0 ? weighted_.only(std::array{alpha}) : weighted_);
+    weigh();
   }
 
   void blur_and_recombine(std::span<const Layer> inputs) const {
@@ -60,26 +56,31 @@ class BandOfLayer {
   }
 
  private:
-  // Fills `target` from the sources, with the channels of `faded` at 0 where regions are kept.
-  void fade(const std::vector<View>& sources, const Levels& levels, const Layer& target,
-            const Layer& faded) const {
-    CoverJobs jobs{{{read_, layer_.source.window, target.window}}};
+  // Fills the weights and the weighted samples, with 0 where regions are kept.
+  void weigh() const {
+    const Layer& source = layer_.source;
+    CoverJobs jobs{{{read_, source.window, weighted_.window}}};
     for (const Region& region : background_.kept) {
-      const Rect area = target.covering(region.bounds).within(read_);
-      if (!area.empty())
-        jobs.push_back(cover_job(region, {area, layer_.source.window, target.window}));
+      const Rect area = weighted_.covering(region.bounds).within(read_);
+      if (!area.empty()) jobs.push_back(cover_job(region, {area, source.window, weighted_.window}));
     }
     const size_t at_once = std::min(jobs.size(), Fade::kMaxJobs);
-    Fade first{{.levels = levels,
-                .feather = background_.feather,
+    Fade first{{.feather = background_.feather,
                 .jobs = {jobs.begin(), jobs.begin() + static_cast<ptrdiff_t>(at_once)}}};
     first.jobs[0].overlaps = (uint64_t{1} << at_once) - 2;  // all but itself
-    if (faded.view.channels != target.view.channels)
-      first.channels = 1U << target.channel_of(kAlpha);
-    describe_samples(first, target);
-    builder_.add({sources, target.view, std::move(first)});
-    add_composites(builder_, {}, {.levels = {.gain = {}}, .feather = background_.feather}, faded,
-                   std::span(jobs).subspan(at_once));
+    first.weights = weights_.window;
+    // The blur weights colour by alpha, so alpha alone is faded.
+    const int alpha = background_.premultiply ? source.channel_of(kAlpha) : kNoChannel;
+    if (alpha >= 0) first.channels = 1U << alpha;
+    describe_samples(first, weighted_);
+    builder_.add({{source.view}, weighted_.view, std::move(first)});
+
+    const std::span rest = std::span(jobs).subspan(at_once);
+    const Composite black{.levels = {.gain = {}}, .feather = background_.feather};
+    add_composites(builder_, {}, black, alpha >= 0 ? weighted_.only(std::array{alpha}) : weighted_,
+                   rest);
+    for (Composite::Job& job : rest) job.target = weights_.window;
+    add_composites(builder_, {}, black, weights_, rest);
   }
 
   PlanBuilder& builder_;

@@ -48,6 +48,10 @@ void check_bounds(const Plan& plan, std::span<const PlaneShape> input,
         invariant(fits(pass.target, job.target, area_written(operation, job)),
                   "a job writes inside its target");
       }
+      if constexpr (requires { operation.weights; }) {
+        invariant(fits({}, operation.weights, operation.jobs[0].area),
+                  "a fade's weights lie inside the scratch");
+      }
     };
     std::visit(check_jobs, pass.operation);
   }

@@ -176,13 +176,14 @@ struct Composite {
   PooledVector<Job> jobs;
 };
 
-// Copies the source, or with none the levels' bias, over the first job's area, and fades it to 0
-// where the other jobs cover it.
+// Copies the source to scratch over the first job's area, and fades it to 0 where the other jobs
+// cover it.
 struct Fade : Composite {
   static constexpr const char* kName = "fade";
   static constexpr size_t kMaxJobs = 16;  // every sample looks at each
 
   unsigned channels = 0xf;  // a bit for each that fades
+  Window weights{};         // of more scratch, which gets the share that is left of each sample
 };
 
 // Mixes the sharp input with the blur of its covered part alone. Its sources are the input, that

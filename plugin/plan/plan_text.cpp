@@ -115,7 +115,7 @@ void print_fields(std::ostream& out, const Composite& composite, const Pass& pas
 
 void print_fields(std::ostream& out, const Fade& fade, const Pass& pass) {
   print_fields(out, static_cast<const Composite&>(fade), pass);
-  out << " channels 0x" << std::hex << fade.channels << std::dec;
+  out << " channels 0x" << std::hex << fade.channels << std::dec << " weights " << fade.weights;
 }
 
 void print_fields(std::ostream& out, const Recombine& recombine, const Pass& pass) {

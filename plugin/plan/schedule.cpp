@@ -64,6 +64,8 @@ struct Footprint {
   explicit Footprint(const Pass& pass) : written{&pass.target} {
     const auto add_jobs = [&](const auto& operation) {
       for (const auto& job : operation.jobs) written.add(job.target, area_written(operation, job));
+      if constexpr (requires { operation.weights; })
+        written.add(operation.weights, operation.jobs[0].area);
       for (size_t i = 0; i < pass.sources.size(); ++i) {
         // Nothing writes the input.
         if (pass.sources[i].surface == Surface::input) continue;

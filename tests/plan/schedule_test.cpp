@@ -38,6 +38,14 @@ TEST(Schedule, KeepsReadersAndWritersOfScratchInOrder) {
   EXPECT_EQ(groups_of({fill(0), fill(128), fill(256)}, {0, 1, 0}), (Groups{{0, 2}, {1}}));
 }
 
+TEST(Schedule, KeepsReadersOfAFadesWeightsAfterIt) {
+  Fade fade;
+  fade.jobs.emplace_back(Composite::Job{{.area = kArea, .target = scratch_at(128)}});
+  fade.weights = scratch_at(0);
+  const Pass reader = copy(kScratch, kOutput, {kArea, scratch_at(0)});
+  EXPECT_EQ(groups_of({{{kInput}, kScratch, fade}, reader}), (Groups{{0}, {1}}));
+}
+
 TEST(Schedule, JoinsWritersOfTheOutputOnlyWhereTheyAreApart) {
   const Groups together{{0, 1}};
   const Groups in_turn{{0}, {1}};

@@ -263,12 +263,12 @@ class LaunchPacker {
   void pack(const Fade& fade) {
     arguments_.faded_channels = static_cast<int>(fade.channels);
     arguments_.covering = kFades;
-    pack_covers(fade, 1);
+    pack_covers(fade, 1, fade.weights);
   }
 
   void pack(const Composite& composite) { pack_covers(composite, composite.jobs.size()); }
 
-  void pack_covers(const Composite& composite, size_t jobs_with_tiles) {
+  void pack_covers(const Composite& composite, size_t jobs_with_tiles, const Window& weights = {}) {
     invariant(composite.jobs.size() <= Composite::kMaxJobs, "each job of a composite has a bit");
     set_levels(composite.levels, composite.unpremultiply);
     append(CompositeArguments{
@@ -280,7 +280,8 @@ class LaunchPacker {
         .columns = composite.pixels.width,
         .rows = composite.pixels.height,
         .first_row = composite.first_row,
-        .row_step = static_cast<int>(composite.cell.height) / composite.pixels.height});
+        .row_step = static_cast<int>(composite.cell.height) / composite.pixels.height,
+        .weights = weights});
     int index = 0;
     for (const Composite::Job& job : composite.jobs) {
       const bool has_tiles = std::cmp_less(index, jobs_with_tiles);
