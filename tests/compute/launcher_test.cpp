@@ -16,12 +16,12 @@ Plan staircase(int rows) {
 
 class AHurriedLauncher : public testing::Test {
  protected:
-  void prepare(const Plan& plan) {
+  void prepare(const Plan& plan, int times = 1) {
     const std::array shapes{PlaneShape{kSide, kSide}};
     const Launcher::Task task{
         std::make_shared<Plan>(plan), {.output = {{shapes[0], 0, kSide}}}, {shapes, shapes, {}}};
     kernels_.build(programs_for(plan, task.types, device_->info()));
-    EXPECT_THAT(launcher_.prepare(task, true), testing::IsEmpty());
+    for (int i = 0; i < times; ++i) EXPECT_THAT(launcher_.prepare(task, true), testing::IsEmpty());
   }
 
   std::vector<uint8_t> run() {
@@ -56,6 +56,11 @@ TEST_F(AHurriedLauncher, RunsEachPlanWhoeverPacksIt) {
 
 TEST_F(AHurriedLauncher, LeavesPackingAndItsFailureForLater) {
   prepare(staircase(kSide + 1));
+  EXPECT_THROW(run(), std::logic_error);
+}
+
+TEST_F(AHurriedLauncher, DoesNotTakeATaskThatItDroppedForPacked) {
+  prepare(staircase(kSide + 1), 2);
   EXPECT_THROW(run(), std::logic_error);
 }
 
