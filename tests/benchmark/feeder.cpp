@@ -224,6 +224,13 @@ uint64_t Feeder::sum_of_stats(const char* field) const {
   return sum;
 }
 
+// A bin lists its children from last to first.
+std::string Feeder::memory_path() const {
+  g_autoptr(GstStructure) stats = nullptr;
+  g_object_get(ours_.back(), "stats", &stats, nullptr);
+  return gst_structure_get_string(stats, "memory-path");
+}
+
 void Feeder::fail() const {
   const MiniObjectPtr<GstMessage> message(
       gst_bus_pop_filtered(GST_ELEMENT_BUS(pipeline_.get()), GST_MESSAGE_ERROR));

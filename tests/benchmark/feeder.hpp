@@ -33,6 +33,7 @@ class Feeder {
 
   void set_on_our_elements(const char* property, gboolean value) const;
   uint64_t sum_of_stats(const char* field) const;
+  std::string memory_path() const;
   // Spent on making pictures and masks, which is the source's work.
   Clock::duration time_filling() const { return time_filling_; }
 

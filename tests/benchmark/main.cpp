@@ -75,6 +75,7 @@ void run_child(const Options& options) {
     if (what.cold) disable_caches();
     const Figures figures = who.pipeline.empty() ? measure_copy_limit(what, options.seconds / 2)
                                                  : measure(what, who, options.seconds);
+    std::cout << figures.memory_path << '\n';
     for (const auto& [key, value] : figures) std::cout << key << ' ' << value << std::endl;
     // Decoders are still running.
     if (what.is_decoded()) _exit(0);
@@ -92,6 +93,7 @@ Figures figures_from_child(const std::string& name, double seconds) {
                &complaint, &status, nullptr);
   Figures figures;
   std::istringstream lines(output != nullptr ? output : "");
+  std::getline(lines, figures.memory_path);
   for (std::string key; lines >> key;) lines >> figures[key];
   if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) {
     std::cerr << name << " did not end, and was stopped.\n";

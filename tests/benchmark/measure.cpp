@@ -133,6 +133,7 @@ Figures measure(const Case& what, const Contender& who, double seconds) {
   if (const double used = device_megabytes_in_use() - device_before; used > 0)
     figures["device_mb"] = used;
   if (ours) {
+    figures.memory_path = first.memory_path();
     figures["builds"] = static_cast<double>(first.sum_of_stats("programs-built") - built);
     figures["kernel_us"] = median_kernel_microseconds(first, seconds / 8);
   }

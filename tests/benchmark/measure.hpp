@@ -8,7 +8,11 @@
 namespace clvideo::bench {
 
 // By name: see the columns in report.cpp.
-using Figures = std::map<std::string, double>;
+struct Figures : std::map<std::string, double> {
+  using map::map;
+
+  std::string memory_path;  // of clvideo's first element, once it has run at full rate
+};
 
 // Memory is the whole process's, so each call wants a process of its own.
 Figures measure(const Case& what, const Contender& who, double seconds);

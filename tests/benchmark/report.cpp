@@ -37,15 +37,16 @@ bool is_ours(const Result& result) {
 }  // namespace
 
 void print_table_head(std::ostream& out) {
-  out << "| case | run |";
+  out << "| case | run | path |";
   for (const auto& [key, title] : kColumns) out << ' ' << title << " |";
-  out << "\n|---|---|";
+  out << "\n|---|---|---|";
   for (size_t i = 0; i < kColumns.size(); ++i) out << "--:|";
   out << std::endl;
 }
 
 void print_row(std::ostream& out, const Result& result) {
-  out << "| " << result.case_name << " | " << result.contender << " |";
+  out << "| " << result.case_name << " | " << result.contender << " | "
+      << result.figures.memory_path << " |";
   for (const auto& [key, title] : kColumns) {
     out << ' ' << (result.figures.contains(key) ? rounded(result.figures.at(key)) + " |" : "|");
   }
@@ -58,6 +59,8 @@ void write_json(std::ostream& out, const std::string& device, std::span<const Re
     out << (&result == results.data() ? "\n" : ",\n")
         << "  {\"case\": " << std::quoted(result.case_name)
         << ", \"run\": " << std::quoted(result.contender);
+    if (!result.figures.memory_path.empty())
+      out << ", \"path\": " << std::quoted(result.figures.memory_path);
     for (const auto& [key, value] : result.figures)
       out << ", " << std::quoted(key) << ": " << value;
     out << '}';
