@@ -20,7 +20,7 @@ INLINE Run source_run(const Plane* from, Pass pass, int x, int y, int c, Ints wa
   return pass->gain[c] * read_run(from, x, y, pass->source.offsets[c], wanted AND_IMAGES);
 }
 
-// `showing` is what the regions leave uncovered. With no regions, this is a copy.
+// `showing` is what the regions leave uncovered.
 INLINE void fade(const Plane* from, const Plane* to, Pass pass, int x, int y, Run showing,
                  Ints wanted WITH_IMAGES) {
   FOR_EACH_TURN(pass, c) {
@@ -28,6 +28,7 @@ INLINE void fade(const Plane* from, const Plane* to, Pass pass, int x, int y, Ru
     if (pass->faded_channels >> c & 1) v *= showing;
     write_run(to, x, y, pass->target.offsets[c], v, 0.5f, wanted);
   }
+  // Copy and Fill run here too, and their arguments end before the weights.
   if (pass->faded_channels == 0) return;
   Plane weights = *to;
   weights.form = kFloats;
