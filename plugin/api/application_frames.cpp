@@ -29,6 +29,7 @@ struct ApplicationFrame {
     const HostMapping newest(*store, HostAccess::read);
     if (request.mode == GST_CLVIDEO_FRAME_SHARED) return;
     std::vector<PlaneCopy> copies;
+    copies.reserve(request.layout.planes.size());
     for (const PlaneLayout& plane : request.layout.planes)
       copies.push_back({newest.data(), plane, request.pixels, plane});
     copy_planes(copies);

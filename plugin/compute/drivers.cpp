@@ -49,6 +49,7 @@ std::optional<PciAddress> pci_address_of(const cl::Device& device) {
 std::string board_of(const cl::Device& device) {
   if (!has_extension(device, "cl_amd_device_attribute_query")) return "";
   // The driver gives a whole array, with the name at its start.
+  // NOLINTNEXTLINE(readability-redundant-string-cstr)
   return std::string(trimmed(device.getInfo<CL_DEVICE_BOARD_NAME_AMD>().c_str()));
 }
 

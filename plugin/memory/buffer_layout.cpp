@@ -110,6 +110,7 @@ std::vector<PlanePlace> locate_planes(GstBuffer* buffer, const GstVideoInfo& inf
                                       std::span<const PlaneShape> shapes) {
   check_length(buffer, info);
   std::vector<PlanePlace> places;
+  places.reserve(shapes.size());
   for (size_t plane = 0; plane < shapes.size(); ++plane)
     places.push_back(place_of(buffer, layout_in(buffer, info, shapes[plane], plane)));
   return places;

@@ -31,7 +31,7 @@ struct Grid {
   double centre(int sample) const { return first_edge() + site + pitch() * sample; }
   // The samples that hold any of these luma pixels. A field may have none.
   Range covering(Range luma) const;
-  auto operator<=>(const Grid&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
+  auto operator<=>(const Grid&) const = default;
 };
 
 struct Layer {

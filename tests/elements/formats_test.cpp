@@ -15,6 +15,7 @@ std::vector<std::string> formats_of(const char* element, bool on_device) {
       gst_element_get_pad_template(made.get(), on_device ? "src" : "sink")));
   const GValue* list = gst_structure_get_value(gst_caps_get_structure(caps.get(), 0), "format");
   std::vector<std::string> names;
+  names.reserve(gst_value_list_get_size(list));
   for (guint i = 0; i < gst_value_list_get_size(list); ++i)
     names.emplace_back(g_value_get_string(gst_value_list_get_value(list, i)));
   return names;

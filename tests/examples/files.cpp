@@ -70,6 +70,7 @@ void run_commands(const std::string& commands) {
   for (const char* program : {"to_numpy.py", "blur_by_model.py"})
     script << program << "() { " PYTHON " -B " ROOT "/docs/examples/" << program << " \"$@\"; }\n";
   script << commands << std::flush;
+  // NOLINTNEXTLINE(bugprone-command-processor): the recipes are shell commands
   ASSERT_EQ(std::system("timeout 100 bash block.sh >printed.txt"), 0) << commands;
 }
 

@@ -79,7 +79,7 @@ void CheckedStream::on_input(GstPad* pad, GstPadProbeInfo* probe) {
     probe->data = buffer = gst_buffer_make_writable(buffer);
     try {
       Image::noise(Image(*info).caps(), ++painted_).write_to(buffer);
-    } catch (const std::runtime_error&) {
+    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch)
       // The element has posted why, and the frame is checked as it is.
     }
   }

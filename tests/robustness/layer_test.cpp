@@ -80,7 +80,7 @@ TEST(SvmPolice, CatchesFinishInPlaceOfAMap) {
   expect_conviction("host touched SVM", [](SvmProgram& program) {
     program.run_kernel();
     program.own.queue.finish();
-    std::cout << program.first_byte();
+    std::cout << int{program.first_byte()};
   });
 }
 

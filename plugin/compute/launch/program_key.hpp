@@ -23,7 +23,7 @@ struct ProgramKey {
   bool has_curves = false;
   Texels texels{};
 
-  auto operator<=>(const ProgramKey&) const = default;  // NOLINT(modernize-use-nullptr)
+  auto operator<=>(const ProgramKey&) const = default;
 };
 
 // Makes the tables of `SampledBlocks`.

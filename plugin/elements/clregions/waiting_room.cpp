@@ -211,6 +211,7 @@ bool WaitingRoom::seek(GstPad* main, GstEvent* event) {
   // Until all have followed, what a side branch sends may be from the old position.
   ++seeks_;
   std::vector<std::pair<ObjectPtr<GstPad>, uint64_t>> flushes;
+  flushes.reserve(sides_.size());
   for (const auto& [pad, side] : sides_)
     flushes.emplace_back(ObjectPtr<GstPad>(GST_PAD(gst_object_ref(pad))), side->flushes);
   lock.unlock();
