@@ -64,8 +64,10 @@ endforeach
 
 # Neither rusticl nor Oclgrind has SVM. A pose decides which shape of kernel runs.
 kernels = '*Kernels.*/image:*Kernels.*/buffer'
+# These take buffers on rusticl, where images make them four times as slow.
+many_sizes = '*Scale.Seeded*/@0@:*Scale.Extreme*/@0@'
 foreach run : [
-  ['rusticl', '', kernels + ':*Scale.*/image:*Blur.*/buffer:*Regions.*/buffer-*Flat*:*LinearLight*:*Transparent*:*WholeRange*:*Kernels.Scale/image:*Kernels.Background/image'],
+  ['rusticl', '', kernels + ':*Scale.*/image:*Blur.*/buffer:*Regions.*/buffer:' + many_sizes.format('buffer') + '-*Flat*:*LinearLight*:*Transparent*:*WholeRange*:*Kernels.Scale/image:*Kernels.Background/image:' + many_sizes.format('image')],
   ['pocl', 'discrete', '*Kernels.*/buffer:*Scale.Seeded*/buffer'],
   ['oclgrind', '', kernels],
   ['oclgrind', 'cpu', kernels],

@@ -6,7 +6,8 @@ runtime=$1
 shift
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-export OCL_ICD_VENDORS=$scratch RUSTICL_ENABLE=llvmpipe
+# llvmpipe spends longer compiling for these small frames than filtering them.
+export OCL_ICD_VENDORS=$scratch RUSTICL_ENABLE=llvmpipe GALLIVM_PERF=nopt
 unset GST_CLVIDEO_DEVICE
 
 if [[ $runtime == oclgrind ]]; then
