@@ -18,6 +18,8 @@ constexpr auto kLoadPeriod = 4ms;
 // Three to five frames, with a fence for the upload and one for each element. They fill the bus,
 // and more only slow it.
 constexpr size_t kMostWatched = 10;
+// A crowd's frames have fewer fences, but each is one batch: its last element flushes for all.
+constexpr size_t kMostBatchesInCrowd = 4;
 // What two chained elements can have waiting.
 constexpr size_t kCrowd = 12;
 // A device that ends nothing for so long is not working on small frames.
@@ -141,6 +143,7 @@ void SubmissionLine::stay(std::unique_lock<std::mutex>& lock) noexcept {
     if (next.work) {
       let_device_catch_up();
       is_staying_ = next.keeps_server_awake || Clock::now() < until;
+      watched_.begin_batch();
       const size_t watched_before = watched_.size();
       run_timed(std::move(next.work));
       is_staying_ = false;
@@ -155,12 +158,16 @@ void SubmissionLine::stay(std::unique_lock<std::mutex>& lock) noexcept {
   }
 }
 
+bool SubmissionLine::is_device_behind() const {
+  return is_crowded_ ? watched_.batches() >= kMostBatchesInCrowd : watched_.size() >= kMostWatched;
+}
+
 void SubmissionLine::let_device_catch_up() noexcept {
   spin_while(kLongestHold, [&] {
-    if (watched_.size() >= kMostWatched) watched_.poll();
-    return watched_.size() >= kMostWatched;
+    if (is_device_behind()) watched_.poll();
+    return is_device_behind();
   });
-  if (watched_.size() >= kMostWatched) watched_.let_all_go();
+  if (is_device_behind()) watched_.let_all_go();
 }
 
 }  // namespace clvideo

@@ -51,6 +51,7 @@ class SubmissionLine {
   void run_timed(Work work) noexcept;
   void serve(const std::stop_token& stop);
   void stay(std::unique_lock<std::mutex>& lock) noexcept;
+  bool is_device_behind() const;
   void let_device_catch_up() noexcept;
 
   std::mutex mutex_;

@@ -22,17 +22,27 @@ class Watched {
 // Polls at a cost that does not grow with the number watched. Not thread-safe.
 class WatchList {
  public:
-  void add(Watched& commands) { watched_.push_back(&commands); }
+  // What is added until the next call is one batch.
+  void begin_batch() { ++batch_; }
+  void add(Watched& commands) { watched_.push_back({&commands, batch_}); }
   size_t size() const { return watched_.size(); }
+  // Those of which anything is still watched.
+  size_t batches() const;
   // Commands mostly end in order, so it asks the oldest. It asks the others in turn too, so that a
   // slow frame hides nobody's end.
   void poll() noexcept;
   void let_all_go() noexcept;
 
  private:
+  struct Entry {
+    Watched* commands;
+    size_t batch;
+  };
+
   void let_go_of_ended(size_t from) noexcept;
 
-  std::deque<Watched*> watched_;
+  std::deque<Entry> watched_;
+  size_t batch_ = 0;
   size_t turn_ = 0;
 };
 

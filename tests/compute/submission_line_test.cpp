@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <span>
 #include <thread>
 
 #include "compute/posed_commands.hpp"
@@ -125,6 +126,29 @@ TEST(SubmissionLine, HoldsWorkBackForTheDeviceButNotForEver) {
     }
   });
   EXPECT_GT(stuck.front().polls, 0);
+}
+
+TEST(SubmissionLine, KeepsFourFramesOfACrowdInFlightHoweverManyFencesEachHas) {
+  constexpr size_t frames = 20;
+  for (const size_t fences : {1, 2, 5}) {
+    std::vector<PosedCommands> stuck(frames * fences);
+    size_t most_in_flight = 0;
+    SubmissionLine line;
+    run_as_backlog(line, [&] {
+      for (size_t frame = 0; frame < frames; ++frame) {
+        const auto submit = [&, frame] {
+          const auto so_far = std::span(stuck).first((frame + 1) * fences);
+          for (PosedCommands& fence : so_far.last(fences)) line.watch(fence);
+          const size_t pending = std::ranges::count_if(
+              so_far, [](const PosedCommands& fence) { return fence.times_let_go == 0; });
+          most_in_flight = std::max(most_in_flight, pending / fences);
+        };
+        line.start(submit, true);
+      }
+      for (int i = 0; i < 20; ++i) line.start([] {}, false);
+    });
+    EXPECT_EQ(most_in_flight, 4) << fences;
+  }
 }
 
 bool server_takes_one_of(int pieces, std::chrono::microseconds each) {

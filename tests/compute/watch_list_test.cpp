@@ -35,5 +35,22 @@ TEST(WatchList, SeesAnEndBehindSlowFramesWithTwoPollsATurn) {
   EXPECT_LE(polls, 2 * 100 + 1);
 }
 
+TEST(WatchList, CountsABatchUntilAllOfItHasEnded) {
+  std::vector<PosedCommands> fences(3);
+  WatchList list;
+  list.add(fences[0]);
+  list.add(fences[1]);
+  list.begin_batch();
+  list.begin_batch();
+  list.add(fences[2]);
+  EXPECT_EQ(list.batches(), 2);
+  const std::vector<size_t> left{2, 1, 0};
+  for (size_t i = 0; i < fences.size(); ++i) {
+    fences[i].has_ended = true;
+    list.poll();
+    EXPECT_EQ(list.batches(), left[i]) << i;
+  }
+}
+
 }  // namespace
 }  // namespace clvideo
