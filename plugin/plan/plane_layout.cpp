@@ -1,6 +1,14 @@
 #include "plan/plane_layout.hpp"
 
+#include <algorithm>
+
 namespace clvideo {
+
+std::vector<PlaneShape> shapes_of(std::span<const PlaneLayout> planes) {
+  std::vector<PlaneShape> shapes(planes.size());
+  std::ranges::transform(planes, shapes.begin(), &PlaneLayout::shape);
+  return shapes;
+}
 
 FrameLayout FrameLayout::compact(std::span<const PlaneShape> shapes) {
   FrameLayout layout;

@@ -19,6 +19,8 @@ struct PlaneLayout {
   bool operator==(const PlaneLayout&) const = default;
 };
 
+std::vector<PlaneShape> shapes_of(std::span<const PlaneLayout> planes);
+
 struct FrameLayout {
   std::vector<PlaneLayout> planes;
   size_t size = 0;

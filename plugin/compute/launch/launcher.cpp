@@ -10,12 +10,6 @@ namespace {
 // Fewer are packed in less time than it takes to wake one.
 constexpr size_t kJobsWorthAWorker = 32;
 
-std::vector<PlaneShape> shapes_of(std::span<const PlaneLayout> planes) {
-  std::vector<PlaneShape> shapes(planes.size());
-  std::ranges::transform(planes, shapes.begin(), &PlaneLayout::shape);
-  return shapes;
-}
-
 }  // namespace
 
 std::vector<ProgramKey> Launcher::prepare(Task task, bool is_hurried) {

@@ -32,8 +32,7 @@ PinnedMemory::~PinnedMemory() {
 MirroredBacking::MirroredBacking(DevicePtr device, const FrameLayout& layout,
                                  const std::byte* pixels)
     : device_(std::move(device)), size_(layout.size), host_current_(false), device_current_(true) {
-  std::vector<PlaneShape> shapes(layout.planes.size());
-  std::ranges::transform(layout.planes, shapes.begin(), &PlaneLayout::shape);
+  const std::vector<PlaneShape> shapes = shapes_of(layout.planes);
   if (obstacle_to_images(*device_, shapes) || !kernels_can_write_images(*device_, shapes)) {
     buffer_ = cl::Buffer(device_->context(), CL_MEM_READ_WRITE, size_);
   } else {
