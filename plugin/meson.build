@@ -63,6 +63,7 @@ library_sources = [kernel_sources] + files(
   'compute/stores/host_ranges.cpp',
   'compute/stores/mirrored_backings.cpp',
   'compute/stores/ordering.cpp',
+  'compute/stores/pinned_memory.cpp',
   'compute/stores/shared_backings.cpp',
   'compute/stores/store.cpp',
   'compute/stores/stores.cpp',

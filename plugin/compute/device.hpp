@@ -15,6 +15,7 @@
 #include "compute/launch/program_key.hpp"
 #include "compute/opencl.hpp"
 #include "compute/stores/host_ranges.hpp"
+#include "compute/stores/pinned_memory.hpp"
 #include "compute/submission_line.hpp"
 
 namespace clvideo {
@@ -40,6 +41,7 @@ class Device {
   const cl::CommandQueue& service_queue() const { return service_queue_; }
   SubmissionLine& submissions() { return submissions_; }
   HostRanges& host_ranges() { return host_ranges_; }
+  ExchangeableBlock::Exchange& block_exchange() { return block_exchange_; }
   const HostUsm& host_usm() const { return host_usm_; }
   const ExternalMemory& external_memory() const { return external_memory_; }
 
@@ -79,6 +81,7 @@ class Device {
   std::vector<cl::ImageFormat> writable_formats_;
   SubmissionLine submissions_;
   HostRanges host_ranges_;
+  ExchangeableBlock::Exchange block_exchange_;
   std::mutex builds_mutex_;
   std::map<ProgramKey, Build> builds_;
   std::mutex blank_mutex_;

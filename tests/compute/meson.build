@@ -6,6 +6,7 @@ test(
     'host_copy_test.cpp',
     'kernel_choice_test.cpp',
     'launcher_test.cpp',
+    'pinned_memory_test.cpp',
     'submission_line_test.cpp',
     'table_packer_test.cpp',
     'tiling_test.cpp',

@@ -1,5 +1,7 @@
 #include "robustness/checked_stream.hpp"
 
+#include <atomic>
+
 #include "support/accuracy.hpp"
 #include "support/reference.hpp"
 
@@ -76,9 +78,10 @@ void CheckedStream::on_input(GstPad* pad, GstPadProbeInfo* probe) {
   if (!info) return;
   GstBuffer* buffer = GST_PAD_PROBE_INFO_BUFFER(probe);
   if (paints_) {
+    static std::atomic<unsigned> painted = 0;
     probe->data = buffer = gst_buffer_make_writable(buffer);
     try {
-      Image::noise(Image(*info).caps(), ++painted_).write_to(buffer);
+      Image::noise(Image(*info).caps(), ++painted).write_to(buffer);
     } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch)
       // The element has posted why, and the frame is checked as it is.
     }

@@ -24,7 +24,7 @@ constexpr const char* kQueuedSink = " ! queue max-size-buffers=3 ! fakesink";
 
 // A pipeline in which every frame that reaches a fakesink is compared with the exact scale and blur
 // of the one that left `tap` with the same timestamp. Frames from videotestsrc become noise first,
-// so that no two are alike.
+// so that no two in a process are alike.
 class CheckedStream {
  public:
   struct Complaint {
@@ -62,7 +62,6 @@ class CheckedStream {
 
   std::vector<double> sigmas_;
   bool paints_;
-  unsigned painted_ = 0;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::map<GstClockTime, Image> inputs_;

@@ -59,11 +59,13 @@ class Backing {
   // Whether it cannot leave the host until the commands that bring it there have ended.
   virtual bool must_arrive_first() const { return false; }
 
-  // Comes before the two below. It may pin memory, which takes milliseconds.
+  // Comes before the three below. It may pin memory, which takes milliseconds.
   virtual void allocate_on_host() {}
+  // Nothing is using the host's copy, and the next thing to do so is a download.
+  virtual void discard_host_copy() {}
   // For pixels that are not on the host: the commands that bring them.
   // Those of a discrete GPU's buffers and images may be enqueued later, and from any thread. Unless
-  // they are enqueued or their fence fails, what the host has is stale.
+  // they are enqueued or their fence fails, what the host has is stale, or not even this frame's.
   virtual Transfer begin_download(Counters& /*counters*/) {
     return [](const cl::CommandQueue&, Fence&) {};
   }

@@ -6,29 +6,6 @@
 
 namespace clvideo {
 
-PinnedMemory::PinnedMemory(DevicePtr device, size_t size, std::byte* host)
-    : device_(std::move(device)),
-      buffer_(device_->context(),
-              host == nullptr ? CL_MEM_ALLOC_HOST_PTR : CL_MEM_USE_HOST_PTR | CL_MEM_READ_ONLY,
-              size, host) {
-  // Mapping pins it. A map for reading lets the driver write nothing new to the caller's memory.
-  const cl_map_flags flags = host == nullptr ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_READ;
-  run_now(device_, [&](auto& queue, Fence& fence) {
-    data_ = static_cast<std::byte*>(
-        queue.enqueueMapBuffer(buffer_, CL_FALSE, flags, 0, size, nullptr, fence.next_event()));
-  });
-}
-
-PinnedMemory::~PinnedMemory() {
-  try {
-    run_now(device_, [&](auto& queue, Fence& fence) {
-      queue.enqueueUnmapMemObject(buffer_, data_, nullptr, fence.next_event());
-    });
-  } catch (...) {
-    return;  // Releasing the buffer ends its mapping too.
-  }
-}
-
 MirroredBacking::MirroredBacking(DevicePtr device, const FrameLayout& layout,
                                  const std::byte* pixels)
     : device_(std::move(device)), size_(layout.size), host_current_(false), device_current_(true) {
@@ -41,8 +18,17 @@ MirroredBacking::MirroredBacking(DevicePtr device, const FrameLayout& layout,
   run_now(device_, [&](auto& queue, Fence& fence) { enqueue_upload(queue, pixels, fence); });
 }
 
-std::byte* MirroredBacking::host_copy() {
+void MirroredBacking::allocate_on_host() {
   if (!pinned_) pinned_.emplace(device_, size_);
+}
+
+// Images are downloaded without their rows' padding, where another stream's pixels would remain.
+void MirroredBacking::discard_host_copy() {
+  if (pinned_ && images_.empty()) pinned_->hand_in();
+}
+
+std::byte* MirroredBacking::host_copy() {
+  allocate_on_host();
   return pinned_->data();
 }
 
@@ -85,7 +71,8 @@ Transfer MirroredBacking::begin_download(Counters& counters) {
   invariant(pinned_.has_value(), "memory is pinned before its download is enqueued");
   host_current_ = true;
   ++counters.downloads;
-  return [this, to = pinned_->data()](const cl::CommandQueue& queue, Fence& fence) {
+  return [this, &pinned = *pinned_](const cl::CommandQueue& queue, Fence& fence) {
+    std::byte* to = pinned.data();
     if (images_.empty()) {
       queue.enqueueReadBuffer(buffer_, CL_FALSE, 0, size_, to, nullptr,
                               fence.next_event(Phase::download));

@@ -6,25 +6,9 @@
 
 #include "compute/stores/backing.hpp"
 #include "compute/stores/host_demand.hpp"
+#include "compute/stores/pinned_memory.hpp"
 
 namespace clvideo {
-
-// Host memory that the bus can reach at full speed: a host buffer that stays mapped.
-class PinnedMemory {
- public:
-  // Pins `host` where it lies or, given none, allocates.
-  PinnedMemory(DevicePtr device, size_t size, std::byte* host = nullptr);
-  ~PinnedMemory();
-  PinnedMemory(const PinnedMemory&) = delete;
-  PinnedMemory& operator=(const PinnedMemory&) = delete;
-
-  std::byte* data() const { return data_; }
-
- private:
-  DevicePtr device_;
-  cl::Buffer buffer_;
-  std::byte* data_ = nullptr;
-};
 
 // A pinned copy and a device copy, each made and brought up to date only when it is needed.
 class MirroredBacking final : public Backing {
@@ -38,7 +22,8 @@ class MirroredBacking final : public Backing {
 
   bool is_on_host() const override { return host_current_; }
   bool is_on_device() const override { return device_current_; }
-  void allocate_on_host() override { host_copy(); }
+  void allocate_on_host() override;
+  void discard_host_copy() override;
   Transfer begin_download(Counters& counters) override;
   std::byte* open_on_host(HostAccess access) override;
   Location enqueue_to_device(const cl::CommandQueue& queue, DeviceAccess access,
@@ -51,7 +36,7 @@ class MirroredBacking final : public Backing {
   DevicePtr device_;
   size_t size_;
   std::shared_ptr<HostDemand> demand_;
-  std::optional<PinnedMemory> pinned_;
+  std::optional<ExchangeableBlock> pinned_;
   cl::Buffer buffer_;
   PlaneImages images_;
   bool host_current_ = true;

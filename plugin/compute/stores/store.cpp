@@ -101,7 +101,8 @@ std::optional<Store::Lease> Store::lease(const cl::CommandQueue& queue, DeviceAc
 }
 
 Transfer Store::Lease::begin_download(Counters& counters) {
-  invariant(writes(access_), "only a writer hands a frame to the host under its lease");
+  invariant(access_ == DeviceAccess::overwrite, "only its maker downloads a frame under a lease");
+  if (store_->ordering_.is_idle()) store_->backing_->discard_host_copy();
   return store_->backing_->begin_download(counters);
 }
 
