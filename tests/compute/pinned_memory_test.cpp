@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "compute/lane_queue.hpp"
+#include "compute/plane_images.hpp"
 #include "compute/stores/stores.hpp"
 
 namespace clvideo {
@@ -66,10 +67,21 @@ class Downloads : public testing::Test {
     download.fence->fulfil();
   }
 
+  // If `store` hands its block in, the other frame lands there.
+  void expect_to_keep_its_block(const StorePtr& store, const std::byte* block) const {
+    const StorePtr other = mirrored_store();
+    for (const Waiting& download : {paint(other, 2), paint(store, 3)}) enqueue(download);
+    EXPECT_NE(bytes_of(other).data(), block);
+    EXPECT_EQ(bytes_of(store).data(), block);
+  }
+
   const DevicePtr& device() const { return device_; }
+  const QueuePtr& queue() const { return queue_; }
 
  private:
-  DevicePtr device_ = Device::open("cpu");
+  // A test may lose it, so it is not the process's.
+  DevicePtr device_ =
+      std::make_shared<Device>(Device::open("cpu")->context(), Device::open("cpu")->handle());
   QueuePtr queue_ = std::make_shared<LaneQueue>(device_->context(), device_->handle());
   std::shared_ptr<Counters> counters_ = std::make_shared<Counters>();
 };
@@ -96,11 +108,10 @@ TEST_F(Downloads, LeaveABlockToAFrameThatWasDroppedOnItsWayThere) {
   const StorePtr other = mirrored_store();
   const Waiting unseen = paint(dropped, 1);
   const Waiting others = paint(other, 2);
-  const QueuePtr lane = unseen.fence->lane();
-  lane->finish();
+  queue()->finish();
   cl::UserEvent bus_is_free(device()->context());
   const std::vector<cl::Event> awaited{bus_is_free};
-  lane->enqueueBarrierWithWaitList(&awaited);
+  queue()->enqueueBarrierWithWaitList(&awaited);
   enqueue(unseen);
   const Waiting next = paint(dropped, 3);
 
@@ -115,10 +126,40 @@ TEST_F(Downloads, LeaveABlockToAFrameThatWasDroppedOnItsWayThere) {
   EXPECT_THAT(bytes_of(other), Each(std::byte{2}));
 }
 
+TEST_F(Downloads, LeaveABlockToAFrameThatIsYetToBeUploadedFromIt) {
+  const StorePtr store = mirrored_store();
+  const std::byte* block = bytes_of(store).data();
+  const auto upload = std::make_shared<Fence>(device());
+  upload->promise(queue());
+  store->lease(*queue(), DeviceAccess::fetch, *upload).value().commit(upload);
+  expect_to_keep_its_block(store, block);
+  upload->fulfil();
+}
+
+TEST_F(Downloads, KeepToTheirOwnBlocksOnceACommandHasFailed) {
+  const StorePtr store = mirrored_store();
+  const std::byte* block = bytes_of(store).data();
+  device()->mark_lost();
+  expect_to_keep_its_block(store, block);
+}
+
+TEST_F(Downloads, ThatAreAbandonedShowNothing) {
+  const StorePtr store = mirrored_store();
+  const Waiting download = paint(store, 1);
+  try {
+    throw opencl_error(CL_OUT_OF_RESOURCES, "the download");
+  } catch (const Error&) {
+    queue()->finish();
+    download.fence->abandon();
+  }
+  EXPECT_THROW(bytes_of(store), Error);
+}
+
 TEST_F(Downloads, OfImagesShowNoOtherStreamBetweenTheirRows) {
   const FrameLayout padded{{{{16, 8}, 0, 32}}, kSize};
   const std::vector<std::byte> black(kSize);
   const StorePtr images = copy_to_device(device(), padded, black.data());
+  ASSERT_TRUE(kernels_can_write_images(*device(), shapes_of(padded.planes)));
   std::fill_n(HostMapping(*images, HostAccess::write).data(), kSize, std::byte{0});
   const StorePtr other = mirrored_store();
   std::fill_n(HostMapping(*other, HostAccess::write).data(), kSize, std::byte{7});

@@ -64,8 +64,8 @@ class Backing {
   // Nothing is using the host's copy, and the next thing to do so is a download.
   virtual void discard_host_copy() {}
   // For pixels that are not on the host: the commands that bring them.
-  // Those of a discrete GPU's buffers and images may be enqueued later, and from any thread. Unless
-  // they are enqueued or their fence fails, what the host has is stale, or not even this frame's.
+  // Those of a discrete GPU's buffers and images may be enqueued later, and from any thread. Until
+  // they succeed the host's copy may be another frame's, so enqueue them or fail their fence.
   virtual Transfer begin_download(Counters& /*counters*/) {
     return [](const cl::CommandQueue&, Fence&) {};
   }

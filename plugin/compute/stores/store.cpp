@@ -102,7 +102,9 @@ std::optional<Store::Lease> Store::lease(const cl::CommandQueue& queue, DeviceAc
 
 Transfer Store::Lease::begin_download(Counters& counters) {
   invariant(access_ == DeviceAccess::overwrite, "only its maker downloads a frame under a lease");
-  if (store_->ordering_.is_idle()) store_->backing_->discard_host_copy();
+  // A fence gives up on a command that hangs, which may yet run.
+  if (store_->ordering_.is_idle() && !store_->device_->is_lost())
+    store_->backing_->discard_host_copy();
   return store_->backing_->begin_download(counters);
 }
 

@@ -63,7 +63,8 @@ class Store {
     // For commands that pass the content on: they fail if those that wrote it did.
     void pass_failures_to(Fence& fence) const { store_->ordering_.pass_failures_to(fence); }
     cl_mem external() const { return store_->backing_->external(); }
-    // For a lease to overwrite, after allocate_on_host().
+    // For a lease to overwrite, after allocate_on_host(). Unless commit() follows, the frame must
+    // reach nobody.
     Transfer begin_download(Counters& counters);
     // `fence` holds the commands, and their queue has been flushed or they are in line for it.
     void commit(const FencePtr& fence) { store_->record(access_, fence); }
