@@ -41,6 +41,21 @@ gboolean succeeds(gpointer element, const Body& body) {
   });
 }
 
+// GstBaseTransform starts and stops an element with no lock, while its sink pad is open to queries
+// and, at the start, to frames and events too. All of those hold this lock.
+class StreamLock {
+ public:
+  explicit StreamLock(GstBaseTransform* element) : pad_(element->sinkpad) {
+    GST_PAD_STREAM_LOCK(pad_);
+  }
+  ~StreamLock() { GST_PAD_STREAM_UNLOCK(pad_); }
+  StreamLock(const StreamLock&) = delete;
+  StreamLock& operator=(const StreamLock&) = delete;
+
+ private:
+  GstPad* pad_;
+};
+
 void set_property(GObject* object, guint /*id*/, const GValue* value, GParamSpec* spec) {
   succeeds(object, [&](Transform& state) { state.set_property(spec->name, value); });
 }
@@ -88,6 +103,7 @@ gboolean accept_caps(GstBaseTransform* element, GstPadDirection direction, GstCa
 }
 
 gboolean query(GstBaseTransform* element, GstPadDirection direction, GstQuery* query) {
+  if (is_serialized(query) && !state_of(element).is_started()) return FALSE;
   if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN)
     succeeds(element, [](Transform& state) { state.drain(); });
   if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION && direction == GST_PAD_SINK &&
@@ -137,6 +153,7 @@ void release_events(GstBaseTransform* element) {
 
 gboolean sink_event(GstBaseTransform* element, GstEvent* event) {
   MiniObjectPtr<GstEvent> owned(event);
+  if (is_flagged(event, GST_EVENT_TYPE_SERIALIZED) && !state_of(element).is_started()) return FALSE;
   if (succeeds(element, [&](Transform& state) { state.on_sink_event(owned); }) == FALSE)
     return FALSE;
   if (!owned) return TRUE;
@@ -153,6 +170,7 @@ gboolean source_event(GstBaseTransform* element, GstEvent* event) {
 
 GstFlowReturn submit_input(GstBaseTransform* element, gboolean is_discont, GstBuffer* buffer) {
   BufferPtr input(buffer);
+  if (!state_of(element).is_started()) return GST_FLOW_FLUSHING;
   release_events(element);
   return with_state(element, GST_FLOW_ERROR, [&](Transform& state) {
     state.begin_frame(input.get());
@@ -190,12 +208,14 @@ void gst_clvideo_transform_class_init(GstClvideoTransformClass* klass) {
 
   GstBaseTransformClass& base = klass->parent;
   base.start = [](GstBaseTransform* element) {
+    const StreamLock lock(element);
     return succeeds(element, [](Transform& state) {
       state.reporter().rearm();
       state.start();
     });
   };
   base.stop = [](GstBaseTransform* element) -> gboolean {
+    const StreamLock lock(element);
     // It reports a frame that failed, but has stopped all the same.
     succeeds(element, [](Transform& state) { state.stop(); });
     return TRUE;

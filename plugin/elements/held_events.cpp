@@ -6,6 +6,10 @@ bool is_flagged(const GstEvent* event, GstEventTypeFlags flag) {
   return (gst_event_type_get_flags(GST_EVENT_TYPE(event)) & flag) != 0;
 }
 
+bool is_serialized(const GstQuery* query) {
+  return (gst_query_type_get_flags(GST_QUERY_TYPE(query)) & GST_QUERY_TYPE_SERIALIZED) != 0;
+}
+
 bool HeldEvents::ends_holding(const GstEvent* event) {
   return GST_EVENT_TYPE(event) == GST_EVENT_EOS || GST_EVENT_TYPE(event) == GST_EVENT_GAP ||
          GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT_DONE ||

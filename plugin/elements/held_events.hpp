@@ -9,8 +9,9 @@
 
 namespace clvideo {
 
-// GStreamer's macros for this mix two enumerations, which C++20 deprecates.
+// GStreamer's macros for these mix two enumerations, which C++20 deprecates.
 bool is_flagged(const GstEvent* event, GstEventTypeFlags flag);
+bool is_serialized(const GstQuery* query);
 
 // A stream's first caps, and the events after them, kept back until its first frame. Tags come
 // after caps, and a rotation tag would change them. It belongs to the streaming thread.

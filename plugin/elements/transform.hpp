@@ -24,6 +24,7 @@ class Transform {
   Transform& operator=(const Transform&) = delete;
 
   Reporter& reporter() const { return *reporter_; }
+  bool is_started() const { return started_; }
 
   // GStreamer's callbacks. All may throw.
   virtual void set_property(std::string_view name, const GValue* value);
@@ -82,7 +83,6 @@ class Transform {
   // For what happens outside any frame.
   SettingsPtr latest_settings() const { return properties_.snapshot(); }
   bool is_on_discrete_gpu() const { return is_on_discrete_gpu_; }
-  bool is_started() const { return started_; }
   // Null before negotiation, and for memory that is only passed through.
   const Stream* input() const { return streams_ ? &streams_->first : nullptr; }
   const Stream* output() const { return streams_ ? &streams_->second : nullptr; }
@@ -105,7 +105,7 @@ class Transform {
   DeviceLink link_;
   std::atomic<bool> started_ = false;
 
-  // The rest belongs to the streaming thread.
+  // The rest needs the sink pad's stream lock.
   std::optional<std::pair<Stream, Stream>> streams_;
   Negotiation negotiation_{.foreign_memory = true};
   HeldEvents held_events_;

@@ -20,6 +20,7 @@ robustness_program = executable(
   'rusticl_test.cpp',
   'scene.cpp',
   'sharing_test.cpp',
+  'stopping_test.cpp',
   'streams_test.cpp',
   dependencies: [
     support_dep,
