@@ -48,6 +48,23 @@ if analytics.found()
 endif
 summary('GstAnalytics', analytics.found(), bool_yn: true)
 
+# Debian has opencv4.pc only in a package that brings every module, so the two are found by name.
+opencv_headers = ['-isystem', get_option('opencv_include_dir')]
+opencv = meson.get_compiler('cpp').find_library(
+  'opencv_dnn',
+  has_headers: 'opencv2/dnn/version.hpp',
+  header_args: opencv_headers,
+  required: get_option('yunet'),
+)
+if opencv.found()
+  opencv = declare_dependency(
+    dependencies: [opencv, meson.get_compiler('cpp').find_library('opencv_core')],
+    compile_args: opencv_headers,
+  )
+  add_project_arguments('-DCLVIDEO_HAS_YUNET', language: 'cpp')
+endif
+summary('Face detector', opencv.found(), bool_yn: true)
+
 public_includes = include_directories('include')
 private_includes = [public_includes, include_directories('.', 'plugin')]
 install_headers(

@@ -18,15 +18,21 @@ library_sources = [kernel_sources] + files(
   'plan/plane_layout.cpp',
   'plan/pooled_vector.cpp',
   'plan/regions/box_memory.cpp',
+  'plan/regions/box_tree.cpp',
+  'plan/regions/bridging.cpp',
   'plan/regions/covers.cpp',
   'plan/regions/mask.cpp',
   'plan/regions/mask_cache.cpp',
   'plan/regions/mask_filters.cpp',
+  'plan/regions/mask_parts.cpp',
+  'plan/regions/overlaps.cpp',
   'plan/regions/polygon.cpp',
   'plan/regions/regions.cpp',
   'plan/regions/shape.cpp',
   'plan/regions/timeline.cpp',
+  'plan/regions/tracker.cpp',
   'plan/regions/visibility.cpp',
+  'plan/regions/zone_layout.cpp',
   'plan/regions/zones.cpp',
   'plan/scale_filter.cpp',
   'plan/scale_plan.cpp',
@@ -91,11 +97,22 @@ library_sources = [kernel_sources] + files(
   'elements/blur.cpp',
   'elements/blur_properties.cpp',
   'elements/caps_features.cpp',
+  'elements/clredact/element.cpp',
+  'elements/clredact/feed.cpp',
+  'elements/clredact/handler.cpp',
+  'elements/clredact/redactor.cpp',
+  'elements/clredact/top_field.cpp',
   'elements/clregions/branch.cpp',
   'elements/clregions/element.cpp',
+  'elements/clregions/fork.cpp',
+  'elements/clregions/frame_queue.cpp',
+  'elements/clregions/limits.cpp',
+  'elements/clregions/merger.cpp',
+  'elements/clregions/merger_output.cpp',
   'elements/clregions/pads.cpp',
+  'elements/clregions/reading.cpp',
   'elements/clregions/side.cpp',
-  'elements/clregions/waiting_room.cpp',
+  'elements/clregions/stamper.cpp',
   'elements/device_link.cpp',
   'elements/element_type.cpp',
   'elements/format_fixation.cpp',
@@ -106,10 +123,16 @@ library_sources = [kernel_sources] + files(
   'elements/properties.cpp',
   'elements/refused_caps.cpp',
   'elements/regions/detections.cpp',
+  'elements/regions/mark_check.cpp',
   'elements/regions/mask_frames.cpp',
+  'elements/regions/movers.cpp',
   'elements/regions/region_metas.cpp',
   'elements/regions/roi_types.cpp',
+  'elements/regions/rotation_tag.cpp',
   'elements/regions/selector.cpp',
+  'elements/regions/stamp.cpp',
+  'elements/regions/technical_tags.cpp',
+  'elements/regions/upstream.cpp',
   'elements/regions/warnings.cpp',
   'elements/register.cpp',
   'elements/routing.cpp',
@@ -173,29 +196,46 @@ if links_plugin and fs.exists(plugin_link) and not fs.is_symlink(plugin_link)
   links_plugin = false
 endif
 
-plugin = library(
-  'gstclvideo',
-  'elements/plugin.cpp',
-  cpp_args: [
+plugin_options = {
+  'cpp_args': [
     '-DPACKAGE="@0@"'.format(meson.project_name()),
     '-DVERSION="@0@"'.format(meson.project_version()),
   ],
-  include_directories: private_includes,
+  'include_directories': private_includes,
+  'gnu_symbol_visibility': 'hidden',
+  'install': true,
+  'install_dir': get_option('libdir') / 'gstreamer-1.0',
+}
+plugin = library(
+  'gstclvideo',
+  'elements/plugin.cpp',
   link_with: clvideo_library,
+  # GStreamer lists the elements again only if this file has changed.
+  link_depends: files('elements/register.cpp'),
   dependencies: public_dependencies,
-  gnu_symbol_visibility: 'hidden',
-  install: true,
-  install_dir: get_option('libdir') / 'gstreamer-1.0',
   # Through the link, $ORIGIN is GStreamer's folder.
   install_rpath: '$ORIGIN/..' + (links_plugin ? ':' + installed_libdir : ''),
+  kwargs: plugin_options,
 )
-if links_plugin
-  install_symlink(
-    'libgstclvideo.so',
-    pointing_to: installed_libdir / 'gstreamer-1.0' / 'libgstclvideo.so',
-    install_dir: gstreamer_plugins,
+plugin_files = ['libgstclvideo.so']
+plugins = [plugin]
+if opencv.found()
+  plugin_files += 'libgstclvideoyunet.so'
+  plugins += library(
+    'gstclvideoyunet',
+    'elements/yunet/network.cpp',
+    'elements/yunet/plugin.cpp',
+    dependencies: [opencv, dependency('gstreamer-video-1.0')],
+    kwargs: plugin_options,
   )
 endif
+foreach file : links_plugin ? plugin_files : []
+  install_symlink(
+    file,
+    pointing_to: installed_libdir / 'gstreamer-1.0' / file,
+    install_dir: gstreamer_plugins,
+  )
+endforeach
 plugin_directory = meson.current_build_dir()
 development = environment()
 development.prepend('GST_PLUGIN_PATH', plugin_directory)

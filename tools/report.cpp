@@ -18,6 +18,9 @@ const std::vector<std::string> kFeatures{
 #ifdef CLVIDEO_HAS_ANALYTICS
     "analytics",
 #endif
+#ifdef CLVIDEO_HAS_YUNET
+    "yunet",
+#endif
 };
 
 const char* word_for(Verdict verdict) {

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """blur_by_model.py boxes|mask IN OUT.mp4: blurs what a function finds in each frame."""
 
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -8,23 +9,19 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from numpy_frames import GLib, Gst, GstPbutils, GstVideo
-from numpy_frames import TO_MODEL, Frame, Playback, as_array
-
-Box = tuple[int, int, int, int]  # x, y, width and height, in the Frame
-Mask = npt.NDArray[np.uint8]  # SIDE x SIDE, from 0 (untouched) to 255 (covered)
+from numpy_frames import GLib, Gst, GstPbutils
+from numpy_frames import Frame, Playback, as_array
 
 
-def find_mask(frame: Frame) -> Mask:
+def find_mask(frame: Frame) -> npt.NDArray[np.bool_]:
     """Your segmenter goes here. This one takes what lies between pixels of one skin tone."""
     skin = np.abs(frame - np.array([240, 192, 154])).max(axis=2) < 12
     skin &= np.roll(skin, 1, axis=0) & np.roll(skin, 1, axis=1)  # lone pixels do not count
-    between = (skin.cumsum(axis=1) > 0) & (skin[:, ::-1].cumsum(axis=1)[:, ::-1] > 0)
-    return np.where(between, 255, 0).astype(np.uint8)
+    return np.logical_and(skin.cumsum(axis=1), skin[:, ::-1].cumsum(axis=1)[:, ::-1])
 
 
-def find_boxes(frame: Frame) -> list[Box]:
-    """Your detector goes here. This one draws a box round that mask."""
+def find_boxes(frame: Frame) -> list[tuple[int, int, int, int]]:
+    """Your detector goes here, and gives x, y, width and height. This one boxes that mask."""
     rows, columns = (each.tolist() for each in np.nonzero(find_mask(frame)))
     if not rows:
         return []
@@ -32,22 +29,16 @@ def find_boxes(frame: Frame) -> list[Box]:
     return [(x, y, max(columns) + 1 - x, max(rows) + 1 - y)]
 
 
-def boxes_buffer(frame: Frame) -> Any:
-    buffer = Gst.Buffer.new()  # clregions reads no pixels on a boxes pad
-    for x, y, width, height in find_boxes(frame):
-        left, top = max(x, 0), max(y, 0)  # the meta's numbers are unsigned
-        GstVideo.buffer_add_video_region_of_interest_meta(
-            buffer, "found", left, top, max(x + width - left, 0), max(y + height - top, 0)
-        )
-    return buffer
+def add_boxes(redact: Any, sample: Any) -> bool:
+    for x, y, width, height in find_boxes(as_array(sample)):
+        redact.emit("add-box", "face", x, y, width, height, 1.0)
+    return True
 
 
-def mask_buffer(frame: Frame) -> Any:
-    mask = find_mask(frame)
-    if mask.shape != frame.shape[:2] or mask.dtype != np.uint8:
-        sys.exit(f"The mask is {mask.dtype} {mask.shape}. Make it uint8 {frame.shape[:2]}.")
-    padding = -mask.shape[1] % 4  # GStreamer's rows are a multiple of four bytes
-    return Gst.Buffer.new_wrapped(np.pad(mask, ((0, 0), (0, padding))).tobytes())
+def add_mask(redact: Any, sample: Any) -> bool:
+    mask = find_mask(as_array(sample)).astype(np.uint8)
+    redact.emit("add-mask", "face", GLib.Bytes(mask.tobytes()), mask.shape[1], mask.shape[0])
+    return True
 
 
 def sound_branch(source: str) -> str:
@@ -59,43 +50,34 @@ def sound_branch(source: str) -> str:
         sys.exit(f"{source} has no picture. Give a video file.")
     if not streams.get_audio_streams():
         return ""
-    return (
-        "in. ! audioconvert ! audioresample ! avenc_aac ! "
+    return (  # audiomixer drops the file's tags
+        "in. ! audioconvert ! audioresample ! audiomixer ! avenc_aac ! "
         "queue max-size-time=0 max-size-buffers=0 ! out."
     )
 
 
-def blur(source: str, target: str, pad: str, answer: Callable[[Frame], Any], how: str) -> None:
-    # Without async=false the pipeline would not play until the file's sink had a frame, and that
-    # frame waits for an answer which the appsink gives only while it plays.
+def blur(source: str, target: str, detect: Callable[[Any, Any], bool], how: str) -> None:
+    sound = sound_branch(source)
+    if os.path.exists(target) and os.path.samefile(source, target):
+        sys.exit(f"{target} is the input. Give the result another name.")
     description = f"""
         filesrc name=source ! decodebin name=in ! clscale video-direction=auto size-multiple=2 !
-          video/x-raw,format=I420,colorimetry=bt709,pixel-aspect-ratio=1/1 ! tee name=t
-        t. ! queue ! clscale ! {TO_MODEL}
-        appsrc name=answers format=time handle-segment-change=true ! r.{pad}
-        t. ! queue ! clregions name=r ! clblur roi=* {how} !
-          x264enc ! mp4mux name=out ! filesink name=target async=false {sound_branch(source)}"""
-    with Playback(description, source=source, target=target) as playback:
-        answers = playback.pipeline.get_by_name("answers")
-        for sample in playback.samples():
-            buffer = answer(as_array(sample))
-            # Timestamp and segment say which frame is meant; the framing meta, where borders are.
-            flags = Gst.BufferCopyFlags.TIMESTAMPS | Gst.BufferCopyFlags.META
-            buffer.copy_into(sample.get_buffer(), flags, 0, sample.get_buffer().get_size())
-            caps = sample.get_caps().copy()  # for the size and the frame rate
-            caps.set_value("format", "GRAY8")
-            answers.emit("push-sample", Gst.Sample.new(buffer, caps, sample.get_segment(), None))
-        answers.emit("end-of-stream")
+          video/x-raw,format=I420,colorimetry=bt709,pixel-aspect-ratio=1/1 !
+          clredact name=redact detect-size=320 {how} !
+          x264enc ! mp4mux name=out ! filesink name=target {sound}"""
+    playback = Playback(description, source=source, target=target)
+    playback.pipeline.get_by_name("redact").connect("detect", detect)
+    with playback:
         playback.wait_for_end()
 
 
 def main() -> None:
     match sys.argv[1:]:
         case ["boxes", source, target]:
-            blur(source, target, "boxes_0", boxes_buffer, "margin=0.1")
+            blur(source, target, add_boxes, "margin=0.1")
         case ["mask", source, target]:
-            # A mask's strength goes by its whole square, of which the default is far too much.
-            blur(source, target, "mask_0", mask_buffer, "region-strength=0.025")
+            # A mask's margin and strength go by the whole picture, so the defaults are too much.
+            blur(source, target, add_mask, "margin=0 region-strength=0.04")
         case _:
             sys.exit(__doc__)
 

@@ -17,7 +17,7 @@ __all__ = ["GLib", "Gst", "GstPbutils", "GstVideo"]
 
 Gst.init(None)
 
-Frame = npt.NDArray[np.uint8]  # SIDE x SIDE x RGB, with black borders
+Frame = npt.NDArray[np.uint8]  # rows x columns x RGB
 
 SIDE = 299
 TO_MODEL = (
@@ -27,7 +27,7 @@ TO_MODEL = (
 
 
 class Playback:
-    """Plays a pipeline that has TO_MODEL in it, prints its warnings, and exits on an error."""
+    """Plays a pipeline, prints its warnings, and exits on an error."""
 
     def __init__(self, description: str, **locations: str) -> None:
         """Each keyword names an element, and gives its file."""
@@ -44,6 +44,7 @@ class Playback:
         self.pipeline.set_state(Gst.State.NULL)
 
     def samples(self) -> Iterator[Any]:
+        """The frames of a pipeline that ends in TO_MODEL."""
         sink = self.pipeline.get_by_name("frames")
         while True:
             # In this order, because a sink that failed to start also reports the end.

@@ -3,6 +3,7 @@
 
 #include <gst/gst.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 /* What every player shows. */
 #define PLAYABLE "video/x-raw,format=I420,colorimetry=bt709,pixel-aspect-ratio=1/1"
@@ -10,9 +11,11 @@
 static inline void keep_sound(GstElement* decoder, GstPad* pad, GstBin* pipeline) {
   g_autoptr(GstCaps) caps = gst_pad_query_caps(pad, NULL);
   if (!gst_structure_has_name(gst_caps_get_structure(caps, 0), "audio/x-raw")) return;
+  /* audiomixer drops the file's tags, which may hold a picture or a place. */
   GstElement* encoder = gst_parse_bin_from_description(
-      "audioconvert ! audioresample ! avenc_aac ! queue max-size-time=0 max-size-buffers=0", TRUE,
-      NULL);
+      "audioconvert ! audioresample ! audiomixer ! avenc_aac ! "
+      "queue max-size-time=0 max-size-buffers=0",
+      TRUE, NULL);
   g_autoptr(GstElement) muxer = gst_bin_get_by_name(pipeline, "muxer");
   gst_bin_add(pipeline, encoder);
   gst_element_link_pads(encoder, NULL, muxer, "audio_%u");
@@ -30,6 +33,13 @@ static inline GstElement* between_files(int argc, char** argv, const char* filte
   GstElement* pipeline = gst_parse_launch(description, &error);
   if (argc != 3 || error != NULL) {
     g_printerr("%s\n", error != NULL ? error->message : "Give an input video and an output .mp4.");
+    exit(1);
+  }
+  struct stat input;
+  struct stat output;
+  if (stat(argv[1], &input) == 0 && stat(argv[2], &output) == 0 && input.st_dev == output.st_dev &&
+      input.st_ino == output.st_ino) {
+    g_printerr("%s is the input. Give the result another name.\n", argv[2]);
     exit(1);
   }
   gst_child_proxy_set(GST_CHILD_PROXY(pipeline), "in::location", argv[1], "out::location", argv[2],

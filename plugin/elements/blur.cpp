@@ -2,6 +2,7 @@
 #include "elements/blur_properties.hpp"
 #include "elements/element_type.hpp"
 #include "elements/regions/selector.hpp"
+#include "elements/regions/technical_tags.hpp"
 #include "memory/buffer_layout.hpp"
 #include "plan/foresight.hpp"
 #include "plan/text.hpp"
@@ -31,14 +32,23 @@ class Blur final : public Transform {
   void start() override {
     latest_settings()->as<BlurProperties>().check_zones();
     counts_.boxes_seen = counts_.boxes_covered = counts_.frames_covered_whole = 0;
-    selector_ = std::make_unique<Selector>(GST_ELEMENT(element()), counts_);
+    selector_ = std::make_unique<Selector>(GST_ELEMENT(element()), element()->sinkpad, counts_);
     Transform::start();
   }
 
   void on_sink_event(MiniObjectPtr<GstEvent>& event) override {
     Transform::on_sink_event(event);
-    if (is_flagged(event.get(), GST_EVENT_TYPE_SERIALIZED))
-      selector_->on_event(event.get(), latest_settings()->as<BlurProperties>());
+    if (!is_flagged(event.get(), GST_EVENT_TYPE_SERIALIZED)) return;
+    const SettingsPtr settings = latest_settings();
+    const auto& own = settings->as<BlurProperties>();
+    selector_->on_event(event.get(), own);
+    if (!own.has_regions() || own.keeps_tags) return;
+    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_TAG) {
+      event = with_only_technical_tags(event.get());
+    } else if (GST_EVENT_TYPE(event.get()) == GST_EVENT_TOC) {
+      // Chapters have tags of their own.
+      event.reset();
+    }
   }
 
  private:

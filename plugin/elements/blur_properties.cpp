@@ -42,10 +42,10 @@ std::vector<GParamSpec*> BlurProperties::specs() {
       g_param_spec_uint("roi-hold", "ROI hold",
                         "Frames for which a box stays covered after its detector loses it", 0,
                         G_MAXINT, 0, kLive),
-      g_param_spec_double(
-          "region-strength", "Region strength",
-          "A region's sigma is at least this fraction of its shorter side (not with invert)", 0, 1,
-          defaults.region_strength, kControllable),
+      g_param_spec_double("region-strength", "Region strength",
+                          "A region's sigma is at least this fraction of its shorter side; with "
+                          "invert, only a frame that is covered whole",
+                          0, 1, defaults.region_strength, kControllable),
       g_param_spec_enum("shape", "Shape", "The shape of each region", shapes, 0, kLive),
       g_param_spec_double("margin", "Margin",
                           "Grows each side of a box by this fraction of its size", 0, 10, 0,
@@ -55,6 +55,10 @@ std::vector<GParamSpec*> BlurProperties::specs() {
                           kControllable),
       g_param_spec_boolean("invert", "Invert", "Cover everything but the regions", FALSE,
                            kControllable),
+      g_param_spec_boolean("keep-tags", "Keep tags",
+                           "With regions or roi set, also pass on tags that may hold a picture, a "
+                           "place, a time, a device or a name",
+                           FALSE, kLive),
   };
 }
 
@@ -72,6 +76,7 @@ std::unique_ptr<Settings> BlurProperties::read(const Properties::Reader& read) {
   settings->roi_hold = read.natural("roi-hold");
   settings->roi = RoiTypes(read.string("roi"));
   settings->min_confidence = static_cast<float>(read.number("min-confidence"));
+  settings->keeps_tags = read.flag("keep-tags");
   settings->on_empty = read.choice<OnEmpty>("on-empty");
   try {
     std::optional<std::vector<Zone>> zones = parse_zones(read.string("regions"));

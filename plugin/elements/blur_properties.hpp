@@ -29,6 +29,7 @@ struct BlurProperties final : Settings {
   RoiTypes roi;
   unsigned roi_hold = 0;
   float min_confidence = 0;
+  bool keeps_tags = false;
   OnEmpty on_empty = OnEmpty::pass;
 };
 

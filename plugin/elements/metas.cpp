@@ -2,6 +2,7 @@
 
 #include "elements/framing_meta.hpp"
 #include "elements/regions/analytics.hpp"
+#include "elements/regions/stamp.hpp"
 #include "memory/holders.hpp"
 
 namespace clvideo {
@@ -31,6 +32,11 @@ void copy(GstMeta* meta, GstBuffer* from, GstBuffer* to) {
 #endif
   GstMetaTransformCopy whole{FALSE, 0, static_cast<gsize>(-1)};
   transform(meta, from, to, _gst_meta_transform_copy, &whole);
+}
+
+Move move_of(const Framing& framing, const PictureChange& change) {
+  return Move::of(framing, {change.input->width, change.input->height},
+                  {change.output->width, change.output->height});
 }
 
 Rect picture_area(const PictureChange& change) {
@@ -85,24 +91,22 @@ void move_other(GstMeta* meta, GstBuffer* from, GstBuffer* to, const PictureChan
 void move_analytics([[maybe_unused]] GstMeta* meta, GstBuffer* from, GstBuffer* to,
                     const PictureChange& change) {
 #ifdef CLVIDEO_HAS_ANALYTICS
-  carry_analytics(from, to,
-                  Move::of(change.framing, {change.output->width, change.output->height}));
+  carry_analytics(from, to, move_of(change.framing, change));
 #else
   move_other(meta, from, to, change);
   // The meta may be gone, or have lost detections.
-  if (const std::optional<Unknown> unknown = findings_in(from).unknown) mark_unknown(to, *unknown);
+  if (const std::optional<Doubt> doubt = findings_in(from).doubt) mark_unknown(to, *doubt);
 #endif
 }
 
 void move_boxes_and_masks(GstBuffer* from, GstBuffer* to, const PictureChange& change) {
-  const Size output{change.output->width, change.output->height};
   std::optional<Move> backdrop;
   if (change.backdrop) {
     Framing behind = change.framing;
     behind.placement = *change.backdrop;
-    backdrop = Move::of(behind, output);
+    backdrop = move_of(behind, change);
   }
-  move_detections(from, to, Move::of(change.framing, output), backdrop);
+  move_detections(from, to, move_of(change.framing, change), backdrop);
 }
 
 }  // namespace
@@ -144,7 +148,9 @@ void move_metas(GstBuffer* from, GstBuffer* to, const PictureChange& change) {
   gpointer position = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta(from, &position)) {
     const GType api = meta->info->api;
-    if (api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE || is_extra_regions_meta(meta)) continue;
+    if (api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE || is_extra_regions_meta(meta) ||
+        is_stamp_meta(meta))
+      continue;
     if (describes_memory(meta) || is_framing_meta(meta) || api == GST_VIDEO_CROP_META_API_TYPE ||
         (colors_change && is_tagged(meta, GST_META_TAG_VIDEO_COLORSPACE_STR))) {
       continue;

@@ -51,6 +51,8 @@ std::string Properties::Reader::string(std::string_view name) const {
 }
 
 GType register_enum(const char* name, std::initializer_list<Choice> choices) {
+  // clredact has some of clblur's properties too.
+  if (const GType known = g_type_from_name(name)) return known;
   // The type system keeps this for good.
   GEnumValue* values = g_new0(GEnumValue, choices.size() + 1);
   int number = 0;

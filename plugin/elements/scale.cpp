@@ -1,5 +1,6 @@
 // clscale
 #include "elements/element_type.hpp"
+#include "elements/regions/rotation_tag.hpp"
 #include "elements/scale_caps.hpp"
 #include "memory/buffer_layout.hpp"
 #include "memory/video_formats.hpp"
@@ -34,7 +35,8 @@ class Scale final : public Transform {
 
   void start() override {
     latest_settings()->as<ScaleProperties>().check_direction();
-    tagged_direction_ = GST_VIDEO_ORIENTATION_IDENTITY;
+    tag_ = {};
+    tagged_direction_ = tag_.method();
     caps_ = {};
     Transform::start();
   }
@@ -47,11 +49,8 @@ class Scale final : public Transform {
 
   void on_sink_event(MiniObjectPtr<GstEvent>& event) override {
     const GstEventType type = GST_EVENT_TYPE(event.get());
-    if (type == GST_EVENT_TAG) follow_orientation_tag(event);
-    if (type == GST_EVENT_STREAM_START) {
-      caps_.begin_stream();
-      if (tag_is_of_stream_) tagged_direction_ = GST_VIDEO_ORIENTATION_IDENTITY;
-    }
+    if (type == GST_EVENT_TAG || type == GST_EVENT_STREAM_START) follow_orientation_tag(event);
+    if (type == GST_EVENT_STREAM_START) caps_.begin_stream();
     Transform::on_sink_event(event);
     bool awaits_tags = false;
     if (type == GST_EVENT_CAPS && is_handled(gst_caps_get_features(caps_in(event.get()), 0))) {
@@ -226,13 +225,13 @@ class Scale final : public Transform {
   }
 
   void follow_orientation_tag(MiniObjectPtr<GstEvent>& event) {
+    const bool names_one = tag_.on_event(event.get());
+    tagged_direction_ = tag_.method();
+    if (!names_one ||
+        latest_settings()->as<ScaleProperties>().direction != GST_VIDEO_ORIENTATION_AUTO)
+      return;
     GstTagList* tags = nullptr;
     gst_event_parse_tag(event.get(), &tags);
-    GstVideoOrientationMethod tagged = GST_VIDEO_ORIENTATION_IDENTITY;
-    if (gst_video_orientation_from_tag(tags, &tagged) == FALSE) return;
-    tagged_direction_ = tagged;
-    tag_is_of_stream_ = gst_tag_list_get_scope(tags) == GST_TAG_SCOPE_STREAM;
-    if (latest_settings()->as<ScaleProperties>().direction != GST_VIDEO_ORIENTATION_AUTO) return;
     // The turn is made here, and a sink that saw the tag would make it again.
     GstTagList* upright = gst_tag_list_copy(tags);
     gst_tag_list_add(upright, GST_TAG_MERGE_REPLACE, GST_TAG_IMAGE_ORIENTATION, "rotate-0",
@@ -254,7 +253,7 @@ class Scale final : public Transform {
   mutable std::mutex framing_mutex_;
   std::optional<Framing> framing_;
 
-  bool tag_is_of_stream_ = false;
+  RotationTag tag_;
   ScaleCaps caps_;
   double stated_peak_ = 0;
   std::optional<LightSettings> light_made_for_;

@@ -231,7 +231,7 @@ Plan plan_blur(const BlurRequest& request, BlurFilters& filters, MaskCache& mask
   bool whole_frame = true;
   Regions regions;
   if (request.selection && request.selection->whole) {
-    frame_sigma = settings.sigma_for(*request.selection->whole);
+    frame_sigma = settings.sigma_for(Box::of(Rect::of(request.output.size)).shorter_side());
   } else if (request.selection) {
     regions = regions_for(request.selection->shapes, settings, request.output, masks);
     whole_frame = settings.invert;

@@ -88,6 +88,35 @@ void add_decoded(std::vector<Case>& cases, int streams, const std::string& sizes
                    streams});
 }
 
+void add_redaction(std::vector<Case>& cases) {
+  const auto add = [&](const std::string& name, const Video& video,
+                       const std::string& pipeline) -> Case& {
+    return cases.emplace_back(Case{name, video, video, pipeline, {}, Source::stream});
+  };
+  // A small gray frame that is filled leaves little but the work for each box.
+  for (const auto& [kind, video, method] :
+       {std::tuple("", hd("NV12"), "gaussian"), {"small-", Video{"GRAY8", 1280, 720}, "fill"}}) {
+    const std::string blur = std::string("clblur name=blur @ roi=* method=") + method;
+    for (const int faces : {400, 4000}) {
+      add(kind + ("boxes-" + std::to_string(faces)), video,
+          "identity name=detector ! " + blur + " roi-hold=1")
+          .faces = faces;
+    }
+    for (const int faces : {10, 100, 300}) {
+      add(kind + ("led-faces-" + std::to_string(faces)), video,
+          "tee name=t ! queue ! identity name=detector ! r.boxes_0 t. ! "
+          "clregions name=r lead=500000000 hold=500000000 ! " +
+              blur)
+          .faces = faces;
+    }
+  }
+  // The zone stands for a face, which a black picture lacks.
+  for (const std::string every : {"1", "6"}) {
+    add("redact-720-every-" + every, {"I420", 1280, 720},
+        "clredact name=blur @ regions=500,200,200,260 detect-every=" + every);
+  }
+}
+
 }  // namespace
 
 std::string Video::fields() const {
@@ -106,7 +135,7 @@ std::vector<Contender> Case::contenders() const {
   std::vector<Contender> all;
   using Paths = std::vector<std::string>;
   for (const std::string& path :
-       is_decoded() ? Paths{"auto"} : Paths{"auto", "svm", "image", "buffer"}) {
+       is_fed() ? Paths{"auto", "svm", "image", "buffer"} : Paths{"auto"}) {
     all.push_back({path, std::regex_replace(pipeline, std::regex("@"), "memory-path=" + path)});
   }
   all.insert(all.end(), peers.begin(), peers.end());
@@ -190,6 +219,7 @@ std::vector<Case> all_cases() {
       "clscale @ ! video/x-raw,width=2560,height=1440 ! clblur @ sigma=6");
   add("chain-8k", {"NV12", 7680, 4320}, {"NV12", 5120, 2880},
       "clscale @ ! video/x-raw,width=5120,height=2880 ! clblur @ sigma=6");
+  add_redaction(cases);
   add_decoded(cases, 1, "4k-1080", uhd("NV12"), hd("NV12"));
   add_decoded(cases, 8, "4k-1080", uhd("NV12"), hd("NV12"));
   add_decoded(cases, 16, "1080-720", hd("NV12"), {"NV12", 1280, 720});

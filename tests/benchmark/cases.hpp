@@ -20,6 +20,7 @@ enum class Source {
   pool,      // the one that the pipeline offers
   recycled,  // ordinary memory from a pool of our own
   wrapped,   // ordinary memory in a new GstMemory for each frame, as appsrc users have it
+  stream,    // a source of its own, for pipelines that hold frames back
   decoder_to_cuda,
   decoder_to_host
 };
@@ -42,11 +43,14 @@ struct Case {
   Source source = Source::pool;
   Motion motion = Motion::none;
   int pipelines = 1;
+  int faces = 0;  // that an element named "detector" is to find in a stream
   bool live = false;
   bool cold = false;  // with no cache of kernels
 
   bool is_decoded() const { return source >= Source::decoder_to_cuda; }
-  // Ours on each path, which a decoded frame has no need of, then the peers.
+  // Whether its frames come from the host, one for each that goes back.
+  bool is_fed() const { return source < Source::stream; }
+  // Ours on each path, if it is fed, and then the peers.
   std::vector<Contender> contenders() const;
 };
 

@@ -102,6 +102,7 @@ double cpu_seconds() {
 
 Figures measure(const Case& what, const Contender& who, double seconds) {
   if (what.is_decoded()) return measure_decoding(what, who, seconds);
+  if (what.source == Source::stream) return measure_redaction(what, who, seconds);
   if (who.name == kFfmpeg) return measure_ffmpeg(what, who, seconds);
   const bool ours = who.pipeline.starts_with("cl");
   const double device_before = device_megabytes_in_use();

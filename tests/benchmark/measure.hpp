@@ -16,6 +16,7 @@ struct Figures : std::map<std::string, double> {
 
 // Memory is the whole process's, so each call wants a process of its own.
 Figures measure(const Case& what, const Contender& who, double seconds);
+Figures measure_redaction(const Case& what, const Contender& who, double seconds);
 Figures measure_decoding(const Case& what, const Contender& who, double seconds);
 Figures measure_ffmpeg(const Case& what, const Contender& who, double seconds);
 // Of the whole process.

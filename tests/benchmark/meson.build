@@ -7,6 +7,7 @@ benchmark_program = executable(
   'ffmpeg.cpp',
   'main.cpp',
   'measure.cpp',
+  'redaction.cpp',
   'report.cpp',
   '../support/clips.cpp',
   include_directories: test_includes,
@@ -17,7 +18,7 @@ benchmark('benchmark', benchmark_program, env: test_environment, depends: plugin
 test(
   'benchmark runs',
   benchmark_program,
-  args: ['--only=^scale-nv12-4k-720/(copy-only|buffer|videoscale-all)', '--seconds=0.01'],
+  args: ['--only=^scale-nv12-4k-720/(copy-only|buffer|videoscale-all)|^small-led-faces-300/', '--seconds=0.01'],
   env: test_environment,
   depends: plugin,
   timeout: 300,

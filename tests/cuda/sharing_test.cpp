@@ -86,6 +86,41 @@ TEST(Cuda, FramesGoInAndOutWithoutTheHost) {
   });
 }
 
+TEST(Cuda, ClredactFindsAndCoversWithNoFrameOnTheHost) {
+  with_peer([](const CudaPeer& peer) {
+    const Area face{16, 8, 20, 16};
+    const auto detect = +[](GstElement* element, GstSample* sample, const Area* box) -> gboolean {
+      const Image seen =
+          Image::from_buffer(gst_sample_get_buffer(sample), info_for(gst_sample_get_caps(sample)));
+      EXPECT_EQ(seen.components[0].at(box->x + 4, box->y + 4), 255);
+      EXPECT_LT(seen.components[0].at(box->x + 4, box->y + 24), 100);
+      g_signal_emit_by_name(element, "add-box", "face", 1.0 * box->x, 1.0 * box->y,
+                            1.0 * box->width, 1.0 * box->height, 1.0);
+      return TRUE;
+    };
+    for (const char* scan : {"interlace-mode=progressive", "interlace-mode=interleaved"}) {
+      const std::string host = raw_caps("NV12", 64, 48, scan);
+      const Harness redact("clredact method=fill margin=0 lead=0 detect-size=64", "", in_cuda(host),
+                           [&](GstElement* made) {
+                             g_signal_connect(made, "detect", G_CALLBACK(detect),
+                                              const_cast<Area*>(&face));
+                           });
+      peer.join(redact);
+      redact.set_caps(in_cuda(host));
+      const Image input(host, [&](int c, int x, int y) {
+        return c > 0 ? 128 : face.holds(x, y) ? 235 : 60;
+      });
+      gst_harness_push(redact.get(), frame_from(peer.offered_pool(redact).get(), input).release());
+      gst_harness_push_event(redact.get(), gst_event_new_eos());
+      const BufferPtr result(gst_harness_pull(redact.get()));
+      ASSERT_TRUE(result) << redact.message(GST_MESSAGE_ERROR);
+      EXPECT_TRUE(is_within(Limit::exact, Image::from_buffer(result.get(), input.info),
+                            pasted(input, exact_fill(input.info, 0xff000000), face)));
+      EXPECT_EQ(traffic_of(redact.element()), "imports=1 exports=1");
+    }
+  });
+}
+
 TEST(Cuda, MemoryFromAnotherPoolIsCopiedOnTheDevice) {
   with_peer([](const CudaPeer& peer) {
     const Beside blur(peer, "clblur", kCuda, kHost);

@@ -21,7 +21,8 @@ class Masks : public OnEveryPath {
   // Off centre, with a soft edge, and cut by the right side.
   static Image blob() {
     return gray8(13, 9, [](int, int x, int y) {
-      return std::round(std::clamp(4.2 - std::hypot(x - 9, y - 3.5), 0.0, 1.0) * 255);
+      const double cell = std::round(std::clamp(4.2 - std::hypot(x - 9, y - 3.5), 0.0, 1.0) * 255);
+      return cell >= 230 ? 255 : cell;
     });
   }
 
@@ -79,6 +80,24 @@ TEST_P(Masks, BlurByTheirCoverage) {
     expect_untouched_outside(result, input, coverage);
     expect_path(harness.element());
   }
+}
+
+TEST_P(Masks, VideosWhiteAndAnyCellOfAFaintOneCoverFully) {
+  const Image white = gray8(4, 1, [](int, int, int) { return 255; });
+  const auto row = [](std::array<int, 4> cells) {
+    return gray8(4, 1, [=](int, int x, int) { return cells.at(x); });
+  };
+  const Harness harness(on_path("clblur method=fill roi=mask"), white.caps());
+  const auto result_is = [&](const Image& mask, const Image& exact) {
+    return is_within(Limit::exact, harness.process(with_mask(white, mask)), exact);
+  };
+  EXPECT_TRUE(result_is(row({0, 229, 230, 235}), row({255, 26, 0, 0})));
+  EXPECT_TRUE(result_is(row({0, 1, 2, 127}), row({255, 0, 0, 0})));
+  EXPECT_TRUE(result_is(row({0, 1, 2, 128}), row({255, 254, 253, 127})));
+  harness.set("invert", "true");
+  EXPECT_TRUE(result_is(row({0, 1, 2, 127}), row({0, 1, 2, 127})));
+  EXPECT_TRUE(result_is(row({0, 229, 230, 235}), row({0, 229, 230, 235})));
+  expect_path(harness.element());
 }
 
 TEST_P(Masks, WhatIsKeptAddsNothingToTheBackground) {

@@ -3,7 +3,6 @@ element_tests = executable(
   'accuracy_test.cpp',
   analytics.found() ? 'analytics_test.cpp' : 'no_analytics_test.cpp',
   'blur_test.cpp',
-  'clregions_test.cpp',
   'formats_test.cpp',
   'frames_test.cpp',
   'framing_test.cpp',

@@ -153,6 +153,76 @@ TEST_P(Redaction, ConfidenceEmptyFramesAndCounts) {
   expect_path(harness.element());
 }
 
+TEST_P(Redaction, AWholeFrameIsCoveredStronglyWithInvertToo) {
+  const Image input = Image::noise(raw_caps("GRAY8", 80, 48));
+  const Harness harness(on_path("clblur roi=keep invert=true on-empty=cover"), input.caps());
+  EXPECT_TRUE(
+      is_within(Limit::coarse, harness.process(input), exact_blur(input, {.sigma = 0.3 * 48})));
+  expect_path(harness.element());
+}
+
+TEST_P(Redaction, AZoneInPixelsAlsoKeepsItsPlaceInAPictureOfAnotherSize) {
+  const Harness harness(on_path("clblur method=fill regions=40,24,16,8"), white_frame().caps());
+  EXPECT_TRUE(covers(harness.process(white_frame()), {{40, 24, 16, 8}}));
+  harness.set_caps(white_frame(80, 48).caps());
+  EXPECT_TRUE(covers(harness.process(white_frame(80, 48)), {{40, 24, 16, 8}, {20, 12, 8, 4}}));
+  harness.set("regions", "40,24,16,8;2,2,4,4");
+  EXPECT_TRUE(covers(harness.process(white_frame(80, 48)),
+                     {{40, 24, 16, 8}, {20, 12, 8, 4}, {2, 2, 4, 4}}));
+  expect_path(harness.element());
+}
+
+void push_tags(const Harness& harness, const char* tags) {
+  gst_harness_push_event(harness.get(), gst_event_new_tag(gst_tag_list_new_from_string(tags)));
+}
+
+TEST_P(Redaction, AZoneIsAlsoCoveredWhereItLiesInTheUprightPicture) {
+  // The upright picture's top left corner is the stored one's bottom left, top right, and so on.
+  for (const auto& [tag, upright] : {std::pair("rotate-90", Area{0, 72, 40, 24}),
+                                     {"rotate-270", {120, 0, 40, 24}},
+                                     {"rotate-180", {120, 72, 40, 24}},
+                                     {"flip-rotate-0", {120, 0, 40, 24}}}) {
+    const Harness harness(on_path("clblur method=fill regions=0,0,25%,25%"), white_frame().caps());
+    push_tags(harness, (std::string("taglist, image-orientation=") + tag).c_str());
+    EXPECT_TRUE(covers(harness.process(white_frame()), {{0, 0, 40, 24}, upright})) << tag;
+    expect_path(harness.element());
+  }
+}
+
+TEST(RedactionTags, OnlyTechnicalOnesPassWhereRegionsAreCovered) {
+  const auto tags_after = [](const std::string& element) {
+    const Harness harness(element, white_frame().caps());
+    push_tags(harness,
+              "taglist, title=Ann, geo-location-latitude=(double)52.5, device-model=Phone, "
+              "image-orientation=rotate-0, language-code=en, video-codec=H264, bitrate=(uint)9");
+    const MiniObjectPtr<GstEvent> event(
+        gst_pad_get_sticky_event(harness.get()->sinkpad, GST_EVENT_TAG, 0));
+    GstTagList* tags = nullptr;
+    gst_event_parse_tag(event.get(), &tags);
+    std::vector<std::string> names;
+    for (int i = 0; i < gst_tag_list_n_tags(tags); ++i)
+      names.emplace_back(gst_tag_list_nth_tag_name(tags, i));
+    return names;
+  };
+  for (const char* element : {"clblur regions=0,0,8,8", "clblur roi=face"}) {
+    EXPECT_THAT(tags_after(element),
+                testing::UnorderedElementsAre("image-orientation", "language-code", "video-codec",
+                                              "bitrate"));
+  }
+  EXPECT_EQ(tags_after("clblur roi=face keep-tags=true").size(), 7);
+  EXPECT_EQ(tags_after("clblur").size(), 7);
+  for (const bool keeps : {false, true}) {
+    const Harness harness(std::string("clblur roi=face keep-tags=") + (keeps ? "true" : "false"),
+                          white_frame().caps());
+    gst_harness_push_event(
+        harness.get(),
+        gst_event_new_toc(MiniObjectPtr<GstToc>(gst_toc_new(GST_TOC_SCOPE_GLOBAL)).get(), FALSE));
+    const MiniObjectPtr<GstEvent> chapters(
+        gst_pad_get_sticky_event(harness.get()->sinkpad, GST_EVENT_TOC, 0));
+    EXPECT_EQ(chapters != nullptr, keeps);
+  }
+}
+
 std::string only_warning(const Harness& harness) {
   std::string first = harness.message(GST_MESSAGE_WARNING);
   EXPECT_EQ(harness.message(GST_MESSAGE_WARNING), "");
@@ -174,9 +244,6 @@ TEST(RedactionWarnings, OfZonesThatMissTheirMark) {
   EXPECT_THAT(warning_about_zones("10,10,20,20"),
               AllOf(HasSubstr("160x96 to 80x48"), HasSubstr("%")));
   EXPECT_EQ(warning_about_zones("0,0,50%,50%"), "");
-  const Harness unit("clblur regions=0,0,1,1", white_frame().caps());
-  unit.process(white_frame());
-  EXPECT_THAT(only_warning(unit), HasSubstr("0,0,100%,100%"));
 }
 
 TEST(RedactionWarnings, OfARoiThatSelectsNothing) {
@@ -189,9 +256,11 @@ TEST(RedactionWarnings, OfARoiThatSelectsNothing) {
     return only_warning(harness);
   };
   const std::vector<Area> face{{0, 0, 4, 4}};
-  EXPECT_EQ(warning_after("faces", 29, face, false), "");
-  EXPECT_THAT(warning_after("faces", 30, face, false), HasSubstr("are \"face\""));
-  EXPECT_THAT(warning_after("\"face plate\"", 70, face, true), HasSubstr("are \"face\""));
+  EXPECT_EQ(warning_after("person", 29, face, false), "");
+  EXPECT_THAT(warning_after("person", 30, face, false), HasSubstr("are \"face\""));
+  EXPECT_THAT(warning_after("person", 70, face, true), HasSubstr("are \"face\""));
+  for (const char* slip : {"plate,faces", "\"face plate\"", "plate,fase", "plate,fcae"})
+    EXPECT_THAT(warning_after(slip, 1, face, false), HasSubstr("the type \"face\"")) << slip;
   EXPECT_THAT(warning_after("face", 2, {}, true), HasSubstr("No detections arrived"));
   EXPECT_EQ(warning_after("face", 40, face, true), "");
 }

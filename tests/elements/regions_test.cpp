@@ -218,7 +218,8 @@ TEST_P(Regions, ManyBoxesAndTooMany) {
                         pasted(input, blurred, {0, 0, 257, 65})));
   EXPECT_EQ(harness.message(GST_MESSAGE_WARNING), "");
   boxes.push_back({0, 0, 1, 1});
-  EXPECT_TRUE(is_within(Limit::filtered, harness.process(with_boxes(input, boxes)), blurred));
+  EXPECT_TRUE(is_within(Limit::coarse, harness.process(with_boxes(input, boxes)),
+                        exact_blur(input, {.sigma = 0.3 * 130})));
   const MiniObjectPtr<GstMessage> message(gst_bus_pop_filtered(harness.bus(), GST_MESSAGE_WARNING));
   ASSERT_TRUE(message);
   g_autoptr(GError) warning = nullptr;

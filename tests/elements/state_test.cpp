@@ -67,14 +67,14 @@ TEST_P(State, AnEmptyGapPassesAndAgesNothing) {
   EXPECT_TRUE(covers(blur.process(input_), face_));
 }
 
-TEST_P(State, TooManyBoxesAreCoveredAsStronglyAsTheLargest) {
+TEST_P(State, TooManyBoxesAreCoveredAsStronglyAsTheFrameAsks) {
   const Image stripes(raw_caps("GRAY8", 640, 480),
                       [](int, int x, int) { return x / 16 % 2 * 255; });
   std::vector<Area> boxes(4098, {0, 0, 4, 4});
   boxes.front() = {100, 40, 400, 400};
   const Harness harness(on_path("clblur roi=face region-strength=0.1"), stripes.caps());
   EXPECT_TRUE(is_within(Limit::coarse, harness.process(with_boxes(stripes, boxes)),
-                        exact_blur(stripes, {.sigma = 40})));
+                        exact_blur(stripes, {.sigma = 48})));
   expect_path(harness.element());
 }
 

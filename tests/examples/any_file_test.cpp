@@ -58,14 +58,19 @@ TEST_P(AnyFile, BecomesAPlayableVideo) {
 
 TEST_P(AnyFile, PassesThroughClregionsAndPolygons) {
   std::filesystem::copy_file(ROOT "/docs/images/mask.png", "mask.png");
-  for (const char* heading :
-       {"## Anonymising", "## Zones from polygons", "## Zones from a PNG mask"}) {
+  for (const char* heading : {"## Zones from polygons", "## Zones from a PNG mask"}) {
     SCOPED_TRACE(heading);
     run_block("docs/recipes.md", heading);
     expect_playable("out.mp4", GetParam().aspect);
   }
   run_block("docs/recipes.md", "## Your own model");
   for (const char* file : {"boxes.mp4", "mask.mp4"}) expect_playable(file, GetParam().aspect);
+}
+
+TEST_P(AnyFile, IsAnonymised) {
+  if (!install_face_model()) GTEST_SKIP() << "CLVIDEO_TEST_MODEL is not set.";
+  run_block("docs/recipes.md", "## Anonymising");
+  expect_playable("out.mp4", GetParam().aspect);
 }
 
 TEST_P(AnyFile, BecomesAThumbnailAndFramesForAModel) {

@@ -1,5 +1,6 @@
 #include "examples/files.hpp"
 
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
@@ -65,13 +66,20 @@ std::string block_of(const std::string& page, const std::string& heading) {
 
 void run_commands(const std::string& commands) {
   std::ofstream script("block.sh");
-  script << "set -e; PATH=\"" PROGRAMS ":$PATH\"\n";
+  script << "set -e; PATH=\"" PROGRAMS ":$PATH\"; export XDG_DATA_HOME=$PWD\n";
   // The first Python on the PATH need not be the one with PyGObject.
   for (const char* program : {"to_numpy.py", "blur_by_model.py"})
     script << program << "() { " PYTHON " -B " ROOT "/docs/examples/" << program << " \"$@\"; }\n";
   script << commands << std::flush;
   // NOLINTNEXTLINE(bugprone-command-processor): the recipes are shell commands
   ASSERT_EQ(std::system("timeout 100 bash block.sh >printed.txt"), 0) << commands;
+}
+
+bool install_face_model() {
+  const char* model = g_getenv("CLVIDEO_TEST_MODEL");
+  if (model == nullptr) return false;
+  std::filesystem::create_directory("clvideo");
+  return std::filesystem::copy_file(model, "clvideo/yunet.onnx");
 }
 
 void tag_quarter_turn(const std::string& file) {

@@ -14,6 +14,10 @@ void run_block(const std::string& page, const std::string& heading);
 std::string block_of(const std::string& page, const std::string& heading);
 void run_commands(const std::string& commands);
 
+// Lets clredact find the model that CLVIDEO_TEST_MODEL names, in commands that are run in the
+// current folder. False if there is none.
+bool install_face_model();
+
 // Tags an MP4's video as one to be shown a quarter turn clockwise.
 void tag_quarter_turn(const std::string& file);
 

@@ -1,6 +1,5 @@
 // Counts the frames of a film on which the anonymising recipe leaves a face clear.
 #include <filesystem>
-#include <iostream>
 #include <regex>
 
 #include "examples/files.hpp"
@@ -56,21 +55,21 @@ class Footage : public testing::Test {
     int clear = 0;     // frames with a face of which under 90% is covered
     double share = 0;  // of all pixels, that are covered
   };
-  using Changes = std::vector<std::pair<const char*, const char*>>;
 
   void SetUp() override {
     std::filesystem::current_path(StringPtr(g_dir_make_tmp(nullptr, nullptr)).get());
     ASSERT_TRUE(std::filesystem::exists(kFilm)) << "Install opencv-doc, with its /usr/share/doc.";
     std::filesystem::copy_file(kFilm, "in.mp4");
+    if (!install_face_model()) GTEST_SKIP() << "CLVIDEO_TEST_MODEL is not set.";
   }
   void TearDown() override { std::filesystem::remove_all(std::filesystem::current_path()); }
 
   // Covers with magenta, which the film lacks, so that what is covered can be read from the result.
-  static Count count(Changes changes) {
+  static Count count() {
     std::string recipe = block_of("docs/recipes.md", "## Anonymising");
-    changes.emplace_back("clblur", "clblur method=fill color=0xffff00ff");
-    changes.emplace_back("x264enc", "x264enc speed-preset=ultrafast");
-    for (const auto& [from, to] : changes) {
+    for (const auto& [from, to] :
+         {std::pair("clredact", "clredact method=fill color=0xffff00ff detect-every=6"),
+          {"x264enc", "x264enc speed-preset=ultrafast"}}) {
       EXPECT_TRUE(std::regex_search(recipe, std::regex(from))) << from;
       recipe = std::regex_replace(recipe, std::regex(from), to);
     }
@@ -113,7 +112,7 @@ class Footage : public testing::Test {
   }
 
   static void expect_anonymised() {
-    const Count result = count({});
+    const Count result = count();
     EXPECT_EQ(result.clear, 0);
     EXPECT_LT(result.share, 0.5);
   }
@@ -132,28 +131,6 @@ TEST_F(Footage, LeavesNoFaceClearInARotatedFile) {
             "");
   tag_quarter_turn("in.mp4");
   expect_anonymised();
-}
-
-// The manual's table. It is too slow to run every time.
-TEST_F(Footage, DISABLED_Table) {
-  const Changes::value_type no_bridge{"clregions", "clregions bridge=false"};
-  const Changes::value_type no_lead{"lead=\\d+", ""};
-  const Changes::value_type no_hold{"roi-hold=\\d+", ""};
-  const Changes::value_type every_frame{"videorate ! \\S+ !", ""};
-  const std::vector<std::pair<const char*, Changes>> rows{
-      {"none", {no_bridge, no_lead, no_hold}},
-      {"bridge", {no_lead, no_hold}},
-      {"lead", {no_bridge, no_hold}},
-      {"roi-hold", {no_bridge, no_lead}},
-      {"all three", {}},
-      {"none, every frame", {no_bridge, no_lead, no_hold, every_frame}},
-      {"all three, every frame", {every_frame}},
-      {"all three, 320x320", {{"=480", "=320"}}}};
-  for (const auto& [name, changes] : rows) {
-    const Count result = count(changes);
-    std::cout << name << ": " << result.clear << " of " << result.frames << " frames clear, "
-              << 100 * result.share << "% of the picture covered\n";
-  }
 }
 
 }  // namespace

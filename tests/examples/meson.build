@@ -51,7 +51,7 @@ if is_variable('python_with_gi') and is_variable('support_dep')
       override_options: ['optimization=0'],
     ),
     env: example_environment,
-    depends: [plugin, recipe_programs],
+    depends: [plugins, recipe_programs],
     protocol: 'gtest',
     suite: 'examples',
     timeout: 300,

@@ -116,6 +116,45 @@ TEST_F(Recipes, PngMask) {
   expect_like(frames_of("out.mp4").at(0), exact);
   expect_like(last_frame("out.mp4"), exact);
   draw("masked");
+  std::filesystem::remove("mask.png");
+}
+
+TEST_F(Recipes, APngMaskOfSixteenBits) {
+  // pngenc cannot write such a file. This one has two pixels of RGB, a white and a black one.
+  run_commands(PYTHON R"( -c 'import struct, sys, zlib
+def chunk(data): return struct.pack(">I", len(data) - 4) + data + struct.pack(">I", zlib.crc32(data))
+sys.stdout.buffer.write(b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + struct.pack(">IIBBBBB", 2, 1, 16, 2, 0, 0, 0))
+    + chunk(b"IDAT" + zlib.compress(bytes([0] + [255] * 6 + [0] * 6))) + chunk(b"IEND"))' >mask.png)");
+  run("Zones from a PNG mask");
+  std::filesystem::remove("mask.png");
+  const Image input = last_frame("in.mp4");
+  Samples mask(2, 1);
+  mask.at(0, 0) = 255;
+  expect_like(last_frame("out.mp4"), blended(input, exact_fill(input.info, 0xff000000),
+                                             coverage_of(input.info, mask, {0, 0, 1280, 720})));
+}
+
+TEST_F(Recipes, ThoseThatHideSomethingDropTheFilesTags) {
+  std::filesystem::rename("in.mp4", "untagged.mp4");
+  const Pipeline tagger(
+      "videotestsrc num-buffers=4 ! x264enc ! mp4mux name=mux ! filesink location=in.mp4 "
+      "audiotestsrc num-buffers=8 ! avenc_aac ! mux.");
+  const MiniObjectPtr<GstSample> cover(
+      gst_sample_new(BufferPtr(gst_buffer_new_memdup("\xff\xd8\xff\xe0SECRET cover", 16)).get(),
+                     CapsPtr(gst_caps_from_string("image/jpeg")).get(), nullptr, nullptr));
+  gst_tag_setter_add_tags(GST_TAG_SETTER(tagger["mux"]), GST_TAG_MERGE_REPLACE, GST_TAG_TITLE,
+                          "SECRET title", GST_TAG_GEO_LOCATION_NAME, "SECRET place",
+                          GST_TAG_GEO_LOCATION_LATITUDE, 52.5, GST_TAG_GEO_LOCATION_LONGITUDE, 13.4,
+                          GST_TAG_IMAGE, cover.get(), nullptr);
+  ASSERT_EQ(tagger.run(), "");
+  run_commands("grep -aq 'SECRET cover' in.mp4; grep -aq 'SECRET title' in.mp4");
+  for (const char* heading :
+       {"A fixed zone", "Zones from polygons", "Redacting", "A sharp subject"}) {
+    run(heading);
+    EXPECT_TRUE(has_sound("out.mp4"));
+    run_commands("test $(grep -acE 'SECRET|loci|52\\.5' out.mp4) = 0");
+  }
+  std::filesystem::rename("untagged.mp4", "in.mp4");
 }
 
 TEST_F(Recipes, Subject) {

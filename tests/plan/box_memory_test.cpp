@@ -18,20 +18,18 @@ Selection of_type(const BoxMemory& memory, uint32_t wanted) {
 
 TEST(BoxMemory, ACrowdOfAnotherTypeLosesNothing) {
   BoxMemory memory;
-  memory.advance(std::array{face({1, 2, 3, 4})}, 5);
-  memory.advance(std::vector(2 * kMaxRegions, Detection{Shape{{0, 0, 9, 9}}, kTree}), 5);
+  memory.advance({face({1, 2, 3, 4})}, 5);
+  memory.advance(Detections(2 * kMaxRegions, Detection{Shape{{0, 0, 9, 9}}, kTree}), 5);
   EXPECT_EQ(of_type(memory, kFace), (Selection{{Shape{{1, 2, 3, 4}}}}));
-  EXPECT_EQ(of_type(memory, kTree), (Selection{.whole = 9}));
+  EXPECT_EQ(of_type(memory, kTree), (Selection{.whole = true}));
 }
 
-TEST(BoxMemory, AnOverflowKeepsItsLargestBoxForAsLongAsItIsHeld) {
-  Detections crowd(kMaxRegions + 2, face({0, 0, 4, 4}));
-  crowd.front().shape.box = {0, 0, 400, 500};
+TEST(BoxMemory, AnOverflowLastsForAsLongAsItsBoxesWouldBeHeld) {
   BoxMemory memory;
-  memory.advance(crowd, 1);
-  EXPECT_EQ(of_type(memory, kFace).whole, 400);
+  memory.advance(Detections(kMaxRegions + 2, face({0, 0, 4, 4})), 1);
+  EXPECT_TRUE(of_type(memory, kFace).whole);
   memory.advance({}, 1);
-  EXPECT_EQ(of_type(memory, kFace).whole, 400);
+  EXPECT_TRUE(of_type(memory, kFace).whole);
   memory.advance({}, 1);
   EXPECT_EQ(of_type(memory, kFace), Selection{});
 }

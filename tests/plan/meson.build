@@ -3,6 +3,7 @@ test(
   executable(
     'clvideo-plan-tests',
     'box_memory_test.cpp',
+    'box_tree_test.cpp',
     'plans_test.cpp',
     'pooled_vector_test.cpp',
     'printed_plans_test.cpp',

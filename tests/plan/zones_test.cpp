@@ -43,8 +43,11 @@ TEST(Zones, FractionsAreShownInPercent) {
               testing::ThrowsMessage<Error>(testing::HasSubstr("25%,25%,50%,50%")));
   EXPECT_THAT([] { parse_zones("polygon:0,0,1,0,0.5,1"); },
               testing::ThrowsMessage<Error>(testing::HasSubstr("polygon:0%,0%,100%,0%,50%,100%")));
-  for (const char* typed : {"0,0,1,1", "0.5,0,1,2", "0.5%,0,1,1"})
-    EXPECT_NO_THROW(parse_zones(typed));
+  for (const char* typed : {"0,0,1,1", "-0.01,0.13,0.4,0.4", "0.7,0.1,0.4,1.02",
+                            "polygon:0,0,1,0,1,1,0,1", "0.15%,0.13%,0.1%,0.14%", "0,0,0.5%,0.5%"})
+    EXPECT_THROW(parse_zones(typed), Error) << typed;
+  for (const char* typed : {"1,1,1,1", "0.5,0,1,2", "0.5%,0,1,1", "0,0,1%,1%", "50%,50%,0.5%,0.5%"})
+    EXPECT_NO_THROW(parse_zones(typed)) << typed;
 }
 
 TEST(Zones, IgnoreTheLocale) {

@@ -2,9 +2,9 @@
 #include <deque>
 #include <thread>
 
-#include "robustness/dice.hpp"
 #include "robustness/scene.hpp"
 #include "support/buffers.hpp"
+#include "support/dice.hpp"
 #include "support/harness.hpp"
 
 namespace clvideo::test {

@@ -3,9 +3,9 @@
 #include <thread>
 
 #include "robustness/checked_stream.hpp"
-#include "robustness/dice.hpp"
 #include "robustness/scene.hpp"
 #include "support/accuracy.hpp"
+#include "support/dice.hpp"
 #include "support/reference.hpp"
 
 namespace clvideo::test {

@@ -21,6 +21,8 @@ ObjectPtr<GstElement> parse(const std::string& description) {
   return ObjectPtr<GstElement>(GST_ELEMENT(gst_object_ref_sink(made)));
 }
 
+}  // namespace
+
 std::string text_in(GstMessage* message) {
   const GstStructure* fields = gst_message_get_structure(message);
   g_autoptr(GError) error = nullptr;
@@ -30,8 +32,6 @@ std::string text_in(GstMessage* message) {
   const char* details = gst_structure_get_string(fields, "debug");
   return std::string(error->message) + "\n" + (details != nullptr ? details : "");
 }
-
-}  // namespace
 
 uint64_t count_of(GstElement* element, const char* field) {
   guint64 count = 0;
@@ -49,10 +49,12 @@ std::string pop_message(GstBus* bus, GstMessageType type) {
 }
 
 Harness::Harness(const std::string& element, const std::string& input_caps,
-                 const std::string& output_caps)
+                 const std::string& output_caps,
+                 const std::function<void(GstElement*)>& before_start)
     : bus_(gst_bus_new()) {
   const ObjectPtr<GstElement> made = parse(element);
   gst_element_set_bus(made.get(), bus_.get());
+  if (before_start) before_start(made.get());
   harness_ = gst_harness_new_with_element(made.get(), "sink", "src");
   if (!output_caps.empty()) gst_harness_set_sink_caps_str(harness_, output_caps.c_str());
   if (!input_caps.empty()) set_caps(input_caps);

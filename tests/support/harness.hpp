@@ -13,14 +13,17 @@ namespace clvideo::test {
 // A field of an element's `stats`.
 uint64_t count_of(GstElement* element, const char* field);
 std::string text_of(GstElement* element, const char* field);
-// The text and debug details of the next message of a type, or "" if there is none.
+// An error's or a warning's text and debug details.
+std::string text_in(GstMessage* message);
+// Those of the next message of a type, or "" if there is none.
 std::string pop_message(GstBus* bus, GstMessageType type);
 
 // One element, given as in gst-launch-1.0, that is pushed and pulled by hand.
 class Harness {
  public:
   Harness(const std::string& element, const std::string& input_caps,
-          const std::string& output_caps = "");
+          const std::string& output_caps = "",
+          const std::function<void(GstElement*)>& before_start = {});
   ~Harness();
   Harness(const Harness&) = delete;
   Harness& operator=(const Harness&) = delete;

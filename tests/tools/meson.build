@@ -7,6 +7,7 @@ faulty_layer = shared_module(
 )
 
 features = (cuda.found() ? ['cuda'] : []) + (is_variable('analytics') and analytics.found() ? ['analytics'] : [])
+features += opencv.found() ? ['yunet'] : []
 foreach name : ['info', 'driver_advice', 'plugin_search', 'self_test']
   test(
     'gst-clvideo-info ' + name,

@@ -1,54 +1,35 @@
 #include "elements/clregions/branch.hpp"
 
 #include "elements/caps_features.hpp"
-#include "elements/regions/detections.hpp"
-#include "elements/regions/mask_frames.hpp"
 #include "memory/video_formats.hpp"
 
 namespace clvideo {
 namespace {
 
-bool shows_all_upright(const FramingRecord& framing) {
-  return Orientation::of(framing.to_source) == Orientation{} &&
-         framing.picture.grown(1).contains(framing.source_in_frame()(Box{0, 0, 1, 1}).pixels());
-}
+// Some containers keep times no more exactly than this.
+constexpr Time kRoundedTo = std::chrono::milliseconds(1);
 
 }  // namespace
 
 void Branch::on_event(GstEvent* event) {
-  if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) last_stated_.reset();
-  if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) gst_event_copy_segment(event, &segment_);
-  if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS) return;
-  size_ = size_in(caps_in(event));
-  int frames = 1;
-  int seconds = 1;
-  gst_structure_get_fraction(gst_caps_get_structure(caps_in(event), 0), "framerate", &frames,
-                             &seconds);
-  has_rate_zero_ = frames == 0;
-}
-
-std::pair<std::optional<Time>, std::optional<Time>> Branch::running_times(
-    GstClockTime start, GstClockTime duration) const {
-  const auto running = [&](GstClockTime position) -> std::optional<Time> {
-    guint64 time = 0;
-    if (segment_.format != GST_FORMAT_TIME || !GST_CLOCK_TIME_IS_VALID(position))
-      return std::nullopt;
-    const int sign = gst_segment_to_running_time_full(&segment_, GST_FORMAT_TIME, position, &time);
-    // Room is left to add to it.
-    return Time(sign * static_cast<int64_t>(std::min<guint64>(time, G_MAXINT64 / 4)));
-  };
-  const std::optional<Time> begin = running(start);
-  if (!begin || !GST_CLOCK_TIME_IS_VALID(duration)) return {begin, std::nullopt};
-  const std::optional<Time> end = running(start + duration);
-  return segment_.rate < 0 ? std::pair(end, begin) : std::pair(begin, end);
-}
-
-Time Branch::time_of(GstBuffer* buffer) {
-  const Time stated = running_times(GST_BUFFER_PTS(buffer), GST_BUFFER_DURATION(buffer))
-                          .first.value_or(last_stated_.value_or(Time{}));
-  const bool repeats = last_stated_ && std::chrono::abs(stated - *last_stated_) < kSameMoment / 2;
-  last_stated_ = stated;
-  return last_time_ = repeats ? last_time_ + 3 * kSameMoment : stated;
+  if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) {
+    last_stated_.reset();
+    restarts_ = 0;
+    is_in_new_segment_ = true;
+  } else if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) {
+    gst_event_copy_segment(event, &segment_);
+    segment_seqnum_ = gst_event_get_seqnum(event);
+    is_in_new_segment_ = true;
+  } else if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS) {
+    const GstStructure* fields = gst_caps_get_structure(caps_in(event), 0);
+    size_ = size_in(caps_in(event));
+    is_raw_video_ = gst_structure_has_name(fields, "video/x-raw") != FALSE;
+    int frames = 0;
+    int seconds = 1;
+    gst_structure_get_fraction(fields, "framerate", &frames, &seconds);
+    frame_duration_.reset();
+    if (frames > 0) frame_duration_ = Time(std::max<int64_t>(GST_SECOND * seconds / frames, 1));
+  }
 }
 
 Rect Branch::visible_area(GstBuffer* buffer) const {
@@ -60,62 +41,53 @@ Rect Branch::visible_area(GstBuffer* buffer) const {
   return area.empty() ? Rect::of(size_) : area;
 }
 
-std::optional<Detection> Branch::mask_in(GstBuffer* buffer, GQuark type) {
-  const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
-  const MaskLayout layout =
-      meta != nullptr ? MaskLayout::of(*meta)
-                      : MaskLayout{GST_VIDEO_FORMAT_GRAY8, size_, 0,
-                                   static_cast<int>(GST_ROUND_UP_4(int64_t{size_.width}))};
-  auto cells = layout.format == GST_VIDEO_FORMAT_GRAY8 ? mask_bytes(buffer, layout) : std::nullopt;
-  if (!cells) return Detection{.shape = {.is_only_mask = true}, .type = type, .has_bad_mask = true};
-  // The same mask again keeps its plan, and is not sent to the device again.
-  if (!last_mask_ || last_mask_->size() != layout.size ||
-      !std::ranges::equal(last_mask_->cells(), *cells))
-    last_mask_ = std::make_shared<Mask>(layout.size, std::move(*cells));
-  if (last_mask_->used().empty()) return std::nullopt;
-  return Detection{Shape::of(PlacedMask{last_mask_, Box::of(Rect::of(layout.size))}), type};
+Branch::Span Branch::running_times(GstClockTime start, GstClockTime duration) const {
+  const auto running = [&](GstClockTime position) -> std::optional<Time> {
+    guint64 time = 0;
+    if (segment_.format != GST_FORMAT_TIME || !GST_CLOCK_TIME_IS_VALID(position))
+      return std::nullopt;
+    const int sign = gst_segment_to_running_time_full(&segment_, GST_FORMAT_TIME, position, &time);
+    // Room is left to add to it.
+    return Time(sign * static_cast<int64_t>(std::min<guint64>(time, G_MAXINT64 / 8)));
+  };
+  const std::optional<Time> begin = running(start);
+  if (!begin || !GST_CLOCK_TIME_IS_VALID(duration)) return {begin, std::nullopt};
+  const std::optional<Time> end = running(start + duration);
+  return segment_.rate < 0 ? Span{end, begin} : Span{begin, end};
 }
 
-Sighting Branch::sighting_in(GstBuffer* buffer, std::optional<GQuark> mask_type) {
-  const Rect visible = visible_area(buffer);
-  if (visible.empty()) return {.unknown = Unknown::side_branch};
-  Findings findings;
-  if (!mask_type) {
-    findings = findings_in(buffer);
-  } else if (std::optional<Detection> mask = mask_in(buffer, *mask_type)) {
-    findings.detections.push_back(std::move(*mask));
+Moment Branch::moment_of(GstBuffer* buffer, const Jumps& jumps) {
+  const auto [begin, end] = running_times(buffer);
+  const Time stated = begin.value_or(last_stated_.value_or(Time{}));
+  const bool goes_back = last_stated_ && stated < *last_stated_;
+  const bool is_new_segment = std::exchange(is_in_new_segment_, false);
+  const auto seek = jumps.by_seek.find(segment_seqnum_);
+  const uint64_t jump = is_new_segment && seek != jumps.by_seek.end() ? seek->second : jumps.latest;
+  if ((is_new_segment || goes_back) && jump > jump_) {
+    jump_ = jump;
+    // Without a flush, each source counts on from wherever it had got to.
+    jumped_at_ = Time(jumps.by_seek.empty() ? 0 : segment_.base);
+    restarts_ = 0;
+    last_stated_.reset();
+  } else if (goes_back) {
+    ++restarts_;
+    last_stated_.reset();
   }
-  // The side buffer's borders and edges are not the frame's.
-  std::erase_if(findings.detections, [](const Detection& each) { return each.is_copy; });
-  const std::optional<FramingRecord> framing = framing_of(buffer);
-  const Affine to_unit =
-      (framing ? framing->source_in_frame() : Affine::from_unit_to(Box::of(visible))).inverse();
-  for (Detection& each : findings.detections) {
-    each.shape.limit.reset();
-    each.shape = each.shape.mapped(to_unit);
-  }
-  return {.detections = std::move(findings.detections),
-          .source = framing ? framing->source : visible.size(),
-          .has_framing = framing.has_value(),
-          .is_all_of_source = !framing || shows_all_upright(*framing),
-          .unknown = findings.unknown};
+
+  Moment moment = moment_at(stated);
+  // Frames that come closer together than that must still be told apart.
+  if (begin && end) moment.tolerance = std::min(*moment.tolerance, (*end - *begin) / 4);
+  if (last_stated_) moment.tolerance = std::min(*moment.tolerance, (stated - *last_stated_) / 4);
+  moment.is_counted = last_stated_ == stated;
+  if (moment.is_counted) moment.time = last_time_ + Time(1);
+  last_stated_ = stated;
+  last_time_ = moment.time;
+  return moment;
 }
 
-// A framing may date from before the branches parted, and stock scalers drop it.
-std::optional<Affine> placement_of(const Sighting& sighting,
-                                   const std::optional<FramingRecord>& framing,
-                                   const Rect& visible) {
-  const bool frame_is_source = sighting.source == visible.size();
-  // With no framing, only the source's size and a shape unlike the frame's show it to be the
-  // source.
-  const double stretch =
-      1.0 * sighting.source.width * visible.y.size() / sighting.source.height / visible.x.size();
-  if (framing && framing->source == sighting.source &&
-      (sighting.has_framing || std::abs(stretch - 1) > 0.02))
-    return framing->source_in_frame();
-  // The frames may have been turned or cropped as the side buffers were, or not.
-  if (!frame_is_source && !sighting.is_all_of_source) return std::nullopt;
-  return Affine::from_unit_to(Box::of(visible));
+Moment Branch::moment_at(Time running_time) const {
+  return {
+      .run = (jump_ << 32) + restarts_, .time = running_time - jumped_at_, .tolerance = kRoundedTo};
 }
 
 }  // namespace clvideo

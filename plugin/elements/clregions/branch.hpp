@@ -1,46 +1,65 @@
-// The streams that meet in clregions. A Branch belongs to its pad's thread.
 #pragma once
 
 #include <gst/video/video.h>
 
-#include "elements/framing_meta.hpp"
-#include "memory/holders.hpp"
+#include <map>
+
 #include "plan/regions/timeline.hpp"
 
 namespace clvideo {
 
-// What a pad's events have said of its buffers.
+// For a stream that states no rate.
+constexpr Time kUsualFrameDuration = Time(GST_SECOND / 30);
+
+// Counts the times that streams from separate sources have been sent to another position. What one
+// of them gave before a jump says nothing about another's frames after it.
+struct Jumps {
+  uint64_t latest = 0;
+  std::map<guint32, uint64_t> by_seek;  // of seeks without a flush, by their sequence number
+};
+
+// What a pad's events and buffers have said of its stream.
 class Branch {
  public:
   Branch() { gst_segment_init(&segment_, GST_FORMAT_TIME); }
 
+  // Serialized ones.
   void on_event(GstEvent* event);
-  // Of its start and end, as far as those are known.
-  std::pair<std::optional<Time>, std::optional<Time>> running_times(GstClockTime start,
-                                                                    GstClockTime duration) const;
-  // Call it once for each buffer. Those with no time of their own, such as a folder of photos, are
-  // spaced alike on every branch, and so pair up by count.
-  Time time_of(GstBuffer* buffer);
-  // A still picture has it, and so has video of variable rate.
-  bool has_rate_zero() const { return has_rate_zero_; }
+  const GstSegment& segment() const { return segment_; }
+  bool is_raw_video() const { return is_raw_video_; }
+  Size size() const { return size_; }
   Rect visible_area(GstBuffer* buffer) const;
-  // A buffer of a boxes pad, or with a `mask_type` of a mask pad. It gets no time.
-  Sighting sighting_in(GstBuffer* buffer, std::optional<GQuark> mask_type);
+  // Photos, and video of variable rate, have none.
+  std::optional<Time> frame_duration() const { return frame_duration_; }
+
+  struct Span {
+    std::optional<Time> begin;
+    std::optional<Time> end;
+  };
+  Span running_times(GstClockTime start, GstClockTime duration) const;
+  Span running_times(GstBuffer* buffer) const {
+    return running_times(GST_BUFFER_PTS(buffer), GST_BUFFER_DURATION(buffer));
+  }
+
+  // By the stream's own times, for comparing with another source's. Call it once for each buffer.
+  // Those with no time, or the same again, pair up by count.
+  Moment moment_of(GstBuffer* buffer, const Jumps& jumps);
+  // In the run of the last buffer.
+  Moment moment_at(Time running_time) const;
 
  private:
-  std::optional<Detection> mask_in(GstBuffer* buffer, GQuark type);
-
   GstSegment segment_{};
+  guint32 segment_seqnum_ = GST_SEQNUM_INVALID;
+  bool is_in_new_segment_ = true;
+  bool is_raw_video_ = false;
   Size size_;
-  bool has_rate_zero_ = false;
+  std::optional<Time> frame_duration_;
+
+  uint64_t jump_ = 0;
+  Time jumped_at_{};
+  uint64_t restarts_ = 0;
   std::optional<Time> last_stated_;
   Time last_time_{};
-  MaskPtr last_mask_;
 };
-
-// From a sighting's source, as a unit square, to a frame, unless that is in doubt.
-std::optional<Affine> placement_of(const Sighting& sighting,
-                                   const std::optional<FramingRecord>& framing,
-                                   const Rect& visible);
 
 }  // namespace clvideo

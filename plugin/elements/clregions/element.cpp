@@ -1,51 +1,54 @@
-// clregions: GStreamer's callbacks. GstAggregator gives it a thread, request pads and latency; the
-// frames go through a WaitingRoom.
+// clregions: GStreamer's callbacks, which hand everything to a Merger.
 #include "elements/clregions/element.hpp"
 
+#include "elements/clregions/merger.hpp"
 #include "elements/clregions/pads.hpp"
-#include "elements/clregions/waiting_room.hpp"
-#include "elements/properties.hpp"
-#include "elements/regions/region_metas.hpp"
+#include "elements/framing_meta.hpp"
 #include "memory/reporter.hpp"
 
 namespace clvideo {
 namespace {
 
 struct RegionsState {
-  explicit RegionsState(GstAggregator* element) : room(element), reporter(GST_ELEMENT(element)) {}
+  RegionsState(GstElement* element, GstPad* sink_pad, GstPad* source_pad)
+      : sink(sink_pad), source(source_pad), merger(element, sink, source), reporter(element) {}
 
-  WaitingRoom room;
+  GstPad* sink;
+  GstPad* source;
+  Merger merger;
   Reporter reporter;
-  GstPad* main = nullptr;
 };
 
 struct GstClRegions {
-  GstAggregator parent;
+  GstElement parent;
   RegionsState* state;
 };
 struct GstClRegionsClass {
-  GstAggregatorClass parent;
+  GstElementClass parent;
 };
-G_DEFINE_TYPE_WITH_CODE(GstClRegions, gst_cl_regions, GST_TYPE_AGGREGATOR,
+G_DEFINE_TYPE_WITH_CODE(GstClRegions, gst_cl_regions, GST_TYPE_ELEMENT,
                         G_IMPLEMENT_INTERFACE(GST_TYPE_CHILD_PROXY, init_pads_as_children))
-
-GstAggregatorClass* aggregator_class() {
-  return GST_AGGREGATOR_CLASS(gst_cl_regions_parent_class);
-}
 
 RegionsState& regions_state(gpointer element) {
   return *static_cast<GstClRegions*>(element)->state;
 }
 
 template <typename Result, typename Body>
-Result in_room(gpointer element, Result on_failure, const Body& body) {
+Result with_merger(gpointer element, Result on_failure, const Body& body) {
   RegionsState& state = regions_state(element);
-  return state.reporter.guard(on_failure, [&]() -> Result { return body(state.room); });
+  return state.reporter.guard(on_failure, [&]() -> Result { return body(state.merger); });
 }
 
-// The base class then calls aggregate() without waiting for the pad.
-void exempt_from_waiting(GstAggregator* element, GstPad* pad) {
-  aggregator_class()->sink_event(element, GST_AGGREGATOR_PAD(pad), gst_event_new_eos());
+template <typename Body>
+gboolean tell_merger(gpointer element, const Body& body) {
+  return with_merger<gboolean>(element, FALSE, [&](Merger& merger) {
+    body(merger);
+    return TRUE;
+  });
+}
+
+void find_forks(gpointer element) {
+  tell_merger(element, [](Merger& merger) { merger.find_forks(); });
 }
 
 gboolean answer_with_caps_of_peer(GstPad* asked, GstPad* opposite, GstQuery* query) {
@@ -59,27 +62,43 @@ gboolean answer_with_caps_of_peer(GstPad* asked, GstPad* opposite, GstQuery* que
   return TRUE;
 }
 
-void take_over_main_pad(GstPad* pad) {
+// Only the frames go through, and not the side buffers.
+GstIterator* only_link(GstPad* pad, GstObject* element) {
+  const RegionsState& state = regions_state(element);
+  g_auto(GValue) other = G_VALUE_INIT;
+  g_value_init(&other, GST_TYPE_PAD);
+  if (pad == state.sink) g_value_set_object(&other, state.source);
+  if (pad == state.source) g_value_set_object(&other, state.sink);
+  return gst_iterator_new_single(GST_TYPE_PAD, g_value_get_object(&other) ? &other : nullptr);
+}
+
+void set_up_frames_pad(GstPad* pad) {
+  gst_pad_set_iterate_internal_links_function(pad, only_link);
   gst_pad_set_chain_function(pad, [](GstPad*, GstObject* element, GstBuffer* buffer) {
-    return in_room(element, GST_FLOW_ERROR,
-                   [&](WaitingRoom& room) { return room.add_frame(BufferPtr(buffer)); });
+    return with_merger(element, GST_FLOW_ERROR,
+                       [&](Merger& merger) { return merger.add_frame(BufferPtr(buffer)); });
   });
   gst_pad_set_event_full_function(pad, [](GstPad* own, GstObject* element, GstEvent* event) {
-    return in_room(element, GST_FLOW_ERROR, [&](WaitingRoom& room) {
-      if (room.add_event(MiniObjectPtr<GstEvent>(event))) return GST_FLOW_OK;
-      return GST_PAD_IS_FLUSHING(own) || GST_PAD_IS_FLUSHING(GST_AGGREGATOR(element)->srcpad)
+    return with_merger(element, GST_FLOW_ERROR, [&](Merger& merger) {
+      if (merger.add_event(MiniObjectPtr<GstEvent>(event))) return GST_FLOW_OK;
+      return GST_PAD_IS_FLUSHING(own) || GST_PAD_IS_FLUSHING(regions_state(element).source)
                  ? GST_FLOW_FLUSHING
                  : GST_FLOW_ERROR;
     });
   });
   gst_pad_set_query_function(pad, [](GstPad* own, GstObject* element, GstQuery* query) {
-    GstPad* source = GST_AGGREGATOR(element)->srcpad;
-    if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS)
+    GstPad* source = regions_state(element).source;
+    if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS) {
+      // A source asks this before its first frame, through any queue and however late it is linked.
+      find_forks(element);
       return answer_with_caps_of_peer(own, source, query);
-    if (GST_QUERY_TYPE(query) == GST_QUERY_ACCEPT_CAPS && gst_pad_is_linked(source) == FALSE)
-      return gst_pad_query_default(own, element, query);
-    return in_room<gboolean>(element, FALSE,
-                             [&](WaitingRoom& room) { return room.ask_downstream(query); });
+    }
+    if (GST_QUERY_TYPE(query) == GST_QUERY_ACCEPT_CAPS) {
+      find_forks(element);
+      if (gst_pad_is_linked(source) == FALSE) return gst_pad_query_default(own, element, query);
+    }
+    return with_merger<gboolean>(element, FALSE,
+                                 [&](Merger& merger) { return merger.ask_downstream(query); });
   });
 }
 
@@ -87,6 +106,7 @@ gboolean side_query(GstPad* pad, GstObject* element, GstQuery* query) {
   switch (GST_QUERY_TYPE(query)) {
     case GST_QUERY_CAPS:
     case GST_QUERY_ACCEPT_CAPS:
+      find_forks(element);
       return gst_pad_query_default(pad, element, query);
     case GST_QUERY_ALLOCATION:
       // A tee would otherwise make its source copy padded frames.
@@ -97,96 +117,95 @@ gboolean side_query(GstPad* pad, GstObject* element, GstQuery* query) {
   }
 }
 
-void take_over_side_pad(GstPad* pad) {
-  gst_pad_set_chain_function(pad, [](GstPad* own, GstObject* element, GstBuffer* buffer) {
-    const BufferPtr owned(buffer);
-    return in_room(element, GST_FLOW_ERROR, [&](WaitingRoom& room) {
-      return room.add_side_buffer(own, buffer, mask_type_of(own));
+GstPad* request_side_pad(GstElement* element, GstPadTemplate* kind, const gchar* name,
+                         const GstCaps* /*caps*/) {
+  return with_merger<GstPad*>(element, nullptr, [&](Merger& merger) -> GstPad* {
+    GstPad* pad = new_side_pad(element, kind, name);
+    if (pad == nullptr) return nullptr;
+    gst_pad_set_iterate_internal_links_function(pad, only_link);
+    gst_pad_set_query_function(pad, side_query);
+    gst_pad_set_chain_function(pad, [](GstPad* own, GstObject* parent, GstBuffer* buffer) {
+      const BufferPtr owned(buffer);
+      return with_merger(parent, GST_FLOW_ERROR,
+                         [&](Merger& each) { return each.add_side_buffer(own, buffer); });
     });
-  });
-  gst_pad_set_event_full_function(pad, [](GstPad* own, GstObject* element, GstEvent* event) {
-    regions_state(element).room.on_side_event(own, MiniObjectPtr<GstEvent>(event).get());
-    return GST_FLOW_OK;
-  });
-  gst_pad_set_query_function(pad, side_query);
-}
-
-GstAggregatorPad* create_side_pad(GstAggregator* element, GstPadTemplate* kind, const gchar* name,
-                                  const GstCaps* /*caps*/) {
-  return in_room<GstAggregatorPad*>(element, nullptr, [&](WaitingRoom& room) {
-    GstPad* pad = new_side_pad(GST_ELEMENT(element), kind, name);
-    if (pad != nullptr) {
-      take_over_side_pad(pad);
-      exempt_from_waiting(element, pad);
-      room.add_side(pad, mask_type_of(pad).has_value());
-    }
-    return GST_AGGREGATOR_PAD(pad);
+    gst_pad_set_event_function(pad, [](GstPad* own, GstObject* parent, GstEvent* event) {
+      const MiniObjectPtr<GstEvent> owned(event);
+      return tell_merger(parent, [&](Merger& each) { each.on_side_event(own, event); });
+    });
+    if (gst_element_add_pad(element, pad) == FALSE) return nullptr;
+    merger.add_side(pad);
+    gst_child_proxy_child_added(GST_CHILD_PROXY(element), G_OBJECT(pad), GST_PAD_NAME(pad));
+    return pad;
   });
 }
 
-gboolean upstream_event(GstAggregator* element, GstEvent* event) {
-  GstPad* main = regions_state(element).main;
-  if (GST_EVENT_TYPE(event) == GST_EVENT_LATENCY)
-    return gst_pad_event_default(element->srcpad, GST_OBJECT(element), event);
-  if (GST_EVENT_TYPE(event) != GST_EVENT_SEEK) return gst_pad_push_event(main, event);
+void release_side_pad(GstElement* element, GstPad* pad) {
+  tell_merger(element, [&](Merger& merger) { merger.remove_side(pad); });
+  gst_child_proxy_child_removed(GST_CHILD_PROXY(element), G_OBJECT(pad), GST_PAD_NAME(pad));
+  gst_pad_set_active(pad, FALSE);
+  gst_element_remove_pad(element, pad);
+}
+
+gboolean upstream_event(GstPad* /*pad*/, GstObject* element, GstEvent* event) {
+  if (GST_EVENT_TYPE(event) != GST_EVENT_SEEK)
+    return gst_pad_push_event(regions_state(element).sink, event);
   const MiniObjectPtr<GstEvent> owned(event);
-  return in_room<gboolean>(element, FALSE,
-                           [&](WaitingRoom& room) { return room.seek(main, event); });
+  return with_merger<gboolean>(element, FALSE, [&](Merger& merger) { return merger.seek(event); });
 }
 
-gboolean upstream_query(GstAggregator* element, GstQuery* query) {
-  GstPad* main = regions_state(element).main;
-  if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY)
-    return aggregator_class()->src_query(element, query);
-  if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS)
-    return answer_with_caps_of_peer(element->srcpad, main, query);
-  return gst_pad_peer_query(main, query);
+gboolean upstream_query(GstPad* pad, GstObject* element, GstQuery* query) {
+  GstPad* sink = regions_state(element).sink;
+  if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS) return answer_with_caps_of_peer(pad, sink, query);
+  if (GST_QUERY_TYPE(query) != GST_QUERY_LATENCY) return gst_pad_peer_query(sink, query);
+  return tell_merger(element, [&](Merger& merger) {
+    const Upstream upstream = merger.measure_upstream();
+    // It holds as many frames as the pipeline's latency needs.
+    gst_query_set_latency(query, static_cast<gboolean>(upstream.is_live),
+                          merger.limits().steady_hold(upstream).count(), GST_CLOCK_TIME_NONE);
+  });
 }
 
-enum RegionsProperty { kMaxAge = 1, kBridge, kLead };
+gboolean activate_source_pad(GstPad* pad, GstObject* element, GstPadMode mode, gboolean is_active) {
+  if (mode != GST_PAD_MODE_PUSH) return FALSE;
+  if (is_active == FALSE) {
+    tell_merger(element, [](Merger& merger) { merger.close(); });
+    return gst_pad_stop_task(pad);
+  }
+  regions_state(element).reporter.rearm();
+  tell_merger(element, [](Merger& merger) { merger.open(); });
+  find_forks(element);
+  const auto serve = [](gpointer own) {
+    if (with_merger(own, false, [](Merger& merger) { return merger.serve(); })) return;
+    tell_merger(own, [](Merger& merger) { merger.close(); });
+    gst_pad_pause_task(regions_state(own).source);
+  };
+  return gst_pad_start_task(pad, serve, element, nullptr);
+}
 
-void install_timing(GObjectClass* klass) {
-  klass->set_property = [](GObject* element, guint id, const GValue* value, GParamSpec*) {
-    WaitingRoom& room = regions_state(element).room;
-    Timing timing = room.timing();
-    if (id == kMaxAge)
-      timing.max_age = Time(std::min<guint64>(g_value_get_uint64(value), G_MAXINT64));
-    if (id == kBridge) timing.bridge = g_value_get_boolean(value) != FALSE;
-    if (id == kLead) timing.lead = Time(g_value_get_uint64(value));
-    room.set_timing(timing);
-    if (id == kLead)
-      gst_aggregator_set_latency(GST_AGGREGATOR(element), timing.lead.count(), GST_CLOCK_TIME_NONE);
-  };
-  klass->get_property = [](GObject* element, guint id, GValue* value, GParamSpec*) {
-    const Timing timing = regions_state(element).room.timing();
-    if (id == kMaxAge) g_value_set_uint64(value, timing.max_age.count());
-    if (id == kBridge) g_value_set_boolean(value, static_cast<gboolean>(timing.bridge));
-    if (id == kLead) g_value_set_uint64(value, timing.lead.count());
-  };
-  g_object_class_install_property(
-      klass, kMaxAge,
-      g_param_spec_uint64("max-age", "Maximum age",
-                          "How long a side buffer stands for later frames, in nanoseconds", 0,
-                          G_MAXUINT64, Timing{}.max_age.count(), kLive));
-  g_object_class_install_property(
-      klass, kBridge,
-      g_param_spec_boolean("bridge", "Bridge",
-                           "A frame between two side buffers takes the boxes of both", TRUE,
-                           kLive));
-  g_object_class_install_property(
-      klass, kLead,
-      g_param_spec_uint64("lead", "Lead",
-                          "Boxes also apply to frames up to this many nanoseconds earlier", 0,
-                          10 * GST_SECOND, 0, kLive));
+void set_limit(GObject* element, guint /*id*/, const GValue* value, GParamSpec* spec) {
+  tell_merger(element, [&](Merger& merger) { merger.set_limit(spec->name, value); });
+  const std::string_view name = spec->name;
+  if (name != "latency" && name != "lead") return;
+  gst_element_post_message(GST_ELEMENT(element), gst_message_new_latency(GST_OBJECT(element)));
+  // It will hold another number of buffers.
+  gst_pad_push_event(regions_state(element).sink, gst_event_new_reconfigure());
 }
 
 void gst_cl_regions_class_init(GstClRegionsClass* klass) {
   register_framing_meta();
   register_region_metas();
-  install_timing(G_OBJECT_CLASS(klass));
-  G_OBJECT_CLASS(klass)->finalize = [](GObject* element) {
+  GObjectClass* object_class = G_OBJECT_CLASS(klass);
+  object_class->set_property = set_limit;
+  object_class->get_property = [](GObject* element, guint, GValue* value, GParamSpec* spec) {
+    tell_merger(element, [&](Merger& merger) { merger.limits().get(spec->name, value); });
+  };
+  guint id = 0;
+  for (GParamSpec* spec : Limits::specs())
+    g_object_class_install_property(object_class, ++id, spec);
+  object_class->finalize = [](GObject* element) {
     delete &regions_state(element);
-    G_OBJECT_CLASS(aggregator_class())->finalize(element);
+    G_OBJECT_CLASS(gst_cl_regions_parent_class)->finalize(element);
   };
 
   GstElementClass* element_class = GST_ELEMENT_CLASS(klass);
@@ -194,51 +213,29 @@ void gst_cl_regions_class_init(GstClRegionsClass* klass) {
       element_class, "Video region merger", "Filter/Metadata/Video",
       "Gives frames the boxes and masks that were found on other branches", "The clvideo project");
   add_pad_templates(element_class);
-  element_class->pad_added = [](GstElement* element, GstPad* pad) {
-    gst_child_proxy_child_added(GST_CHILD_PROXY(element), G_OBJECT(pad), GST_PAD_NAME(pad));
-  };
-  element_class->release_pad = [](GstElement* element, GstPad* pad) {
-    regions_state(element).room.remove_side(pad);
-    gst_child_proxy_child_removed(GST_CHILD_PROXY(element), G_OBJECT(pad), GST_PAD_NAME(pad));
-    GST_ELEMENT_CLASS(aggregator_class())->release_pad(element, pad);
-  };
-
-  GstAggregatorClass& base = klass->parent;
-  base.create_new_pad = create_side_pad;
-  base.src_event = upstream_event;
-  base.src_query = upstream_query;
-  // The frames' own caps go on, in their turn.
-  base.negotiate = [](GstAggregator*) -> gboolean { return TRUE; };
-  base.start = [](GstAggregator* element) {
-    regions_state(element).reporter.rearm();
-    regions_state(element).room.open();
-    return gst_element_foreach_sink_pad(
-        GST_ELEMENT(element),
-        [](GstElement* own, GstPad* pad, gpointer) -> gboolean {
-          exempt_from_waiting(GST_AGGREGATOR(own), pad);
-          return TRUE;
-        },
-        nullptr);
-  };
-  base.src_activate = [](GstAggregator* element, GstPadMode, gboolean active) -> gboolean {
-    if (active == FALSE) regions_state(element).room.close();
-    return TRUE;
-  };
-  base.aggregate = [](GstAggregator* element, gboolean) {
-    return in_room(element, GST_FLOW_ERROR, [](WaitingRoom& room) {
-      return room.serve() ? GST_FLOW_OK : GST_FLOW_FLUSHING;
-    });
+  element_class->request_new_pad = request_side_pad;
+  element_class->release_pad = release_side_pad;
+  element_class->change_state = [](GstElement* element, GstStateChange change) {
+    const bool will_play = GST_STATE_TRANSITION_NEXT(change) == GST_STATE_PLAYING;
+    tell_merger(element, [&](Merger& merger) { merger.set_playing(will_play); });
+    return GST_ELEMENT_CLASS(gst_cl_regions_parent_class)->change_state(element, change);
   };
 }
 
 void gst_cl_regions_init(GstClRegions* self) {
-  self->state = new RegionsState(&self->parent);
-  self->state->main =
-      gst_pad_new_from_template(gst_element_get_pad_template(GST_ELEMENT(self), "sink"), "sink");
-  take_over_main_pad(self->state->main);
-  gst_element_add_pad(GST_ELEMENT(self), self->state->main);
-  // It holds as many frames as the pipeline's latency needs.
-  gst_aggregator_set_latency(&self->parent, 0, GST_CLOCK_TIME_NONE);
+  GstElement* element = &self->parent;
+  const auto new_pad = [&](const char* name) {
+    return gst_pad_new_from_template(gst_element_get_pad_template(element, name), name);
+  };
+  self->state = new RegionsState(element, new_pad("sink"), new_pad("src"));
+  set_up_frames_pad(self->state->sink);
+  GstPad* source = self->state->source;
+  gst_pad_set_iterate_internal_links_function(source, only_link);
+  gst_pad_set_event_function(source, upstream_event);
+  gst_pad_set_query_function(source, upstream_query);
+  gst_pad_set_activatemode_function(source, activate_source_pad);
+  gst_element_add_pad(element, self->state->sink);
+  gst_element_add_pad(element, source);
 }
 
 }  // namespace

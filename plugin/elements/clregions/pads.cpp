@@ -9,14 +9,42 @@ namespace {
 
 constexpr const char* kDefaultType = "mask";
 
+struct GstClRegionsPad {
+  GstPad parent;
+  gint is_still;  // read and written atomically
+};
+struct GstClRegionsPadClass {
+  GstPadClass parent;
+};
+G_DEFINE_TYPE(GstClRegionsPad, gst_cl_regions_pad, GST_TYPE_PAD)
+
+gint* still_in(gpointer pad) {
+  return &static_cast<GstClRegionsPad*>(pad)->is_still;
+}
+
+void gst_cl_regions_pad_class_init(GstClRegionsPadClass* klass) {
+  G_OBJECT_CLASS(klass)->set_property = [](GObject* pad, guint, const GValue* value, GParamSpec*) {
+    g_atomic_int_set(still_in(pad), g_value_get_boolean(value));
+  };
+  G_OBJECT_CLASS(klass)->get_property = [](GObject* pad, guint, GValue* value, GParamSpec*) {
+    g_value_set_boolean(value, g_atomic_int_get(still_in(pad)));
+  };
+  g_object_class_install_property(
+      G_OBJECT_CLASS(klass), 1,
+      g_param_spec_boolean("still", "Still", "Each buffer stands for every frame until the next",
+                           FALSE, kLive));
+}
+
+void gst_cl_regions_pad_init(GstClRegionsPad* /*pad*/) {}
+
 struct GstClRegionsMaskPad {
-  GstAggregatorPad parent;
+  GstClRegionsPad parent;
   gint type;  // a GQuark, read and written atomically
 };
 struct GstClRegionsMaskPadClass {
-  GstAggregatorPadClass parent;
+  GstClRegionsPadClass parent;
 };
-G_DEFINE_TYPE(GstClRegionsMaskPad, gst_cl_regions_mask_pad, GST_TYPE_AGGREGATOR_PAD)
+G_DEFINE_TYPE(GstClRegionsMaskPad, gst_cl_regions_mask_pad, gst_cl_regions_pad_get_type())
 
 gint* type_in(gpointer pad) {
   return &static_cast<GstClRegionsMaskPad*>(pad)->type;
@@ -49,9 +77,9 @@ void add_pad_templates(GstElementClass* klass) {
                                                CapsPtr(gst_caps_from_string(caps)).get(), type));
   };
   constexpr const char* any_video = "video/x-raw; video/x-raw(ANY)";
-  add("src", GST_PAD_SRC, GST_PAD_ALWAYS, any_video, GST_TYPE_AGGREGATOR_PAD);
-  add("sink", GST_PAD_SINK, GST_PAD_ALWAYS, any_video, GST_TYPE_AGGREGATOR_PAD);
-  add("boxes_%u", GST_PAD_SINK, GST_PAD_REQUEST, any_video, GST_TYPE_AGGREGATOR_PAD);
+  add("src", GST_PAD_SRC, GST_PAD_ALWAYS, any_video, GST_TYPE_PAD);
+  add("sink", GST_PAD_SINK, GST_PAD_ALWAYS, any_video, GST_TYPE_PAD);
+  add("boxes_%u", GST_PAD_SINK, GST_PAD_REQUEST, any_video, gst_cl_regions_pad_get_type());
   add("mask_%u", GST_PAD_SINK, GST_PAD_REQUEST, "video/x-raw,format=GRAY8",
       gst_cl_regions_mask_pad_get_type());
 }
@@ -73,6 +101,10 @@ GstPad* new_side_pad(GstElement* element, GstPadTemplate* kind, const char* name
 std::optional<GQuark> mask_type_of(GstPad* pad) {
   if (G_OBJECT_TYPE(pad) != gst_cl_regions_mask_pad_get_type()) return std::nullopt;
   return g_atomic_int_get(type_in(pad));
+}
+
+bool is_set_still(GstPad* pad) {
+  return g_atomic_int_get(still_in(pad)) != FALSE;
 }
 
 void init_pads_as_children(gpointer child_proxy, gpointer /*data*/) {

@@ -1,6 +1,7 @@
 #include "elements/regions/detections.hpp"
 
 #include "elements/regions/analytics.hpp"
+#include "elements/regions/stamp.hpp"
 
 namespace clvideo {
 namespace {
@@ -23,24 +24,30 @@ float confidence_of(const Roi& roi) {
   return 1;
 }
 
-// Calls `use` with each ROI meta, and the detection that it stands for.
+// Calls `use` with each ROI meta and the detection that it stands for, and with null for one that
+// has lost its ROI meta.
 template <typename Use>
-void for_each_roi(GstBuffer* buffer, const Use& use) {
+void for_each_box(GstBuffer* buffer, const Use& use) {
   const ExtraRegions* extra = extra_regions_of(buffer);
-  std::multimap<ExtraRegions::RoiKey, Shape> shapes;
-  if (extra != nullptr) shapes = extra->behind_rois;
+  std::multimap<ExtraRegions::RoiKey, Detection> behind;
+  if (extra != nullptr) behind = extra->behind_rois;
   gpointer position = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta_filtered(
              buffer, &position, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {
     const Roi& roi = *reinterpret_cast<Roi*>(meta);
     Detection detection{{box_of(roi)}, roi.roi_type, confidence_of(roi)};
-    if (!shapes.empty()) {
+    if (!behind.empty()) {
       if (auto found =
-              shapes.extract(ExtraRegions::key(roi.roi_type, detection.shape.box.pixels())))
-        detection.shape = std::move(found.mapped());
+              behind.extract(ExtraRegions::key(roi.roi_type, detection.shape.box.pixels()))) {
+        detection.shape = std::move(found.mapped().shape);
+        // GStreamer's own scaling drops the params.
+        if (roi.params == nullptr) detection.confidence = found.mapped().confidence;
+      }
     }
-    use(roi, std::move(detection));
+    use(&roi, std::move(detection));
   }
+  if (extra == nullptr || !extra->mark) return;
+  for (auto& [key, detection] : behind) use(nullptr, std::move(detection));
 }
 
 // Null if nothing of the box shows.
@@ -48,19 +55,22 @@ Roi* add_roi(GstBuffer* buffer, Detection detection, const Rect& picture, ExtraR
   Shape& shape = detection.shape;
   const Rect area = shape.showing().pixels().within(picture);
   if (area.empty()) return nullptr;
-  const bool is_cut = area != shape.box.pixels();
+  const bool is_cut = area != Shape{.box = shape.box, .sweep = shape.sweep}.showing().pixels();
   if (is_cut) shape.limit_to(Box::of(picture));
-  if (is_cut || shape.mask || shape.needs_corners)
-    extra.behind_rois.emplace(ExtraRegions::key(detection.type, area), std::move(shape));
-  return gst_buffer_add_video_region_of_interest_meta_id(
-      buffer, detection.type, area.x.begin, area.y.begin, area.x.size(), area.y.size());
+  const bool is_plain = !is_cut && !shape.mask && !shape.needs_corners && shape.sweep == Point{};
+  if (is_plain) shape.box = Box::of(area);
+  const GQuark type = detection.type;
+  if (!is_plain || extra.mark)
+    extra.behind_rois.emplace(ExtraRegions::key(type, area), std::move(detection));
+  return gst_buffer_add_video_region_of_interest_meta_id(buffer, type, area.x.begin, area.y.begin,
+                                                         area.x.size(), area.y.size());
 }
 
 // Nobody knows where a bad mask's object is, so no crop is sure to remove it.
 void add_other(Detection detection, const Rect& picture, ExtraRegions& extra) {
   Shape& shape = detection.shape;
   if (!detection.has_bad_mask && shape.showing().pixels().within(picture).empty()) return;
-  if (!picture.contains(shape.box.pixels())) shape.limit_to(Box::of(picture));
+  if (!picture.contains(shape.showing().pixels())) shape.limit_to(Box::of(picture));
   extra.others.push_back(std::move(detection));
 }
 
@@ -82,20 +92,42 @@ void add_copies_in_borders(GstBuffer* from, const Move& backdrop, const Rect& pi
   }
 }
 
+void move_stamps(GstBuffer* from, GstBuffer* to, const Move& move,
+                 const std::optional<Move>& backdrop) {
+  for (const Stamp& stamp : stamps_on(from)) {
+    Stamp made{stamp.moment, move.output};
+    const auto add = [&](const Appearance& view, const Affine& map, const Rect& area) {
+      Appearance placed = view.mapped(map);
+      placed.limit = placed.limit.within(Box::of(area));
+      if (made.views.empty() || !placed.limit.empty()) made.views.push_back(placed);
+    };
+    for (const Appearance& view : stamp.scaled_to(move.input).views) {
+      add(view, move.map, move.picture);
+      if (!backdrop) continue;
+      for (const Rect& border : backdrop->picture.around(move.picture))
+        add(view, backdrop->map, border);
+    }
+    add_stamp(to, std::move(made));
+  }
+}
+
 }  // namespace
 
 Findings findings_in(GstBuffer* buffer) {
-  Findings findings{.unknown = unknown_mark_of(buffer)};
+  Findings findings{.doubt = unknown_mark_of(buffer)};
   Detections& all = findings.detections;
   all.reserve(gst_buffer_get_n_meta(buffer, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE));
-  for_each_roi(buffer, [&](const Roi& /*roi*/, Detection each) { all.push_back(std::move(each)); });
+  for_each_box(buffer, [&](const Roi* /*roi*/, Detection each) { all.push_back(std::move(each)); });
 #ifdef CLVIDEO_HAS_ANALYTICS
   read_analytics(buffer, all);
 #else
   gpointer position = nullptr;
   for (GstMeta* meta = nullptr;
        all.empty() && (meta = gst_buffer_iterate_meta(buffer, &position)) != nullptr;) {
-    if (is_analytics_meta(meta)) findings.unknown = Unknown::unread_analytics;
+    if (!is_analytics_meta(meta)) continue;
+    findings.doubt =
+        "It has GstAnalytics detections, which this build cannot read. Build clvideo with "
+        "-Danalytics=enabled, or give it ROI metas.";
   }
 #endif
   if (const ExtraRegions* extra = extra_regions_of(buffer))
@@ -103,8 +135,9 @@ Findings findings_in(GstBuffer* buffer) {
   return findings;
 }
 
-void add_detections(GstBuffer* buffer, std::span<const Detection> detections, const Rect& picture) {
-  ExtraRegions extra;
+void add_detections(GstBuffer* buffer, std::span<const Detection> detections, const Rect& picture,
+                    std::optional<Mark> mark) {
+  ExtraRegions extra{.mark = mark};
   for (const Detection& each : detections) {
     if (each.shape.is_only_mask || each.has_bad_mask || each.is_copy) {
       add_other(each, picture, extra);
@@ -118,30 +151,37 @@ void add_detections(GstBuffer* buffer, std::span<const Detection> detections, co
   add_extra_regions(buffer, std::move(extra));
 }
 
-Move Move::of(const Framing& framing, Size output) {
-  return {framing.to_input().inverse(), framing.placement.within(Rect::of(output))};
+Move Move::of(const Framing& framing, Size input, Size output) {
+  return {framing.to_input().inverse(), framing.placement.within(Rect::of(output)), input, output};
 }
 
 // GStreamer's own transform knows nothing of borders, and drops the params.
 void move_detections(GstBuffer* from, GstBuffer* to, const Move& move,
                      const std::optional<Move>& backdrop) {
+  const ExtraRegions* earlier = extra_regions_of(from);
   ExtraRegions extra;
-  for_each_roi(from, [&](const Roi& roi, Detection each) {
+  if (earlier != nullptr && earlier->mark) {
+    extra.mark = earlier->mark;
+    extra.mark->frame = extra.mark->frame == move.input ? move.output : Size{};
+  }
+  for_each_box(from, [&](const Roi* roi, Detection each) {
+    if (roi == nullptr) return add_other(moved(std::move(each), move.map), move.picture, extra);
     Roi* made = add_roi(to, moved(std::move(each), move.map), move.picture, extra);
     if (made == nullptr) return;
-    made->id = roi.id;
-    made->parent_id = roi.parent_id;
-    for (const GList* param = roi.params; param != nullptr; param = param->next)
+    made->id = roi->id;
+    made->parent_id = roi->parent_id;
+    for (const GList* param = roi->params; param != nullptr; param = param->next)
       gst_video_region_of_interest_meta_add_param(made,
                                                   gst_structure_copy(GST_STRUCTURE(param->data)));
   });
-  if (const ExtraRegions* earlier = extra_regions_of(from)) {
+  if (earlier != nullptr) {
     for (const Detection& each : earlier->others)
       add_other(moved(each, move.map), move.picture, extra);
   }
   if (backdrop && backdrop->picture != move.picture)
     add_copies_in_borders(from, *backdrop, move.picture, extra);
   add_extra_regions(to, std::move(extra));
+  move_stamps(from, to, move, backdrop);
 }
 
 // By name, because a build without the library has to know it too.

@@ -11,23 +11,26 @@ namespace clvideo {
 
 struct Findings {
   Detections detections;
-  std::optional<Unknown> unknown;
+  std::optional<Doubt> doubt;
 };
 
 Findings findings_in(GstBuffer* buffer);
 
 // Boxes become ROI metas. What lies wholly outside `picture` is left out.
-void add_detections(GstBuffer* buffer, std::span<const Detection> detections, const Rect& picture);
+void add_detections(GstBuffer* buffer, std::span<const Detection> detections, const Rect& picture,
+                    std::optional<Mark> mark = std::nullopt);
 
 // Where a framing puts what its input holds.
 struct Move {
   Affine map;
   Rect picture;
+  Size input;
+  Size output;
 
-  static Move of(const Framing& framing, Size output);
+  static Move of(const Framing& framing, Size input, Size output);
 };
-// Carries ROI metas and extra regions over to the frame made from `from`. If that has the picture
-// again in its borders, `backdrop` tells where.
+// Carries ROI metas, extra regions and stamps over to the frame made from `from`. If that has the
+// picture again in its borders, `backdrop` tells where.
 void move_detections(GstBuffer* from, GstBuffer* to, const Move& move,
                      const std::optional<Move>& backdrop);
 

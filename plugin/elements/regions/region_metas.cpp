@@ -2,6 +2,8 @@
 
 #include <gst/video/video.h>
 
+#include "elements/regions/movers.hpp"
+#include "elements/regions/stamp.hpp"
 #include "memory/reporter.hpp"
 
 namespace clvideo {
@@ -17,44 +19,71 @@ ExtraRegions*& extra_in(GstMeta* meta) {
 }
 
 // How another element says that it has moved the picture.
-std::optional<Affine> stated_move(GQuark kind, gpointer data) {
-  if (GST_META_TRANSFORM_IS_COPY(kind)) return Affine{};
+struct StatedMove {
+  Affine map;
+  const GstVideoInfo* from = nullptr;
+  const GstVideoInfo* to = nullptr;
+  bool may_hide_borders = false;
+};
+
+std::optional<StatedMove> stated_move(GQuark kind, gpointer data) {
+  if (GST_META_TRANSFORM_IS_COPY(kind)) return StatedMove{};
   if (GST_VIDEO_META_TRANSFORM_IS_SCALE(kind)) {
     const auto [from, to] = *static_cast<GstVideoMetaTransform*>(data);
-    return Affine{.xx = 1.0 * to->width / from->width, .yy = 1.0 * to->height / from->height};
+    return StatedMove{{.xx = 1.0 * to->width / from->width, .yy = 1.0 * to->height / from->height},
+                      from,
+                      to,
+                      changes_shape(*from, *to)};
   }
 #if GST_CHECK_VERSION(1, 28, 0)
   if (GST_VIDEO_META_TRANSFORM_IS_MATRIX(kind)) {
     const auto& move = *static_cast<GstVideoMetaTransformMatrix*>(data);
     const auto& [across, down, unused] = move.matrix;
-    return Affine::shift(move.out_rectangle.x, move.out_rectangle.y)
-        .after({across[0], across[1], across[2], down[0], down[1], down[2]})
-        .after(Affine::shift(-move.in_rectangle.x, -move.in_rectangle.y));
+    return StatedMove{Affine::shift(move.out_rectangle.x, move.out_rectangle.y)
+                          .after({across[0], across[1], across[2], down[0], down[1], down[2]})
+                          .after(Affine::shift(-move.in_rectangle.x, -move.in_rectangle.y)),
+                      move.in_info, move.out_info};
   }
 #endif
   return std::nullopt;
 }
 
-// Stock scalers then add borders, and do not tell of them.
-bool changes_shape(GQuark kind, gpointer data) {
-  if (!GST_VIDEO_META_TRANSFORM_IS_SCALE(kind)) return false;
-  const auto aspect = [](const GstVideoInfo* of) {
-    return 1.0 * of->width * of->par_n / of->height / of->par_d;
+// GStreamer rounds an ROI meta's corner and size down.
+ExtraRegions::RoiKey moved_key(const ExtraRegions::RoiKey& key, const Affine& map) {
+  const auto [type, left, right, top, bottom] = key;
+  const Box box = map(Box::of({{left, right}, {top, bottom}}));
+  const auto down = [](double length) {
+    return static_cast<int>(std::clamp(length + 1e-6, -1e9, 1e9));
   };
-  const auto [from, to] = *static_cast<GstVideoMetaTransform*>(data);
-  return std::abs(aspect(to) / aspect(from) - 1) > 1.0 / std::min(to->width, to->height);
+  return ExtraRegions::key(
+      type, Rect::at({down(box.x), down(box.y)}, {down(box.width), down(box.height)}));
+}
+
+ExtraRegions moved_regions(const ExtraRegions& extra, const StatedMove& move) {
+  if (move.from == nullptr) return extra;
+  ExtraRegions moved{{}, extra.others, extra.mark};
+  for (Detection& each : moved.others) each.shape = each.shape.mapped(move.map);
+  for (auto [key, each] : extra.behind_rois) {
+    each.shape = each.shape.mapped(move.map);
+    moved.behind_rois.emplace(moved_key(key, move.map), std::move(each));
+  }
+  // A mark that did not fit before must not fit now.
+  if (moved.mark) {
+    const bool fits = moved.mark->frame == Size{move.from->width, move.from->height};
+    moved.mark->frame = fits ? Size{move.to->width, move.to->height} : Size{};
+  }
+  return moved;
 }
 
 gboolean carry_extra_regions(GstBuffer* to, GstMeta* meta, GstBuffer* /*from*/, GQuark kind,
                              gpointer data) {
-  const std::optional<Affine> move = stated_move(kind, data);
-  if (!move || !std::isnormal(move->determinant())) return FALSE;
+  const std::optional<StatedMove> move = stated_move(kind, data);
+  if (!move || !std::isnormal(move->map.determinant())) return FALSE;
   return guard<gboolean>(nullptr, FALSE, [&] {
-    ExtraRegions moved = *extra_in(meta);
-    if (!moved.others.empty() && changes_shape(kind, data)) mark_unknown(to, Unknown::lost_framing);
-    if (*move != Affine{}) moved.behind_rois.clear();
-    for (Detection& each : moved.others) each.shape = each.shape.mapped(*move);
-    add_extra_regions(to, std::move(moved));
+    const ExtraRegions& extra = *extra_in(meta);
+    if (move->may_hide_borders && (extra.mark || !extra.others.empty()))
+      mark_unknown(to, kLostFraming);
+    add_extra_regions(to, moved_regions(extra, *move));
     return TRUE;
   });
 }
@@ -93,6 +122,7 @@ GstStructure* fields_of(GstMeta* custom) {
 void register_region_metas() {
   extra_regions_info();
   unknown_info();
+  register_stamp_meta();
 }
 
 bool is_extra_regions_meta(const GstMeta* meta) {
@@ -105,27 +135,32 @@ const ExtraRegions* extra_regions_of(GstBuffer* buffer) {
 }
 
 void add_extra_regions(GstBuffer* buffer, ExtraRegions extra) {
-  if (extra.behind_rois.empty() && extra.others.empty()) return;
+  if (extra.behind_rois.empty() && extra.others.empty() && !extra.mark) return;
   if (GstMeta* meta = gst_buffer_get_meta(buffer, extra_regions_info()->api)) {
     extra_in(meta)->behind_rois.merge(extra.behind_rois);
     std::ranges::move(extra.others, std::back_inserter(extra_in(meta)->others));
+    if (extra.mark) extra_in(meta)->mark = extra.mark;
   } else {
     gst_buffer_add_meta(buffer, extra_regions_info(), new ExtraRegions(std::move(extra)));
   }
 }
 
-void mark_unknown(GstBuffer* buffer, Unknown reason) {
-  if (unknown_mark_of(buffer)) return;
-  gst_structure_set(fields_of(gst_buffer_add_meta(buffer, unknown_info(), nullptr)), "reason",
-                    G_TYPE_INT, static_cast<int>(reason), nullptr);
+void remove_mark(GstBuffer* buffer) {
+  if (GstMeta* meta = gst_buffer_get_meta(buffer, extra_regions_info()->api))
+    extra_in(meta)->mark.reset();
 }
 
-std::optional<Unknown> unknown_mark_of(GstBuffer* buffer) {
+void mark_unknown(GstBuffer* buffer, const Doubt& reason) {
+  if (unknown_mark_of(buffer)) return;
+  gst_structure_set(fields_of(gst_buffer_add_meta(buffer, unknown_info(), nullptr)), "reason",
+                    G_TYPE_STRING, StringPtr(g_utf8_make_valid(reason.c_str(), -1)).get(), nullptr);
+}
+
+std::optional<Doubt> unknown_mark_of(GstBuffer* buffer) {
   GstMeta* meta = gst_buffer_get_meta(buffer, unknown_info()->api);
   if (meta == nullptr) return std::nullopt;
-  int reason = 0;
-  gst_structure_get_int(fields_of(meta), "reason", &reason);
-  return static_cast<Unknown>(reason);
+  const char* reason = gst_structure_get_string(fields_of(meta), "reason");
+  return reason != nullptr ? reason : "";
 }
 
 }  // namespace clvideo

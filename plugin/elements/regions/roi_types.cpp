@@ -34,6 +34,17 @@ std::string unwrapped(std::string_view item) {
   return {begin, end};
 }
 
+// One holds the other, as "faces" does "face", or they differ by one letter or one swap. Short
+// words, such as "car" and "cat", do that by chance.
+bool are_alike(std::string_view a, std::string_view b) {
+  if (a.size() > b.size()) std::swap(a, b);
+  if (a.size() >= 3 && b.find(a) != std::string_view::npos) return true;
+  if (b.size() < 4 || b.size() > a.size() + 1) return false;
+  for (; !a.empty() && a.front() == b.front(); b.remove_prefix(1)) a.remove_prefix(1);
+  for (; !a.empty() && a.back() == b.back(); b.remove_suffix(1)) a.remove_suffix(1);
+  return b.size() == 1 || (a.size() == 2 && b.size() == 2 && a[0] == b[1] && a[1] == b[0]);
+}
+
 }  // namespace
 
 RoiTypes::RoiTypes(std::string typed) : typed_(std::move(typed)) {
@@ -48,6 +59,13 @@ bool RoiTypes::selects(const char* type) const {
   const std::string name = unwrapped(folded(type != nullptr ? type : ""));
   return std::ranges::any_of(wanted_,
                              [&](const std::string& each) { return each == "*" || each == name; });
+}
+
+std::optional<std::string> RoiTypes::near_miss(const char* type) const {
+  const std::string name = unwrapped(folded(type != nullptr ? type : ""));
+  const auto found =
+      std::ranges::find_if(wanted_, [&](const std::string& each) { return are_alike(each, name); });
+  return found != wanted_.end() ? std::optional(*found) : std::nullopt;
 }
 
 }  // namespace clvideo

@@ -1,6 +1,7 @@
 // The text of the `roi` property.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,8 @@ class RoiTypes {
   const std::string& typed() const { return typed_; }
   bool empty() const { return wanted_.empty(); }
   bool selects(const char* type) const;
+  // An item that may be a slip for this type.
+  std::optional<std::string> near_miss(const char* type) const;
 
  private:
   std::string typed_;

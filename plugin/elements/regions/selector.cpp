@@ -2,6 +2,7 @@
 
 #include "elements/caps_features.hpp"
 #include "elements/framing_meta.hpp"
+#include "elements/scale_properties.hpp"
 #include "memory/video_formats.hpp"
 #include "plan/text.hpp"
 
@@ -10,17 +11,22 @@ namespace clvideo {
 void Selector::on_event(GstEvent* event, const BlurProperties& settings) {
   if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) held_.clear();
   if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS) frame_ = size_in(caps_in(event));
+  mark_check_.on_event(event);
+  tag_.on_event(event);
   warnings_.on_event(event, settings);
 }
 
 void Selector::on_arrival(GstBuffer* buffer, const BlurProperties& settings) {
   const FramingRecord framing = framing_of(buffer).value_or(FramingRecord::none(frame_));
-  has_been_turned_ = Orientation::of(framing.to_source) != Orientation{};
+  const bool has_been_turned = Orientation::of(framing.to_source) != Orientation{};
+  turn_ = has_been_turned ? Orientation{} : orientation_of(tag_.method());
+  const ExtraRegions* extra = extra_regions_of(buffer);
+  is_seen_turned_ = extra != nullptr && extra->mark && extra->mark->is_seen_turned;
   if (!Rect::of(framing.source).empty()) held_.reframe(framing.source_in_frame());
 
   Findings findings = findings_in(buffer);
-  unknown_ = findings.unknown;
-  has_bad_mask_ = false;
+  doubt_ = std::move(findings.doubt);
+  if (!doubt_ && !settings.roi.empty()) doubt_ = mark_check_.doubt_about(buffer, frame_, sink_);
   const auto is_unsure = [&](const Detection& each) {
     return each.confidence < settings.min_confidence;
   };
@@ -29,30 +35,38 @@ void Selector::on_arrival(GstBuffer* buffer, const BlurProperties& settings) {
   for (const Detection& each : findings.detections) {
     if (each.is_copy) continue;
     ++seen;
-    if (is_unsure(each) || !is_wanted(settings.roi, each.type)) continue;
+    if (!is_wanted(settings.roi, each.type) || is_unsure(each)) continue;
     ++selected;
-    has_bad_mask_ = has_bad_mask_ || (each.has_bad_mask && settings.blur.takes_mask_of(each.shape));
+    if (each.has_bad_mask && settings.blur.takes_mask_of(each.shape)) {
+      doubt_ =
+          "A mask is shorter than it says, is not grey, or has no cells or more than 8192x8192. "
+          "Check the element that makes it.";
+    }
   }
   counts_.boxes_seen += seen;
   counts_.boxes_covered += selected;
-  if (!settings.roi.empty()) warnings_.on_detections(settings, findings.detections, selected > 0);
+  if (!settings.roi.empty() && !doubt_)
+    warnings_.on_detections(settings, findings.detections, selected > 0);
   // Held, the area of a bad mask would stay sharp under `invert`.
   std::erase_if(findings.detections, [&](const Detection& each) {
     return is_unsure(each) || (each.has_bad_mask && settings.blur.takes_mask_of(each.shape));
   });
-  held_.advance(findings.detections, settings.roi_hold);
+  held_.advance(std::move(findings.detections), settings.roi_hold);
 }
 
 Selection Selector::select(const BlurProperties& settings, const Rect& visible, Position origin,
                            const Picture& picture) {
-  warnings_.on_frame(settings, visible.size(), has_been_turned_);
+  // A detector that sees the picture as viewers will has no need of advice.
+  const bool is_turn_missed =
+      turn_ != Orientation{} &&
+      (!settings.zones.empty() || (!settings.roi.empty() && !is_seen_turned_ && !doubt_));
+  warnings_.on_frame(settings, visible.size(), is_turn_missed);
   Selection selection = held_.select([&](GQuark type) { return is_wanted(settings.roi, type); },
                                      !settings.blur.invert);
-  const bool must_cover =
-      !settings.roi.empty() &&
-      (is_in_doubt() || (selection.empty() && settings.on_empty == OnEmpty::cover));
-  for (const Zone& zone : settings.zones) {
-    const Shape shape = zone.in(visible.size());
+  const bool is_empty = selection.empty();
+  // With `invert`, a second place for a zone would uncover more.
+  for (const Shape& shape :
+       zones_.shapes(settings.zones, visible.size(), turn_, !settings.blur.invert)) {
     selection.add(visible.corner() == Position{}
                       ? shape
                       : shape.mapped(Affine::shift(visible.x.begin, visible.y.begin)));
@@ -60,44 +74,30 @@ Selection Selector::select(const BlurProperties& settings, const Rect& visible, 
   if (origin != Position{}) {
     for (Shape& shape : selection.shapes) shape = shape.mapped(Affine::shift(-origin.x, -origin.y));
   }
+  std::optional<Doubt> doubt = settings.roi.empty() ? std::nullopt : doubt_;
   if (selection.whole) {
-    warnings_.whole_frame_covered(
-        text("A frame has more than ", kMaxRegions, " regions, so all of it is covered."));
+    doubt =
+        text("It has more than ", kMaxRegions, " regions. Select fewer, or hold them for less.");
   } else if (has_too_many_masks(selection.shapes, settings.blur, picture)) {
-    warnings_.whole_frame_covered(
-        text("A frame's masks and polygons are together over ", kMaxMaskLayers,
-             " times its size, so all of it is covered. Use fewer, or less margin and feather."));
-    selection.cover_whole(0);
+    doubt = text("Its masks and polygons are together over ", kMaxMaskLayers,
+                 " times its size. Use fewer, or less margin and feather.");
   }
-  if (must_cover) selection.cover_whole(Box::of(visible).shorter_side());
-  if (selection.whole) ++counts_.frames_covered_whole;
+  warnings_.on_doubt(doubt);
+  if (doubt || (is_empty && !settings.roi.empty() && settings.on_empty == OnEmpty::cover)) {
+    selection.cover_whole();
+    ++counts_.frames_covered_whole;
+  }
   return selection;
-}
-
-bool Selector::is_in_doubt() {
-  if (has_bad_mask_) {
-    warnings_.whole_frame_covered(
-        "A mask is shorter than it says, is not grey, or has no cells or more than 8192x8192, "
-        "so all of its frame is covered. Check the element that makes it.");
-  }
-  if (unknown_ == Unknown::unread_analytics) {
-    warnings_.whole_frame_covered(
-        "A frame has GstAnalytics detections, which this build cannot read, so all of it is "
-        "covered. Build clvideo with -Danalytics=enabled, or give it ROI metas.");
-  }
-  if (unknown_ == Unknown::lost_framing) {
-    warnings_.whole_frame_covered(
-        "Another element has scaled a frame without saying where its picture went, so its regions "
-        "cannot be placed and all of it is covered. Scale with clscale, or after clblur.");
-  }
-  return has_bad_mask_ || unknown_;
 }
 
 bool Selector::is_wanted(const RoiTypes& roi, GQuark type) {
   if (verdicts_are_for_ != roi.typed()) verdicts_.clear();
   verdicts_are_for_ = roi.typed();
   const auto [verdict, is_new] = verdicts_.try_emplace(type);
-  if (is_new) verdict->second = roi.selects(g_quark_to_string(type));
+  if (is_new) {
+    verdict->second = roi.selects(g_quark_to_string(type));
+    if (!verdict->second) warnings_.on_unselected_type(roi, type);
+  }
   return verdict->second;
 }
 

@@ -2,8 +2,11 @@
 
 #include <atomic>
 
+#include "elements/regions/mark_check.hpp"
+#include "elements/regions/rotation_tag.hpp"
 #include "elements/regions/warnings.hpp"
 #include "plan/regions/box_memory.hpp"
+#include "plan/regions/zone_layout.hpp"
 
 namespace clvideo {
 
@@ -16,7 +19,8 @@ struct RegionCounts {
 // Decides what clblur covers on each frame of one run. In doubt, that is all of it.
 class Selector {
  public:
-  Selector(GstElement* element, RegionCounts& counts) : warnings_(element), counts_(counts) {}
+  Selector(GstElement* element, GstPad* sink, RegionCounts& counts)
+      : sink_(sink), warnings_(element), counts_(counts) {}
 
   void on_event(GstEvent* event, const BlurProperties& settings);
   // Also for a frame that QoS then drops, which may be the only one with a box on it.
@@ -28,19 +32,22 @@ class Selector {
 
  private:
   bool is_wanted(const RoiTypes& roi, GQuark type);
-  bool is_in_doubt();
 
+  GstPad* sink_;
   RegionWarnings warnings_;
   RegionCounts& counts_;
   BoxMemory held_;
+  MarkCheck mark_check_;
+  RotationTag tag_;
+  ZoneLayout zones_;
   Size frame_;
   std::string verdicts_are_for_;
   std::map<GQuark, bool> verdicts_;
 
   // Of the last frame.
-  std::optional<Unknown> unknown_;
-  bool has_bad_mask_ = false;
-  bool has_been_turned_ = false;
+  std::optional<Doubt> doubt_;
+  Orientation turn_;  // that its tag asks for, unless it has been made
+  bool is_seen_turned_ = false;
 };
 
 }  // namespace clvideo

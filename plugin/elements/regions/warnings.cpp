@@ -6,32 +6,41 @@ namespace clvideo {
 namespace {
 
 constexpr unsigned kFramesBeforeWarning = 30;
+constexpr unsigned kFramesBeforeRepeating = 100;
 constexpr size_t kMostTypesNamed = 20;
 
 }  // namespace
 
 void RegionWarnings::on_event(GstEvent* event, const BlurProperties& settings) {
-  const GstEventType type = GST_EVENT_TYPE(event);
-  if (type == GST_EVENT_STREAM_START && tag_is_of_stream_) is_tagged_as_turned_ = false;
-  if (type == GST_EVENT_EOS && has_looked_ && !has_selected_ && !settings.roi.empty())
+  if (GST_EVENT_TYPE(event) == GST_EVENT_EOS && has_looked_ && !has_selected_ &&
+      !settings.roi.empty())
     warn_of_idle_roi(settings);
-  if (type != GST_EVENT_TAG) return;
-  GstTagList* tags = nullptr;
-  gst_event_parse_tag(event, &tags);
-  GstVideoOrientationMethod turn = GST_VIDEO_ORIENTATION_IDENTITY;
-  if (gst_video_orientation_from_tag(tags, &turn) == FALSE) return;
-  is_tagged_as_turned_ = turn != GST_VIDEO_ORIENTATION_IDENTITY;
-  tag_is_of_stream_ = gst_tag_list_get_scope(tags) == GST_TAG_SCOPE_STREAM;
 }
 
-void RegionWarnings::on_frame(const BlurProperties& settings, Size frame, bool has_been_turned) {
+void RegionWarnings::on_doubt(const std::optional<Doubt>& doubt) {
+  frames_without_doubt_ = doubt ? 0 : frames_without_doubt_ + 1;
+  if (frames_without_doubt_ == kFramesBeforeRepeating) doubts_posted_.clear();
+  if (doubt && doubts_posted_.insert(*doubt).second)
+    post_warning(element_, "A frame is covered whole. " + *doubt, WarningOf::stream);
+}
+
+void RegionWarnings::on_unselected_type(const RoiTypes& roi, GQuark type) {
+  const char* name = g_quark_to_string(type);
+  if (const std::optional<std::string> near = roi.near_miss(name)) {
+    post(text("near ", *near),
+         text("roi lists \"", *near, "\", which does not select the type \"", name,
+              "\" that has arrived. If that is to be covered, list it as it is spelt."));
+  }
+}
+
+void RegionWarnings::on_frame(const BlurProperties& settings, Size frame, bool is_turn_missed) {
   check_zones(settings.zones, frame);
   frame_ = frame;
-  if (is_tagged_as_turned_ && !has_been_turned && settings.has_regions()) {
+  if (is_turn_missed) {
     post(
         "turn",
-        "The stream is tagged as rotated or mirrored, so zones and detectors see it otherwise than "
-        "viewers will. Put clscale video-direction=auto before the detector and clblur.");
+        "The stream is tagged as rotated or mirrored, so a detector sees it otherwise than viewers "
+        "will, and a zone may be meant either way. Put clscale video-direction=auto first.");
   }
 }
 
@@ -43,8 +52,6 @@ void RegionWarnings::check_zones(std::span<const Zone> zones, Size frame) {
     if (box.within(Box::of(Rect::of(frame))).empty() && !posted_.contains("outside")) {
       post("outside", text(named(), " covers nothing of the ", size(frame),
                            " frame. Move it, or write it with %."));
-    } else if (zone.lengths == std::vector<Length>{{0}, {0}, {1}, {1}}) {
-      post("unit", named() + " covers one pixel. For the whole frame, write 0,0,100%,100%.");
     }
     if (frame_ && *frame_ != frame && zone.counts_pixels()) {
       post("size",
@@ -83,8 +90,8 @@ void RegionWarnings::warn_of_idle_roi(const BlurProperties& settings) {
   post("idle", text("roi=\"", settings.roi.typed(), "\" has selected nothing. ", cure));
 }
 
-void RegionWarnings::post(const std::string& kind, const std::string& message, WarningOf of) {
-  if (posted_.insert(kind).second) post_warning(element_, message, of);
+void RegionWarnings::post(const std::string& kind, const std::string& message) {
+  if (posted_.insert(kind).second) post_warning(element_, message);
 }
 
 }  // namespace clvideo

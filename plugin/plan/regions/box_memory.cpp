@@ -1,98 +1,87 @@
 #include "plan/regions/box_memory.hpp"
 
+#include <utility>
+
 namespace clvideo {
-namespace {
-
-// Less than this in common may be another object, and then the old box stays.
-constexpr double kSameObject = 0.5;
-
-double intersection_over_union(const Box& a, const Box& b) {
-  const double common = a.within(b).area();
-  return common > 0 ? common / (a.area() + b.area() - common) : 0;
-}
-
-}  // namespace
 
 void BoxMemory::reframe(const Affine& placement) {
-  if (placement_ && *placement_ != placement) {
-    const Affine change = placement.after(placement_->inverse());
-    const auto move = [&](Remembered& old) {
-      old.shape = old.shape.mapped(change);
-      old.motion = change.linear_part()(old.motion);
-      // What a crop had cut off may show now.
-      old.shape.limit.reset();
-    };
-    for (auto& [type, known] : types_) {
-      std::ranges::for_each(known.boxes, move);
-      if (known.overflow) move(*known.overflow);
+  const std::optional<Affine> before = std::exchange(placement_, placement);
+  if (!before || *before == placement) return;
+  const Affine change = placement.after(before->inverse());
+  const auto move = [&](Shape& shape) {
+    shape = shape.mapped(change);
+    // What a crop had cut off may show now.
+    shape.limit.reset();
+  };
+  for (Detection& each : untracked_) move(each.shape);
+  for (auto& [type, known] : types_) {
+    for (Track& track : known.tracker.tracks()) {
+      Observation& last = track.back();
+      move(last.detection.shape);
+      last.box = change(last.box);
+      last.velocity = change.linear_part()(last.velocity);
+      last.trend = change.linear_part()(last.trend);
     }
   }
-  placement_ = placement;
 }
 
-void BoxMemory::advance(std::span<const Detection> detections, unsigned hold) {
-  for (auto& [type, known] : types_) known.age(hold);
-  for (const Detection& each : detections) types_[each.type].found.push_back({each.shape});
-  for (auto& [type, known] : types_) known.take_found();
+void BoxMemory::advance(Detections detections, unsigned hold) {
+  if (hold == 0) {
+    types_.clear();
+    untracked_ = std::move(detections);
+    return;
+  }
+  if (!untracked_.empty()) track(std::exchange(untracked_, {}), hold);
+  track(std::move(detections), hold);
+}
+
+void BoxMemory::track(Detections detections, unsigned hold) {
+  const Time oldest = ++now_ - Time(hold);
+  std::map<uint32_t, std::vector<Observation>> found;
+  for (Detection& each : detections) {
+    const Shape& shape = each.shape;
+    const Box box = shape.limit ? shape.occupied().within(*shape.limit) : shape.occupied();
+    found[each.type].push_back({std::move(each), box});
+  }
+  for (const auto& [type, observations] : found) types_.try_emplace(type);
+  for (auto& [type, known] : types_) {
+    known.tracker.forget_before(oldest);
+    known.tracker.add(now_, std::move(found[type]));
+    std::vector<Track>& tracks = known.tracker.tracks();
+    for (Track& track : tracks) track.erase(track.begin(), track.end() - 1);
+    const auto kept = tracks.end() - std::min<ptrdiff_t>(std::ssize(tracks), kMaxRegions);
+    for (const Track& dropped : std::span(tracks.begin(), kept))
+      known.overflowed = std::max(known.overflowed, std::optional(dropped.back().time));
+    tracks.erase(tracks.begin(), kept);
+    if (known.overflowed < oldest) known.overflowed.reset();
+  }
   std::erase_if(types_, [](const auto& entry) {
-    return entry.second.boxes.empty() && !entry.second.overflow;
+    return entry.second.tracker.tracks().empty() && !entry.second.overflowed;
   });
 }
 
 Selection BoxMemory::select(const std::function<bool(uint32_t)>& is_wanted, bool sweeps) const {
   Selection selection;
+  selection.shapes.reserve(std::min(untracked_.size(), kMaxRegions));
+  for (const Detection& each : untracked_) {
+    if (is_wanted(each.type)) selection.add(each.shape);
+  }
   for (const auto& [type, known] : types_) {
     if (!is_wanted(type)) continue;
-    selection.shapes.reserve(selection.shapes.size() + known.boxes.size());
-    for (const Remembered& each : known.boxes) {
-      selection.add(each.shape);
-      if (sweeps && !selection.whole) selection.shapes.back().sweep = each.drift();
+    if (known.overflowed) selection.cover_whole();
+    for (const Track& track : known.tracker.tracks()) {
+      const Observation& last = track.back();
+      Shape shape = last.detection.shape;
+      if (sweeps && last.time < now_) shape.sweep_by(last.box, last.moved(last.trend, now_));
+      selection.add(shape);
     }
-    if (known.overflow) selection.cover_whole(known.overflow->shape.box.shorter_side());
   }
   return selection;
 }
 
-void BoxMemory::OfOneType::age(unsigned hold) {
-  for (Remembered& old : boxes) ++old.frames_lost;
-  std::erase_if(boxes, [&](const Remembered& old) { return old.frames_lost > hold; });
-  if (overflow && ++overflow->frames_lost > hold) overflow.reset();
-}
-
-void BoxMemory::OfOneType::take_found() {
-  if (found.size() <= kMaxRegions) {
-    for (Remembered& fresh : found) succeed_best_match(fresh);
-  }
-  std::ranges::move(found, std::back_inserter(boxes));
-  found.clear();
-  const auto kept = boxes.end() - std::min<ptrdiff_t>(std::ssize(boxes), kMaxRegions);
-  for (const Remembered& dropped : std::span(boxes.begin(), kept)) {
-    if (!overflow) overflow = dropped;
-    if (dropped.shape.box.shorter_side() > overflow->shape.box.shorter_side())
-      overflow->shape = dropped.shape;
-    overflow->frames_lost = std::min(overflow->frames_lost, dropped.frames_lost);
-  }
-  boxes.erase(boxes.begin(), kept);
-}
-
-// Any overlap tells of motion, so that a fast object is followed too.
-void BoxMemory::OfOneType::succeed_best_match(Remembered& fresh) {
-  const auto showing_of = [](const Shape& shape) {
-    return shape.is_only_mask ? shape.occupied().within(shape.showing()) : shape.showing();
-  };
-  const Box box = fresh.shape.occupied();
-  const Box showing = showing_of(fresh.shape);
-  const auto likeness = [&](const Remembered& old) {
-    const Box was = showing_of(old.shape);
-    return std::max(intersection_over_union(was, showing),
-                    intersection_over_union(was.moved(old.drift().x, old.drift().y), showing));
-  };
-  const auto best = std::ranges::max_element(boxes, {}, likeness);
-  if (best == boxes.end() || likeness(*best) == 0) return;
-  const Point from = best->shape.occupied().centre();
-  fresh.motion = {(box.centre().x - from.x) / best->frames_lost,
-                  (box.centre().y - from.y) / best->frames_lost};
-  if (likeness(*best) >= kSameObject) boxes.erase(best);
+void BoxMemory::clear() {
+  types_.clear();
+  untracked_.clear();
 }
 
 }  // namespace clvideo

@@ -5,9 +5,9 @@
 #include <map>
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "plan/regions/regions.hpp"
+#include "plan/regions/tracker.hpp"
 
 namespace clvideo {
 
@@ -21,32 +21,23 @@ class BoxMemory {
   // in the frame. When that changes, held boxes keep their place in the picture.
   void reframe(const Affine& placement);
   // Takes a frame's own boxes, and forgets those lost more than `hold` frames ago.
-  void advance(std::span<const Detection> detections, unsigned hold);
+  void advance(Detections detections, unsigned hold);
   // With `sweeps`, a lost box reaches to where its last motion carries it.
   Selection select(const std::function<bool(uint32_t type)>& is_wanted, bool sweeps) const;
-  void clear() { types_.clear(); }
+  void clear();
 
  private:
-  struct Remembered {
-    Shape shape;
-    Point motion;  // in a frame
-    unsigned frames_lost = 0;
-
-    Point drift() const { return {motion.x * frames_lost, motion.y * frames_lost}; }
-  };
   struct OfOneType {
-    std::vector<Remembered> boxes;  // oldest first
-    // Stands for those past the limit: as large as their largest, and as young as their youngest.
-    std::optional<Remembered> overflow;
-    std::vector<Remembered> found;  // during advance()
-
-    void age(unsigned hold);
-    void take_found();
-    void succeed_best_match(Remembered& fresh);
+    Tracker tracker;
+    std::optional<Time> overflowed;  // the last frame of a box that was dropped at the limit
   };
+
+  void track(Detections detections, unsigned hold);
 
   std::optional<Affine> placement_;
+  Time now_{};  // a tick for each frame
   std::map<uint32_t, OfOneType> types_;
+  Detections untracked_;  // the last frame's, while nothing is to be held
 };
 
 }  // namespace clvideo

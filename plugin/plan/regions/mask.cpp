@@ -28,7 +28,14 @@ Mask::Mask(Size size, std::vector<uint8_t> cells) : size_(size), cells_(std::mov
     if (const auto right = row.subspan(used_.x.end); !is_blank(right))
       used_.x.end += not_zero(right).end;
     used_.y.end = y + 1;
+    if (largest_ < 255) largest_ = std::max(largest_, std::ranges::max(row));
   }
+}
+
+Affine PlacedMask::from_cells() const {
+  const Affine turn = orientation.about_origin();
+  const Affine to_unit = Affine::from_unit_to(turn(Box::of(Rect::of(mask->size())))).inverse();
+  return Affine::from_unit_to(area).after(to_unit).after(turn);
 }
 
 void Mask::append_words(std::vector<uint32_t>& words) const {

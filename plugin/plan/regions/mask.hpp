@@ -17,12 +17,16 @@ class Mask final : public Table {
   std::span<const uint8_t> cells() const { return cells_; }
   // Outside this, every cell is 0.
   const Rect& used() const { return used_; }
+  uint8_t largest() const { return largest_; }
+  // As booleans and class numbers are. Such a mask cannot mean that nothing is half covered.
+  bool is_faint() const { return largest_ < 128; }
   void append_words(std::vector<uint32_t>& words) const override;
 
  private:
   Size size_;
   std::vector<uint8_t> cells_;
   Rect used_;
+  uint8_t largest_ = 0;
 };
 using MaskPtr = std::shared_ptr<const Mask>;
 
@@ -32,6 +36,8 @@ struct PlacedMask {
   Box area;
   Orientation orientation;
 
+  // From positions among the cells to the frame.
+  Affine from_cells() const;
   explicit operator bool() const { return mask != nullptr; }
   bool operator==(const PlacedMask&) const = default;
 };

@@ -54,6 +54,7 @@ PlacedMask grown_mask(const MaskCache::Request& request) {
   // Under a pixel, it could grow to any number of cells.
   area.width = std::max(area.width, 1.0);
   area.height = std::max(area.height, 1.0);
+  if (request.hardens) mask = hardened(mask);
   if (orientation != Orientation{}) mask = turned(*mask, orientation);
   if (const Size size = mask->size();
       size.width >= 2 * area.width || size.height >= 2 * area.height) {

@@ -13,6 +13,7 @@ class MaskCache {
     Shape shape;  // with a polygon or a mask
     double margin = 0;
     double feather = 0;
+    bool hardens = false;
     Rect bounds;  // all that the result can cover of the frame
 
     bool operator==(const Request&) const = default;

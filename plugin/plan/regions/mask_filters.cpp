@@ -83,6 +83,14 @@ class Envelope {
 
 }  // namespace
 
+MaskPtr hardened(const MaskPtr& mask) {
+  const uint8_t least = mask->is_faint() ? 1 : 230;
+  std::vector<uint8_t> cells(mask->cells().begin(), mask->cells().end());
+  for (uint8_t& cell : cells) cell = cell >= least ? 255 : cell;
+  if (std::ranges::equal(cells, mask->cells())) return mask;
+  return std::make_shared<Mask>(mask->size(), std::move(cells));
+}
+
 MaskPtr turned(const Mask& mask, Orientation orientation) {
   const Size from = mask.size();
   const Size size = orientation.transposed ? Size{from.height, from.width} : from;

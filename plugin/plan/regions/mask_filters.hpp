@@ -7,6 +7,9 @@
 
 namespace clvideo {
 
+// What was meant to be covered becomes 255: white in video's range, and all of a faint mask.
+MaskPtr hardened(const MaskPtr& mask);
+
 MaskPtr turned(const Mask& mask, Orientation orientation);
 
 // Cell (x, y) is the largest of the mask's in columns[x] and rows[y]. Neither end of the ranges

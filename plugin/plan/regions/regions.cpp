@@ -65,7 +65,7 @@ std::optional<Region> masked_region(const Shape& shape, const BlurSettings& sett
                                     const Picture& picture, MaskCache& masks) {
   const Rect most = mask_bounds(shape, settings, picture);
   if (most.empty()) return std::nullopt;
-  PlacedMask placed = masks.get({shape, settings.margin, settings.feather, most});
+  PlacedMask placed = masks.get({shape, settings.margin, settings.feather, !settings.invert, most});
   if (!placed || placed.mask->used().empty()) return std::nullopt;
   const Footing area(placed.area, picture, settings.feather);
   const Footing used(used_area(placed), picture, settings.feather);
@@ -91,7 +91,7 @@ PooledVector<std::pair<double, size_t>> weakest_first(std::span<const Shape> sha
   order.reserve(shapes.size());
   for (size_t index = 0; index < shapes.size(); ++index) {
     const Box& area = area_of(shapes[index], settings);
-    const double sigma = settings.sigma_for(area.shorter_side());
+    const double sigma = settings.invert ? settings.sigma : settings.sigma_for(area.shorter_side());
     if (!area.empty() && !settings.changes_nothing_at(sigma)) order.emplace_back(sigma, index);
   }
   std::ranges::sort(order);
@@ -101,22 +101,21 @@ PooledVector<std::pair<double, size_t>> weakest_first(std::span<const Shape> sha
 }  // namespace
 
 double BlurSettings::sigma_for(double shorter_side) const {
-  if (invert || region_strength == 0) return sigma;
+  if (region_strength == 0) return sigma;
   return std::min(kMaxSigma, std::max(sigma, region_strength * shorter_side));
 }
 
 void Selection::add(const Shape& shape) {
   if (whole || shapes.size() == kMaxRegions) {
-    cover_whole(shape.box.shorter_side());
+    cover_whole();
   } else {
     shapes.push_back(shape);
   }
 }
 
-void Selection::cover_whole(double shorter_side) {
-  for (const Shape& shape : shapes) shorter_side = std::max(shorter_side, shape.box.shorter_side());
+void Selection::cover_whole() {
   shapes.clear();
-  whole = std::max(whole.value_or(0), shorter_side);
+  whole = true;
 }
 
 bool has_too_many_masks(std::span<const Shape> shapes, const BlurSettings& settings,

@@ -41,12 +41,11 @@ struct BlurSettings {
 // What is asked for on one frame.
 struct Selection {
   PooledVector<Shape> shapes;
-  // Set if the whole frame is to be covered instead, as a region with this shorter side would be.
-  std::optional<double> whole;
+  bool whole = false;  // the frame is to be covered instead, as one region
 
   // Past kMaxRegions, it covers the whole.
   void add(const Shape& shape);
-  void cover_whole(double shorter_side);
+  void cover_whole();
   bool empty() const { return shapes.empty() && !whole; }
   bool operator==(const Selection&) const = default;
 };

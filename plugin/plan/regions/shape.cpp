@@ -26,11 +26,25 @@ Shape Shape::mapped(const Affine& map) const {
   return result;
 }
 
+void Shape::sweep_by(const Box& part, const Box& reach) {
+  // Rounding must not make a sweep, which would turn an ellipse into a rectangle.
+  const auto outward = [](double by) { return by > 1e-9 ? by : 0; };
+  const Point back{outward(part.x - reach.x), outward(part.y - reach.y)};
+  const Point on{outward(reach.right() - part.right()), outward(reach.bottom() - part.bottom())};
+  if (back == Point{} && on == Point{}) return;
+  const Point shift{std::min(sweep.x, 0.0) - back.x, std::min(sweep.y, 0.0) - back.y};
+  box = box.moved(shift.x, shift.y);
+  if (mask) mask.area = mask.area.moved(shift.x, shift.y);
+  sweep = {std::abs(sweep.x) + back.x + on.x, std::abs(sweep.y) + back.y + on.y};
+}
+
+Box Shape::showing() const {
+  const Box swept = sweep == Point{} ? box : box.joined(box.moved(sweep.x, sweep.y));
+  return limit ? swept.within(*limit) : swept;
+}
+
 Box Shape::occupied() const {
-  if (!is_only_mask || !mask) return box;
-  const Affine turn = mask.orientation.about_origin();
-  const Affine to_unit = Affine::from_unit_to(turn(Box::of(Rect::of(mask.mask->size())))).inverse();
-  return Affine::from_unit_to(mask.area).after(to_unit).after(turn)(Box::of(mask.mask->used()));
+  return is_only_mask && mask ? mask.from_cells()(Box::of(mask.mask->used())) : box;
 }
 
 }  // namespace clvideo

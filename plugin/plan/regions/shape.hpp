@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "plan/pooled_vector.hpp"
@@ -23,8 +24,10 @@ struct Shape {
   // `map` may scale, flip and turn by quarters.
   Shape mapped(const Affine& map) const;
   void limit_to(const Box& area) { limit = limit ? limit->within(area) : area; }
-  // Before any margin.
-  Box showing() const { return limit ? box.within(*limit) : box; }
+  // Sweeps on, so that `part` of it gets to each edge of `reach` that lies outside it.
+  void sweep_by(const Box& part, const Box& reach);
+  // With its sweep, and before any margin.
+  Box showing() const;
   // What tells where the object is. A mask with no box may have it anywhere in its area.
   Box occupied() const;
   bool operator==(const Shape&) const = default;
@@ -45,7 +48,7 @@ struct Detection {
 };
 using Detections = PooledVector<Detection>;
 
-// Why nobody knows what is in a frame.
-enum class Unknown { side_branch, unread_analytics, lost_framing };
+// Why nobody knows where a frame's regions are, and what to do about it, in whole sentences.
+using Doubt = std::string;
 
 }  // namespace clvideo

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "plan/regions/overlaps.hpp"
+
 namespace clvideo {
 namespace {
 
@@ -102,16 +104,17 @@ class Tiles {
 // Held boxes of a still object repeat, and a runaway detector can stack thousands.
 Regions without_repeats(std::span<const Region> regions, double feather) {
   const auto hides = [&](const Region& upper, const Region& lower) {
-    if (!upper.bounds.meets(lower.bounds) || !upper.bounds.contains(lower.bounds)) return false;
+    if (!upper.bounds.contains(lower.bounds)) return false;
     return (feather == 0 && upper.is_rectangle()) ||
            (upper.shape == lower.shape && upper.ellipse == lower.ellipse &&
             upper.mask == lower.mask);
   };
   Regions kept;
   kept.reserve(regions.size());
-  for (auto lower = regions.begin(); lower != regions.end(); ++lower) {
-    if (std::none_of(lower + 1, regions.end(), [&](auto& upper) { return hides(upper, *lower); }))
-      kept.push_back(*lower);
+  const Overlaps overlaps(regions);
+  for (size_t i = 0; i < regions.size(); ++i) {
+    if (!overlaps.any_after(i, [&](const Region& upper) { return hides(upper, regions[i]); }))
+      kept.push_back(regions[i]);
   }
   return kept;
 }
@@ -139,16 +142,17 @@ std::optional<Regions> disjoint_parts(std::span<const Region> regions) {
   Regions disjoint;
   disjoint.reserve(2 * regions.size());
   Parts parts;
-  for (auto lower = regions.begin(); lower != regions.end(); ++lower) {
-    parts.all[0] = lower->bounds;
+  const Overlaps overlaps(regions);
+  for (size_t i = 0; i < regions.size(); ++i) {
+    parts.all[0] = regions[i].bounds;
     parts.count = 1;
-    for (const Region& upper : std::span(lower + 1, regions.end())) {
-      if (!upper.bounds.meets(lower->bounds)) continue;
+    const auto leaves_too_many = [&](const Region& upper) {
       parts.cut_out(upper.bounds);
-      if (parts.count > kMostParts) return std::nullopt;
-    }
+      return parts.count > kMostParts;
+    };
+    if (overlaps.any_after(i, leaves_too_many)) return std::nullopt;
     for (const Rect& part : std::span(parts.all).first(parts.count))
-      disjoint.emplace_back(*lower).bounds = part;
+      disjoint.emplace_back(regions[i]).bounds = part;
   }
   return disjoint;
 }

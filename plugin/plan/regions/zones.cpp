@@ -25,11 +25,16 @@ std::optional<Length> parse_length(std::string_view typed) {
   return length;
 }
 
+// Such a zone is a speck in the frame's corner.
 bool looks_like_fractions(std::span<const Length> lengths) {
-  return std::ranges::all_of(
-             lengths,
-             [](Length each) { return !each.percent && each.value >= 0 && each.value <= 1; }) &&
-         std::ranges::any_of(lengths, [](Length each) { return each.value > 0 && each.value < 1; });
+  const auto all = [&](auto test) { return std::ranges::all_of(lengths, test); };
+  const bool are_whole = all([](Length each) { return each.value == std::round(each.value); });
+  const bool are_pixels = all([](Length each) { return !each.percent; });
+  const bool are_percent = all([](Length each) { return each.percent || each.value == 0; });
+  // A box that overhangs the frame has fractions a little outside 0 to 1.
+  if (!all([](Length each) { return each.value > -0.5 && each.value < 1.5; })) return false;
+  if (!are_whole) return are_pixels || are_percent;
+  return are_pixels && (lengths.size() > 4 || (lengths[0].value == 0 && lengths[1].value == 0));
 }
 
 std::string in_percent(std::span<const Length> fractions) {
@@ -75,8 +80,9 @@ Zone parse_zone(std::string_view typed) {
     zone.lengths.push_back(*length);
   }
   if (looks_like_fractions(zone.lengths)) {
-    throw malformed(text("it is in pixels, and would cover one. For fractions of the frame, write ",
-                         corners ? "polygon:" : "", in_percent(zone.lengths)));
+    throw malformed(
+        text("it would cover only a speck in the corner. For fractions of the frame, write ",
+             corners ? "polygon:" : "", in_percent(zone.lengths)));
   }
   return zone;
 }

@@ -1,6 +1,7 @@
 // clregions: which side buffer a frame takes, and that it always goes on.
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <thread>
 
 #include "support/buffers.hpp"
@@ -53,9 +54,9 @@ TEST_F(ClRegions, AFrameFromAFileWaitsForTheNextSideBuffer) {
   EXPECT_EQ(rois_on(merger.pull()), (Rois{{12, 4, 16, 16}}));
 }
 
-TEST_F(ClRegions, ALateOrEndedSideBranchLeavesFramesUnknown) {
-  const Merger merger("max-age=200000000", frame_.caps(), "boxes_0", small_.caps());
-  merger.push_side(at(100, with_boxes(small_, {{2, 2, 8, 8}})));
+TEST_F(ClRegions, WithoutBridgeAResultStandsUntilItIsTooOld) {
+  const Merger merger("bridge=false max-age=200000000", frame_.caps(), "boxes_0", small_.caps());
+  for (const int time : {50, 100}) merger.push_side(at(time, with_boxes(small_, {{2, 2, 8, 8}})));
   merger.end_side();
   for (const auto& [time, unknown] :
        {std::pair(0, true), {100, false}, {299, false}, {300, true}}) {
@@ -64,9 +65,57 @@ TEST_F(ClRegions, ALateOrEndedSideBranchLeavesFramesUnknown) {
   }
 }
 
+TEST_F(ClRegions, OnlyAStreamsLastFramesTakeTheLastResultAndItGrowsByItsMotion) {
+  for (const bool stream_ends : {true, false}) {
+    const Merger merger("", frame_.caps(), "boxes_0", frame_.caps());
+    for (const int x : {20, 24})
+      merger.push_side(at(25 * (x - 20), with_boxes(frame_, {{x, 8, 16, 16}})));
+    merger.end_side();
+    merger.push(at(200, frame_.to_buffer()));
+    if (stream_ends) {
+      gst_harness_push_event(merger.main().get(), gst_event_new_eos());
+      EXPECT_EQ(rois_on(merger.pull()), (Rois{{20, 8, 24, 16}}));
+    } else {
+      merger.push(at(700, frame_.to_buffer()));
+      EXPECT_TRUE(is_unknown(merger.pull()));
+    }
+  }
+}
+
+TEST_F(ClRegions, AFrameTakesItsOwnResultHoweverCloseTheNextOneIs) {
+  const Merger merger("", frame_.caps(), "boxes_0", frame_.caps());
+  const auto dense = [](guint number, BufferPtr buffer) {
+    GST_BUFFER_PTS(buffer.get()) = number % 3 * 300 * GST_USECOND;
+    return buffer;
+  };
+  for (guint i = 0; i < 6; ++i)
+    merger.push_side(dense(i, with_boxes(frame_, {{static_cast<int>(10 * i), 0, 8, 8}})));
+  for (guint i = 0; i < 6; ++i) {
+    merger.push(dense(i, frame_.to_buffer()));
+    EXPECT_EQ(rois_on(merger.pull()), (Rois{{10 * i, 0, 8, 8}}));
+  }
+}
+
+TEST_F(ClRegions, AResultWhoseTimeWasRoundedIsStillTheFramesOwn) {
+  const Merger merger("", frame_.caps(), "boxes_0", frame_.caps());
+  for (guint i = 0; i < 4; ++i) {
+    merger.push_side(at(static_cast<int>(std::lround(i * 1000 / 30.0)),
+                        with_boxes(frame_, {{static_cast<int>(10 * i), 0, 8, 8}})));
+    BufferPtr frame = frame_.to_buffer();
+    GST_BUFFER_PTS(frame.get()) = i * GST_SECOND / 30;
+    merger.push(std::move(frame));
+    EXPECT_EQ(rois_on(merger.pull()), (Rois{{10 * i, 0, 8, 8}}));
+  }
+}
+
+TEST_F(ClRegions, LiveItReportsItsWaitByDefault) {
+  const Merger merger("", frame_.caps(), "boxes_0", small_.caps(), true);
+  EXPECT_EQ(gst_harness_query_latency(merger.main().get()), 500 * GST_MSECOND);
+}
+
 TEST_F(ClRegions, LiveItWaitsNoLongerThanItsLatencyAndLead) {
-  const Merger merger("latency=30000000 lead=20000000", frame_.caps(), "boxes_0", small_.caps(),
-                      true);
+  const Merger merger("bridge=false latency=30000000 lead=20000000", frame_.caps(), "boxes_0",
+                      small_.caps(), true);
   EXPECT_EQ(gst_harness_query_latency(merger.main().get()), 50 * GST_MSECOND);
   merger.push_side(at(0, with_boxes(small_, {{2, 2, 8, 8}})));
   merger.push(at(100, frame_.to_buffer()));
@@ -84,13 +133,21 @@ TEST_F(ClRegions, LiveItWaitsNoLongerThanItsLatencyAndLead) {
 }
 
 TEST_F(ClRegions, AStalledSideBranchIsGivenUpWithAWarning) {
-  const Merger merger("", frame_.caps(), "boxes_0", small_.caps());
+  const Merger merger("timeout=500000000", frame_.caps(), "boxes_0", small_.caps());
   for (int time = 0; time < 5000; time += 500) merger.push(at(time, frame_.to_buffer()));
   for (int time = 0; time < 5000; time += 500) EXPECT_TRUE(is_unknown(merger.pull()));
   EXPECT_THAT(merger.main().message(GST_MESSAGE_WARNING), testing::HasSubstr("boxes_0"));
   merger.push_side(at(5000, with_boxes(small_, {{2, 2, 8, 8}})));
   merger.push(at(5000, frame_.to_buffer()));
   EXPECT_EQ(rois_on(merger.pull()), (Rois{{4, 4, 16, 16}}));
+}
+
+TEST_F(ClRegions, FramesHeldForALeadGoOnWhenNoMoreCome) {
+  const Merger merger("lead=500000000 timeout=100000000", frame_.caps(), "boxes_0", small_.caps());
+  merger.push_side(at(0, with_boxes(small_, {{2, 2, 8, 8}})));
+  merger.push(at(0, frame_.to_buffer()));
+  EXPECT_EQ(rois_on(merger.pull()), (Rois{{4, 4, 16, 16}}));
+  EXPECT_THAT(merger.main().message(GST_MESSAGE_WARNING), testing::HasSubstr("set lead=0"));
 }
 
 TEST_F(ClRegions, PositionsMapThroughFramingAndSizeChanges) {
@@ -126,18 +183,33 @@ TEST_F(ClRegions, ASideBufferWithNoFramingIsInProportionUnlessItCanOnlyBeTheSour
   }
 }
 
-TEST_F(ClRegions, AFlushDropsWhatWasFoundButNotAStillPicture) {
-  for (const bool is_still : {false, true}) {
-    const Merger merger("", frame_.caps(), "boxes_0",
-                        std::string("video/x-raw,format=GRAY8,width=32,height=24,framerate=") +
-                            (is_still ? "0/1" : "30/1"));
-    merger.push_side(at(0, with_boxes(small_, {{2, 2, 8, 8}})));
-    if (!is_still) merger.end_side();
+TEST_F(ClRegions, AStillIsOnePictureThatHasEndedAndStandsThroughAFlush) {
+  for (const int pictures : {1, 2}) {
+    const Merger merger("timeout=100000000", frame_.caps(), "boxes_0",
+                        "video/x-raw,format=GRAY8,width=32,height=24,framerate=0/1");
+    for (int i = 0; i < pictures; ++i) merger.push_side(at(i, with_boxes(small_, {{2, 2, 8, 8}})));
+    merger.end_side();
     merger.push(at(3600000, frame_.to_buffer()));
-    EXPECT_EQ(is_unknown(merger.pull()), !is_still);
+    EXPECT_EQ(is_unknown(merger.pull()), pictures > 1);
     merger.main().flush();
     merger.push(at(0, frame_.to_buffer()));
-    EXPECT_EQ(is_unknown(merger.pull()), !is_still);
+    EXPECT_EQ(is_unknown(merger.pull()), pictures > 1);
+  }
+}
+
+TEST_F(ClRegions, PicturesStandUntilTheNextOnlyOnAPadThatIsSetStill) {
+  for (const bool is_still : {false, true}) {
+    const Merger merger("timeout=100000000", frame_.caps(), "boxes_0",
+                        "video/x-raw,format=GRAY8,width=64,height=48,framerate=0/1");
+    gst_child_proxy_set(GST_CHILD_PROXY(merger.main().element()), "boxes_0::still",
+                        static_cast<gboolean>(is_still), nullptr);
+    for (const int x : {0, 20}) merger.push_side(at(1000 * x, with_boxes(frame_, {{x, 0, 8, 8}})));
+    for (const guint x : {0, 20}) {
+      merger.push(at(static_cast<int>(1000 * x) + 5000, frame_.to_buffer()));
+      BufferPtr frame = merger.pull();
+      EXPECT_EQ(rois_on(frame), (is_still ? Rois{{x, 0, 8, 8}} : Rois{}));
+      EXPECT_EQ(is_unknown(std::move(frame)), !is_still);
+    }
   }
 }
 
@@ -186,34 +258,33 @@ TEST_F(ClRegions, TheNextSegmentsFramesWaitAgain) {
   EXPECT_EQ(rois_on(merger.pull()), (Rois{{20, 0, 8, 8}}));
 }
 
-TEST_F(ClRegions, RegionsThatAStockScalerMayHaveMisplacedCoverTheFrame) {
-  const std::string masks = " t. ! queue ! clscale ! video/x-raw,width=80 ! r.mask_0";
-  std::vector<std::string> branches{
-      "clscale video-direction=180 ! tee name=t ! queue ! videoscale ! "
-      "video/x-raw,width=160,height=120 ! clregions name=r"};
-#if !GST_CHECK_VERSION(1, 28, 0)
-  branches.emplace_back(
-      "tee name=t ! queue ! clregions name=r ! videoscale ! "
-      "video/x-raw,width=160,height=160,pixel-aspect-ratio=1/1");
-#endif
-  for (const std::string& branch : branches) {
-    const Pipeline pipeline(
-        "videotestsrc num-buffers=3 pattern=ball ! video/x-raw,format=GRAY8,pixel-aspect-ratio=1/1 "
-        "! " +
-        branch + " ! clblur name=blur roi=mask method=fill ! fakesink" + masks);
-    EXPECT_EQ(pipeline.run(), "");
-    EXPECT_EQ(count_of(pipeline["blur"], "frames-covered-whole"), 3) << branch;
-  }
-}
-
-TEST_F(ClRegions, AReleasedPadIsNoLongerWaitedFor) {
+TEST_F(ClRegions, WithNoSidePadFramesAreUnknown) {
   const Harness harness("clregions", frame_.caps());
   const ObjectPtr<GstPad> pad(gst_element_request_pad_simple(harness.element(), "mask_%u"));
   EXPECT_STREQ(GST_PAD_NAME(pad.get()), "mask_0");
   gst_harness_push(harness.get(), at(0, frame_.to_buffer()).release());
   gst_element_release_request_pad(harness.element(), pad.get());
-  EXPECT_FALSE(is_unknown(BufferPtr(gst_harness_pull(harness.get()))));
-  EXPECT_EQ(harness.message(GST_MESSAGE_WARNING), "");
+  EXPECT_TRUE(is_unknown(BufferPtr(gst_harness_pull(harness.get()))));
+}
+
+TEST_F(ClRegions, ItHoldsAGibibyteAtMostAndAsksForAsManyBuffers) {
+  const std::string caps = raw_caps("RGBA", 4096, 4096);
+  const Merger merger("lead=10000000000 timeout=300000000", caps, "boxes_0", small_.caps());
+  const MiniObjectPtr<GstQuery> query(
+      gst_query_new_allocation(CapsPtr(gst_caps_from_string(caps.c_str())).get(), TRUE));
+  ASSERT_TRUE(gst_pad_peer_query(merger.main().get()->srcpad, query.get()));
+  guint asked = 0;
+  gst_query_parse_nth_allocation_pool(query.get(), 0, nullptr, nullptr, &asked, nullptr);
+  EXPECT_EQ(asked, 16);
+
+  // The frames share one memory, which nothing touches.
+  const BufferPtr frame(gst_buffer_new_allocate(nullptr, 64 << 20, nullptr));
+  guint most_held = 0;
+  for (guint pushed = 1; pushed <= 40; ++pushed) {
+    merger.push(at(static_cast<int>(33 * pushed), BufferPtr(gst_buffer_copy(frame.get()))));
+    most_held = std::max(most_held, pushed - gst_harness_buffers_received(merger.main().get()));
+  }
+  EXPECT_THAT(most_held, testing::AllOf(testing::Ge(14), testing::Le(16)));
 }
 
 // A slow detector that finds a box as far from the left as its frame's number.

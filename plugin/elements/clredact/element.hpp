@@ -1,0 +1,9 @@
+#pragma once
+
+#include <gst/gst.h>
+
+namespace clvideo {
+
+GType redact_type();
+
+}  // namespace clvideo
