@@ -262,7 +262,7 @@ TEST(ClRedactStreams, WhatItHasCoveredIsNotMissedDownstream) {
 TEST(ClRedactStreams, ADetectorThatCannotBeMadeFailsTheStart) {
   for (const auto& [detector, cause] : {std::pair("nosuchelement", "cannot be made"),
                                         {"identity ! fakesink", "Leave out any source or sink"},
-                                        {"audioconvert", "must take raw video"}}) {
+                                        {"capsfilter caps=audio/x-raw", "must take raw video"}}) {
     Stage stage(redacting(camera("num-buffers=5"), std::string("detector=\"") + detector + '"'));
     EXPECT_FALSE(stage.run());
     EXPECT_THAT(stage.messages(), HasSubstr(cause));

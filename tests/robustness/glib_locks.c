@@ -40,3 +40,21 @@ gboolean g_cond_wait_until(GCond* cond, GMutex* mutex, gint64 end_time) {
   __tsan_acquire(mutex);
   return signalled;
 }
+
+/* These take their lock inside GLib, where it cannot be replaced. GstHarness uses them. */
+void g_async_queue_push(GAsyncQueue* queue, gpointer item) {
+  __tsan_release(queue);
+  CALL_GLIB(g_async_queue_push, queue, item);
+}
+
+gpointer g_async_queue_timeout_pop(GAsyncQueue* queue, guint64 timeout) {
+  gpointer item = CALL_GLIB(g_async_queue_timeout_pop, queue, timeout);
+  __tsan_acquire(queue);
+  return item;
+}
+
+/* GstHarness drops what was never pulled. */
+void g_async_queue_unref(GAsyncQueue* queue) {
+  __tsan_acquire(queue);
+  CALL_GLIB(g_async_queue_unref, queue);
+}
