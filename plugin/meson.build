@@ -101,6 +101,7 @@ library_sources = [kernel_sources] + files(
   'elements/clredact/feed.cpp',
   'elements/clredact/handler.cpp',
   'elements/clredact/redactor.cpp',
+  'elements/clredact/reminder.cpp',
   'elements/clredact/top_field.cpp',
   'elements/clregions/branch.cpp',
   'elements/clregions/element.cpp',

@@ -147,8 +147,11 @@ gboolean pass_on(GstBaseTransform* element, MiniObjectPtr<GstEvent> owned) {
 }
 
 void release_events(GstBaseTransform* element) {
+  const bool was_holding = state_of(element).held_events().is_holding();
   for (MiniObjectPtr<GstEvent>& event : state_of(element).held_events().release())
     pass_on(element, std::move(event));
+  // The pad stored the held caps on arrival, so GstBaseTransform takes them for no change.
+  if (was_holding) succeeds(element, [](Transform& state) { state.catch_up_with_pads(); });
 }
 
 gboolean sink_event(GstBaseTransform* element, GstEvent* event) {

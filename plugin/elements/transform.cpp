@@ -68,6 +68,7 @@ void Transform::start() {
 void Transform::stop() {
   started_ = false;
   streams_.reset();
+  input_caps_.reset();
   negotiation_ = {.foreign_memory = true};
   logged_plan_.reset();
   held_events_ = {};
@@ -144,6 +145,7 @@ CapsPtr Transform::fixate_picture(GstPadDirection /*direction*/, GstCaps* /*caps
 void Transform::set_caps(GstCaps* input, GstCaps* output) {
   const SettingsPtr settings = stream_settings();
   streams_.reset();
+  input_caps_.reset(gst_caps_ref(input));
   link_.drain();
   negotiation_ = {.same_caps = gst_caps_is_equal(input, output) != FALSE, .foreign_memory = true};
   if (is_handled(gst_caps_get_features(input, 0))) {
@@ -169,6 +171,16 @@ void Transform::set_caps(GstCaps* input, GstCaps* output) {
   negotiation_.transparent = passthrough && !has_proposed_blind_;
   gst_base_transform_set_passthrough(element_, static_cast<gboolean>(passthrough));
   if (std::exchange(has_proposed_blind_, false)) gst_base_transform_reconfigure_sink(element_);
+}
+
+void Transform::catch_up_with_pads() {
+  const CapsPtr input(gst_pad_get_current_caps(element_->sinkpad));
+  const CapsPtr output(gst_pad_get_current_caps(element_->srcpad));
+  if (!input_caps_ || !input || !output ||
+      gst_caps_is_equal(input.get(), input_caps_.get()) != FALSE)
+    return;
+  set_caps(input.get(), output.get());
+  gst_base_transform_reconfigure_src(element_);
 }
 
 // A build in the middle of a stream would stop it for seconds, and one in the background stalls

@@ -36,6 +36,7 @@ class Transform {
   CapsPtr preferred_input(CapsPtr possible) const;
   CapsPtr fixate_caps(GstPadDirection direction, GstCaps* caps, CapsPtr candidates);
   void set_caps(GstCaps* input, GstCaps* output);
+  void catch_up_with_pads();
   void decide_allocation(GstQuery* query);
   bool propose_allocation(GstQuery* downstream, GstQuery* query);
   bool answer_context_query(GstQuery* query) const { return link_.answer(query); }
@@ -107,6 +108,7 @@ class Transform {
 
   // The rest needs the sink pad's stream lock.
   std::optional<std::pair<Stream, Stream>> streams_;
+  CapsPtr input_caps_;  // as last set, and not interpreted
   Negotiation negotiation_{.foreign_memory = true};
   HeldEvents held_events_;
   // Upstream has had an answer about allocation that was not downstream's.

@@ -143,6 +143,18 @@ TEST(HeldCaps, SurviveAFlushAndComeBeforeAnEnd) {
   EXPECT_EQ(caps_sent_by(ended).size(), 1);
 }
 
+TEST(HeldCaps, OfALaterStreamCountThoughTheOutputStays) {
+  const Harness harness("clscale video-direction=auto method=catrom", "", square("GRAY8", 8, 4));
+  for (const int width : {16, 32, 12}) {
+    const Image input = Image::noise(square("GRAY8", width, width / 2));
+    gst_harness_push_event(harness.get(), gst_event_new_stream_start(input.caps().c_str()));
+    harness.set_caps(input.caps());
+    const Image result = harness.process(input);
+    EXPECT_TRUE(
+        is_within(Limit::filtered, result, exact_scale(input, result.info, {.method = "catrom"})));
+  }
+}
+
 TEST_P(Framing, EachFrameSaysWhereItsPictureCameFrom) {
   const Pipeline chain(
       "videotestsrc num-buffers=1 ! " + square("NV12", 128, 72) + " ! " +

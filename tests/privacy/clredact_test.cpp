@@ -167,6 +167,7 @@ TEST(ClRedactHandler, AFailureOrANonsensicalAnswerCoversTheFrame) {
       {box(NAN, 4), "no number"},
       {box(8, -4), "negative size"},
       {box(0.25, 0.5), "fractions"},
+      {box(100, 20), "beyond the picture"},
       {[](auto& self, auto*) {
          self.add_mask({255, 255, 255}, 2, 2);
          return true;
@@ -235,6 +236,41 @@ TEST(ClRedactStreams, LiveASlowDetectorSkipsFramesAndNoneIsCoveredWhole) {
   EXPECT_TRUE(stage.run());
   EXPECT_EQ(stage.frames(), std::string(45, '.'));
   EXPECT_LT(count_of(stage["redact"], "frames-detected"), 30);
+}
+
+TEST(ClRedactStreams, LiveFramesThatComeEarlyAreNotSkipped) {
+  Stage stage(redacting(camera("is-live=true num-buffers=12"), "lead=0 hold=0"), jumping);
+  stage.make_handler(stage["redact"]);
+  stage.retime = [](int, GstBuffer* buffer) { GST_BUFFER_PTS(buffer) += 100 * GST_SECOND; };
+  stage.detector_sees = [](int) {
+    g_usleep(100000);
+    return true;
+  };
+  EXPECT_TRUE(stage.run());
+  EXPECT_EQ(stage.frames(), std::string(12, '.'));
+}
+
+TEST(ClRedactStreams, TheLastFrameBeforeALiveSourceFallsQuietIsDetected) {
+  Stage stage(redacting(camera("is-live=true num-buffers=10"),
+                        "lead=0 hold=0 detect-every=6 latency=3000000000"));
+  stage.make_handler(stage["redact"]);
+  stage.retime = [&](int frame, GstBuffer*) { EXPECT_TRUE(frame < 9 || stage.await_frames(9)); };
+  EXPECT_TRUE(stage.run());
+  EXPECT_EQ(stage.frames(), std::string(10, '.'));
+}
+
+TEST(ClRedactStreams, FollowsAChangeOfSizeFormatOrRate) {
+  for (const char* second :
+       {"width=384,height=128", "width=96,height=128", "format=NV12", "framerate=25/1"}) {
+    Stage stage(redacting(camera("num-buffers=5") + " ! parts. " +
+                              camera("num-buffers=5", "", "twin") +
+                              " ! videoconvertscale add-borders=false ! videorate ! video/x-raw," +
+                              second + " ! parts. concat name=parts",
+                          "detect-every=3"));
+    stage.make_handler(stage["redact"]);
+    EXPECT_TRUE(stage.run()) << second << stage.messages();
+    EXPECT_THAT(stage.frames(), testing::MatchesRegex("[.]{9,10}")) << second;
+  }
 }
 
 TEST(ClRedactStreams, ElementsDetectInAnyFormatAndSizeThatTheyAskFor) {

@@ -18,6 +18,9 @@ constexpr std::array kBreaks{GST_EVENT_FLUSH_STOP, GST_EVENT_STREAM_START, GST_E
                              GST_EVENT_SEGMENT,    GST_EVENT_GAP,          GST_EVENT_SEGMENT_DONE,
                              GST_EVENT_EOS};
 
+// Times real time. A faster way through a burst of frames would leave long stretches unseen.
+constexpr int kCatchUpSpeed = 3;
+
 struct FeedState {
   FeedState(GstElement* element, GstPad* sink, GstPad* source, Feed::Neighbours neighbours)
       : feed(sink, source, std::move(neighbours)), reporter(element) {}
@@ -69,8 +72,14 @@ bool is_live_before(GstPad* sink) {
 
 GstElement* Feed::new_element(const char* name, Neighbours neighbours) {
   auto* element = GST_ELEMENT(g_object_new(gst_cl_redact_feed_get_type(), "name", name, nullptr));
-  GstPad* sink = gst_pad_new("sink", GST_PAD_SINK);
-  GstPad* source = gst_pad_new("src", GST_PAD_SRC);
+  // A pad with no template takes only the caps that it already has.
+  const auto new_pad = [](const char* pad, GstPadDirection direction) {
+    const ObjectPtr<GstPadTemplate> kind(GST_PAD_TEMPLATE(
+        gst_object_ref_sink(gst_pad_template_new(pad, direction, GST_PAD_ALWAYS, GST_CAPS_ANY))));
+    return gst_pad_new_from_template(kind.get(), pad);
+  };
+  GstPad* sink = new_pad("sink", GST_PAD_SINK);
+  GstPad* source = new_pad("src", GST_PAD_SRC);
   feed_state(element) = new FeedState(element, sink, source, std::move(neighbours));
   gst_pad_set_chain_function(sink, [](GstPad*, GstObject* own, GstBuffer* frame) {
     FeedState& state = *feed_state(own);
@@ -101,6 +110,10 @@ Time Feed::frame_duration() const {
 
 bool Feed::on_event(MiniObjectPtr<GstEvent> event) {
   const GstEventType type = GST_EVENT_TYPE(event.get());
+  if (Reminder::has_sent(event.get())) {
+    show_last_skipped();
+    return true;
+  }
   if (is_flagged(event.get(), GST_EVENT_TYPE_SERIALIZED)) {
     if (type == GST_EVENT_FLUSH_STOP) run_.last_skipped.reset();
     RotationTag tag = run_.tag;
@@ -111,6 +124,7 @@ bool Feed::on_event(MiniObjectPtr<GstEvent> event) {
     }
     run_.tag = tag;
   }
+  if (type == GST_EVENT_SEGMENT) gst_event_copy_segment(event.get(), &run_.segment);
   if (type == GST_EVENT_CAPS) {
     run_.info = video_info_of(caps_in(event.get()));
     neighbours_.on_rate(frame_duration());
@@ -123,41 +137,54 @@ bool Feed::on_event(MiniObjectPtr<GstEvent> event) {
 GstFlowReturn Feed::on_frame(BufferPtr frame) {
   // The bin's own tee was the last to stamp it.
   const std::vector<Stamp> stamps = stamps_on(frame.get());
-  if (stamps.empty() || is_empty_gap(frame.get())) return GST_FLOW_OK;
+  if (stamps.empty() || gst_buffer_get_size(frame.get()) == 0) return GST_FLOW_OK;
   const Moment& moment = stamps.back().moment;
   const FeedSettings settings = neighbours_.settings();
-  if (is_too_late(settings)) return GST_FLOW_OK;
+  reminder_.reset();
+  if (!run_.is_live) run_.is_live = is_live_before(sink_);
+  const Backlog backlog = backlog_behind(frame.get());
+  // The frame has gone on without its result long ago.
+  if (backlog.time > kStartUp + settings.max_age(frame_duration())) return GST_FLOW_OK;
   if (run_.last_skipped && (moment.is_counted || moment.time - run_.last_shown->time >=
                                                      settings.max_age(frame_duration()))) {
     if (const GstFlowReturn flow = show_last_skipped(); flow != GST_FLOW_OK) return flow;
   }
-  if (!may_skip(moment, gst_buffer_get_size(frame.get()), settings))
+  if (!may_skip(moment, gst_buffer_get_size(frame.get()), settings, backlog))
     return show(std::move(frame), moment);
   ++run_.skipped;
   run_.last_skipped = std::move(frame);
   run_.last_skipped_at = moment;
+  // If the source falls quiet, this leaves the detector half of the latency.
+  if (*run_.is_live) reminder_.emplace(neighbours_.queue, frame_duration() + settings.latency / 2);
   return GST_FLOW_OK;
 }
 
-// Live, the frame has gone on without its result long ago.
-bool Feed::is_too_late(const FeedSettings& settings) {
-  if (!run_.is_live) run_.is_live = is_live_before(sink_);
-  guint64 backlog = 0;
-  if (*run_.is_live) g_object_get(neighbours_.queue, "current-level-time", &backlog, nullptr);
-  return Time(backlog) > kStartUp + settings.max_age(frame_duration());
+Feed::Backlog Feed::backlog_behind(GstBuffer* frame) const {
+  if (run_.is_live != true || run_.segment.format != GST_FORMAT_TIME) return {};
+  const GstClockTime due =
+      gst_segment_to_running_time(&run_.segment, GST_FORMAT_TIME, GST_BUFFER_PTS(frame));
+  // There is no hurry for a frame that has come before its time.
+  if (GST_CLOCK_TIME_IS_VALID(due) && due > gst_element_get_current_running_time(neighbours_.queue))
+    return {};
+  guint frames = 0;
+  guint64 time = 0;
+  g_object_get(neighbours_.queue, "current-level-buffers", &frames, "current-level-time", &time,
+               nullptr);
+  return {frames, Time(time)};
 }
 
-bool Feed::may_skip(const Moment& moment, size_t bytes, const FeedSettings& settings) const {
-  const Time max_age = settings.max_age(frame_duration());
-  // clregions has to hold every frame from one detection to the next.
+bool Feed::may_skip(const Moment& moment, size_t bytes, const FeedSettings& settings,
+                    const Backlog& backlog) const {
   if (!run_.last_shown || run_.last_shown->run != moment.run || moment.is_counted ||
-      moment.time - run_.last_shown->time >= max_age ||
+      (run_.segment.flags & GST_SEGMENT_FLAG_TRICKMODE_KEY_UNITS) != 0)
+    return false;
+  const Time unseen = moment.time - run_.last_shown->time;
+  // clregions has to hold every frame from one detection to the next.
+  if (unseen >= settings.max_age(frame_duration()) ||
       (run_.skipped + 1) * bytes > kMostHeldBytes / 8 || run_.skipped > kMostHeldFrames / 8)
     return false;
   if (run_.skipped + 1 < settings.every) return true;
-  guint waiting = 0;
-  if (*run_.is_live) g_object_get(neighbours_.queue, "current-level-buffers", &waiting, nullptr);
-  return waiting > 0;
+  return backlog.frames > 0 && unseen < kCatchUpSpeed * run_.last_detection_took;
 }
 
 GstFlowReturn Feed::show(BufferPtr frame, const Moment& moment) {
@@ -165,7 +192,11 @@ GstFlowReturn Feed::show(BufferPtr frame, const Moment& moment) {
   run_.skipped = 0;
   run_.last_skipped.reset();
   ask_for_size();
-  return gst_pad_push(source_, top_field_of(std::move(frame), run_.info).release());
+  const auto start = std::chrono::steady_clock::now();
+  const GstFlowReturn flow =
+      gst_pad_push(source_, top_field_of(std::move(frame), run_.info).release());
+  run_.last_detection_took = std::chrono::steady_clock::now() - start;
+  return flow;
 }
 
 GstFlowReturn Feed::show_last_skipped() {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 
+#include "elements/clredact/reminder.hpp"
 #include "elements/regions/rotation_tag.hpp"
 #include "elements/regions/stamp.hpp"
 #include "memory/holders.hpp"
@@ -48,11 +49,21 @@ class Feed {
 
   GstFlowReturn on_frame(BufferPtr frame);
   bool on_event(MiniObjectPtr<GstEvent> event);
-  void reset() { run_ = {}; }
+  void reset() {
+    reminder_.reset();
+    run_ = {};
+  }
 
  private:
-  bool is_too_late(const FeedSettings& settings);
-  bool may_skip(const Moment& moment, size_t bytes, const FeedSettings& settings) const;
+  // What waits in the queue of a live stream.
+  struct Backlog {
+    unsigned frames = 0;
+    Time time{};
+  };
+
+  Backlog backlog_behind(GstBuffer* frame) const;
+  bool may_skip(const Moment& moment, size_t bytes, const FeedSettings& settings,
+                const Backlog& backlog) const;
   GstFlowReturn show(BufferPtr frame, const Moment& moment);
   GstFlowReturn show_last_skipped();
   void ask_for_size();
@@ -61,10 +72,12 @@ class Feed {
   GstPad* sink_;
   GstPad* source_;
   Neighbours neighbours_;
+  std::optional<Reminder> reminder_;
 
   // What holds from a start to a stop.
   struct Run {
     GstVideoInfo info{};
+    GstSegment segment{};
     RotationTag tag;
     Size asked_for;
     std::optional<bool> is_live;
@@ -73,6 +86,7 @@ class Feed {
     // It is shown after all if no other frame follows closely.
     BufferPtr last_skipped;
     Moment last_skipped_at;
+    Time last_detection_took{};
   };
   Run run_;
 };

@@ -118,6 +118,11 @@ BufferPtr Handler::detect_in(BufferPtr picture, GstPad* pad) {
   const Rect all = Rect::of(size_in(caps.get()));
   for (Detection& each : found.detections) {
     if (each.shape.is_only_mask) each.shape.box = each.shape.mask.area = Box::of(all);
+    if (each.shape.box.x > all.x.end || each.shape.box.y > all.y.end) {
+      found.doubt =
+          "add-box was given a box that lies beyond the picture. Give it in the sample's pixels, "
+          "not the frame's.";
+    }
   }
   std::erase_if(found.detections, [](const Detection& each) {
     return each.shape.mask && each.shape.mask.mask->used().empty();

@@ -23,7 +23,8 @@ Doubt no_result_from(const Side& side, bool is_live) {
   return text("The detector on ", side.name(),
               " has no result for it, or none on each side of it. ",
               "Check that the detector runs. If it is slow or sparse, raise ",
-              is_live ? "latency and max-age." : "max-age.");
+              is_live ? "latency and max-age. In clredact, raise latency or lower detect-size."
+                      : "max-age.");
 }
 
 }  // namespace
@@ -135,14 +136,16 @@ bool Merger::await_timeout(Lock& lock) {
   if (is_paused || changes_ != before) return false;
   slowest->give_up();
   const double seconds = std::chrono::duration<double>(timeout).count();
-  warn_once(lock,
-            has_caught_up
-                ? text("No frame has come for ", seconds,
-                       " s, so those held back for lead go on without it. If each frame is pulled "
-                       "before the next is pushed, set lead=0.")
-                : text(slowest->name(), " has had nothing for ", seconds,
-                       " s, so frames go on without it. Check that its branch runs, and begins "
-                       "with a queue."));
+  warn_once(
+      lock,
+      has_caught_up
+          ? text("No frame has come for ", seconds,
+                 " s, so those held back for lead go on without it. If each frame is pulled "
+                 "before the next is pushed, set lead=0. If a tee has another branch, give that "
+                 "a queue which holds as much as lead.")
+          : text(slowest->name(), " has had nothing for ", seconds,
+                 " s, so frames go on without it. Check that its branch runs, and begins "
+                 "with a queue."));
   return false;
 }
 
