@@ -84,6 +84,7 @@ struct MixArguments {
   int decode_table, encode_table, scene_table, tone_table;
   int clips;
   float gamut[9], luminance[3];
+  float white;
 };
 
 // Output j is centred on origin + j * step. Fractions count 2^-32, and the step's second 2^-64.

@@ -30,27 +30,31 @@ INLINE Run largest(const Run* v) {
   return fmax(fmax(v[0], v[1]), v[2]);
 }
 
-// From light in which the source's peak is 1 to light in which SDR white is. All three channels
-// take one gain, so the hue stays.
-INLINE void map_tones(Mix mix, global const uint* tables, Run* v) {
-  FOR_EACH_COLOR(c) v[c] = fmax(v[c], 0.0f);
-  Run gain = 1.0f;
-  if (mix->scene_table >= 0)
-    gain = look_up_root(tables + mix->scene_table, 0.2627f * v[0] + 0.678f * v[1] + 0.0593f * v[2]);
-  Run top = gain * largest(v);
-  gain *= look_up_root(tables + mix->tone_table, top) / fmax(top, 1.0f);
-  FOR_EACH_COLOR(c) v[c] *= gain;
-}
-
-// A colour outside the gamut moves towards the gray of its luminance. One that is merely too bright
-// is dimmed, because the same move would turn a bright red pink.
+// A colour outside the gamut moves towards the gray of its luminance.
 INLINE void fit_gamut(Mix mix, Run* v) {
   Run gray = mix->luminance[0] * v[0] + mix->luminance[1] * v[1] + mix->luminance[2] * v[2];
   gray = fmax(gray, 0.0f);
   Run below = gray - fmin(fmin(v[0], v[1]), v[2]);
   FOR_EACH_COLOR(c) v[c] = below > gray ? gray + gray / below * (v[c] - gray) : v[c];
-  Run dimming = 1.0f / fmax(largest(v), 1.0f);
-  FOR_EACH_COLOR(c) v[c] = clamp(v[c] * dimming, 0.0f, 1.0f);
+}
+
+// From light in which the source's peak is 1 to light in which SDR white is. All three channels
+// take one gain, so the hue stays.
+INLINE void map_tones(Mix mix, global const uint* tables, Run* v) {
+  FOR_EACH_COLOR(c) v[c] = fmax(v[c], 0.0f);
+  if (mix->scene_table >= 0) {
+    Run scene = 0.2627f * v[0] + 0.678f * v[1] + 0.0593f * v[2];
+    Run to_display = look_up_root(tables + mix->scene_table, scene);
+    FOR_EACH_COLOR(c) v[c] *= to_display;
+  }
+  Run source_top = fmin(largest(v), 1.0f);
+  change_gamut(mix, v);
+  fit_gamut(mix, v);
+  Run top = largest(v);
+  Run gain = look_up_root(tables + mix->tone_table, top) / fmax(top, 1.0f);
+  // The curve flattens long before the peak, so a colour keeps its shading by growing paler.
+  Run paling = 0.1f * fmax(source_top - mix->white, 0.0f) / fmax(1.0f - mix->white, 0.5f);
+  FOR_EACH_COLOR(c) v[c] = clamp(gain * (v[c] + paling * (top - v[c])), 0.0f, 1.0f);
 }
 
 INLINE void change_light(Mix mix, global const uint* tables, Run* v) {
@@ -61,9 +65,11 @@ INLINE void change_light(Mix mix, global const uint* tables, Run* v) {
     }
   }
   if (mix->encode_table < 0) return;
-  if (mix->tone_table >= 0) map_tones(mix, tables, v);
-  change_gamut(mix, v);
-  if (mix->tone_table >= 0) fit_gamut(mix, v);
+  if (mix->tone_table >= 0) {
+    map_tones(mix, tables, v);
+  } else {
+    change_gamut(mix, v);
+  }
   Run coded[4];
   FOR_EACH_COLOR(c) {
     coded[c] = v[c] > 0.0f && v[c] < 1.0f ? look_up_root(tables + mix->encode_table, v[c]) : v[c];

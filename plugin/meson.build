@@ -114,6 +114,7 @@ library_sources = [kernel_sources] + files(
   'elements/clregions/reading.cpp',
   'elements/clregions/side.cpp',
   'elements/clregions/stamper.cpp',
+  'elements/crop_guard.cpp',
   'elements/device_link.cpp',
   'elements/element_type.cpp',
   'elements/format_fixation.cpp',

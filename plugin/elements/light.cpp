@@ -1,5 +1,7 @@
 #include "elements/light.hpp"
 
+#include <cmath>
+
 #include "memory/holders.hpp"
 #include "plan/error.hpp"
 #include "plan/text.hpp"
@@ -65,9 +67,16 @@ LightPath tone_path(const GstVideoColorimetry& from, const GstVideoColorimetry& 
         " takes tone mapping, and tone-map is false. Set it to true, or leave colorimetry out of "
         "the output caps.");
   }
-  LightPath path = tone_mapping(
-      from.transfer == GST_VIDEO_TRANSFER_SMPTE2084 ? HdrCurve::pq : HdrCurve::hlg,
-      settings.source_peak > 0 ? settings.source_peak : stated_peak, settings.sdr_white);
+  // The result is display light, and screens show video's usual curves as a power of 2.4.
+  const auto from_linear = [&](double light) {
+    return canonical(to.transfer, GammaMode::automatic) == GST_VIDEO_TRANSFER_BT709
+               ? std::pow(light, 1 / 2.4)
+               : gst_video_transfer_function_encode(to.transfer, light);
+  };
+  LightPath path =
+      tone_mapping(from.transfer == GST_VIDEO_TRANSFER_SMPTE2084 ? HdrCurve::pq : HdrCurve::hlg,
+                   settings.source_peak > 0 ? settings.source_peak : stated_peak,
+                   settings.sdr_white, from_linear);
   const GstVideoColorPrimaries source = from.primaries == GST_VIDEO_COLOR_PRIMARIES_UNKNOWN
                                             ? GST_VIDEO_COLOR_PRIMARIES_BT2020
                                             : from.primaries;
@@ -84,8 +93,9 @@ bool is_hdr(const GstVideoColorimetry& colorimetry) {
 }
 
 bool falls_to_sdr(const GstVideoInfo& from, const GstVideoInfo& to, const LightSettings& settings) {
-  return settings.tone_map && is_hdr(from.colorimetry) && from.finfo->depth[0] > 8 &&
-         to.finfo->depth[0] <= 8;
+  const bool leaves_yuv = GST_VIDEO_INFO_IS_YUV(&from) && !GST_VIDEO_INFO_IS_YUV(&to);
+  return settings.tone_map && is_hdr(from.colorimetry) && to.finfo->depth[0] <= 8 &&
+         (from.finfo->depth[0] > 8 || leaves_yuv);
 }
 
 bool changes_dynamic_range(const GstVideoColorimetry& from, const GstVideoColorimetry& to) {
@@ -98,7 +108,12 @@ bool changes_light(const GstVideoColorimetry& from, const GstVideoColorimetry& t
          changes_primaries(from.primaries, to.primaries, settings.primaries);
 }
 
-StatedPeak::StatedPeak(const GstCaps* caps) {
+StatedPeak::StatedPeak(const GstCaps* caps, const GstVideoColorimetry& colorimetry) {
+  // A mastering display says nothing of how bright HLG gets on ours.
+  if (colorimetry.transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67) {
+    nits = kHlgDisplay;
+    return;
+  }
   // No display is dimmer, and PQ goes no brighter.
   constexpr double least = 10;
   constexpr double most = 10000;

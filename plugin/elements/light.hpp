@@ -25,7 +25,8 @@ struct LightSettings {
 };
 
 bool is_hdr(const GstVideoColorimetry& colorimetry);
-// Eight bits are too few for HDR, so an output that names no curve gets an SDR one.
+// Eight bits are too few for HDR, and whoever reads them as RGB expects SDR, so an output that
+// names no curve gets an SDR one.
 bool falls_to_sdr(const GstVideoInfo& from, const GstVideoInfo& to, const LightSettings& settings);
 // Whether it is to or from an HDR curve, which no setting lets pass as a change of label.
 bool changes_dynamic_range(const GstVideoColorimetry& from, const GstVideoColorimetry& to);
@@ -34,7 +35,7 @@ bool changes_light(const GstVideoColorimetry& from, const GstVideoColorimetry& t
 
 // The brightest that HDR caps say their picture gets.
 struct StatedPeak {
-  explicit StatedPeak(const GstCaps* caps);
+  StatedPeak(const GstCaps* caps, const GstVideoColorimetry& colorimetry);
 
   double nits = 1000;
   std::string complaint;  // about metadata that was ignored

@@ -1,4 +1,5 @@
 // clscale
+#include "elements/crop_guard.hpp"
 #include "elements/element_type.hpp"
 #include "elements/regions/rotation_tag.hpp"
 #include "elements/scale_caps.hpp"
@@ -38,6 +39,7 @@ class Scale final : public Transform {
     tag_ = {};
     tagged_direction_ = tag_.method();
     caps_ = {};
+    crop_guard_ = {};
     Transform::start();
   }
 
@@ -98,7 +100,7 @@ class Scale final : public Transform {
 
   void on_new_caps(const Settings& snapshot) override {
     const auto& settings = snapshot.as<ScaleProperties>();
-    const StatedPeak peak(input()->caps.get());
+    const StatedPeak peak(input()->caps.get(), input()->info.colorimetry);
     stated_peak_ = peak.nits;
     light_made_for_.reset();
     follow(settings.light);
@@ -123,6 +125,12 @@ class Scale final : public Transform {
     light_made_for_ = settings;
   }
 
+  SettingsPtr settings_for(GstBuffer* buffer) override {
+    if (input() == nullptr) return latest_settings();
+    return crop_guard_.vetted(GST_ELEMENT(element()), visible_area(buffer, input()->info).size(),
+                              [this] { return latest_settings(); });
+  }
+
   void on_arrival(GstBuffer* /*buffer*/, const Settings& snapshot) override {
     snapshot.as<ScaleProperties>().check_direction();
     if (input() != nullptr && caps_.is_outdated(reshaping(snapshot)))
@@ -131,7 +139,8 @@ class Scale final : public Transform {
 
   Framing framing_for(const ScaleProperties& settings, const Rect& visible, const Picture& target,
                       std::optional<Fit> forced_fit) const {
-    Framing framing{.crop = settings.crop.inside(visible),
+    const Size unrounded = caps_.unrounded(target.size);
+    Framing framing{.crop = settings.crop.inside(visible, reshaping(settings).turned(unrounded)),
                     .orientation = reshaping(settings).orientation,
                     .zoom = settings.zoom};
     const auto pixel_aspect = [](const Stream* stream) {
@@ -145,7 +154,6 @@ class Scale final : public Transform {
     const auto placed_in = [&](Size size) {
       return place_picture(aspect, size, forced_fit.value_or(fit), target.alignment());
     };
-    const Size unrounded = caps_.unrounded(target.size);
     framing.placement = placed_in(unrounded) == Rect::of(unrounded) ? Rect::of(target.size)
                                                                     : placed_in(target.size);
     return framing;
@@ -255,6 +263,7 @@ class Scale final : public Transform {
 
   RotationTag tag_;
   ScaleCaps caps_;
+  CropGuard crop_guard_;
   double stated_peak_ = 0;
   std::optional<LightSettings> light_made_for_;
   bool relights_ = false;

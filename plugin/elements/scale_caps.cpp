@@ -14,7 +14,7 @@ bool has(const GstStructure* fields, const char* name) {
 }
 
 Size source_size(const Reshaping& reshaping, Size output) {
-  if (reshaping.orientation.transposed) std::swap(output.width, output.height);
+  output = reshaping.turned(output);
   const Size margins = reshaping.settings.crop.total();
   return {std::min(output.width, kMaxSide) + margins.width,
           std::min(output.height, kMaxSide) + margins.height};
@@ -67,6 +67,10 @@ bool Reshaping::is_any() const {
   return settings.crop != Margins{} || settings.zoom != Zoom{} || orientation != Orientation{};
 }
 
+Size Reshaping::turned(Size size) const {
+  return orientation.transposed ? Size{size.height, size.width} : size;
+}
+
 bool Reshaping::swaps_fields(const Rect& crop) const {
   return settings.zoom == Zoom{} && (orientation.flip_y ? crop.y.end - 1 : crop.y.begin) % 2 == 1;
 }
@@ -109,7 +113,7 @@ ScaleCaps::Choices ScaleCaps::Choices::of(const Reshaping& reshaping) {
   const ScaleProperties& settings = reshaping.settings;
   return {reshaping.orientation.transposed,
           settings.add_borders && settings.border_fill != BorderFill::color,
-          settings.light.tone_map, settings.size_multiple};
+          settings.light.tone_map, settings.size_multiple, settings.crop.fits_caps()};
 }
 
 void ScaleCaps::note_input(const GstCaps* caps) {
@@ -141,14 +145,16 @@ CapsPtr ScaleCaps::fixate(GstPadDirection direction, GstCaps* caps, CapsPtr cand
   const ScaleProperties& settings = reshaping.settings;
   const bool is_downstream = direction == GST_PAD_SINK;
   const GstVideoInfo info = video_info_of(is_downstream ? interpreted(caps).get() : caps);
-  PictureShape shape = PictureShape::of(gst_caps_get_structure(caps, 0));
-  const Rect crop =
-      is_downstream ? settings.crop.inside(Rect::of(shape.size)) : Rect::of(shape.size);
-  shape.size = crop.size();
-  if (reshaping.orientation.transposed) shape = shape.transposed();
-
   CapsPtr fixed = with_closest_format(info, candidates.get(), settings.light);
   GstStructure* fields = gst_caps_get_structure(fixed.get(), 0);
+  PictureShape shape = PictureShape::of(gst_caps_get_structure(caps, 0));
+  Rect crop = Rect::of(shape.size);
+  if (is_downstream) {
+    const Size most = reshaping.turned(settings.crop.inside(crop, shape.size).size());
+    crop = settings.crop.inside(crop, reshaping.turned(nearest_allowed(fields, most)));
+  }
+  shape.size = crop.size();
+  if (reshaping.orientation.transposed) shape = shape.transposed();
   if (!is_downstream) {
     shape.size = source_size(reshaping, crop.size());
     fixate_size(shape, fields, {.adds_pixel_aspect = false});
@@ -159,9 +165,11 @@ CapsPtr ScaleCaps::fixate(GstPadDirection direction, GstCaps* caps, CapsPtr cand
   cropped_away_ = settings.crop.total();
   size_is_given_ = gst_structure_has_field_typed(fields, "width", G_TYPE_INT) != FALSE &&
                    gst_structure_has_field_typed(fields, "height", G_TYPE_INT) != FALSE;
-  size_ = fixate_size(
-      shape, fields,
-      {.keeps_pixel_aspect = chosen_by_.fills_borders, .multiple = settings.size_multiple});
+  Size multiple{settings.size_multiple, settings.size_multiple};
+  // It is each field that an encoder divides into blocks.
+  if (GST_VIDEO_INFO_IS_INTERLACED(&info) && multiple.height > 1) multiple.height *= 2;
+  size_ = fixate_size(shape, fields,
+                      {.keeps_pixel_aspect = chosen_by_.fills_borders, .multiple = multiple});
   fixate_field_order(info, reshaping.swaps_fields(crop) && size_.rounded.height == crop.y.size(),
                      fields);
 

@@ -15,6 +15,7 @@ struct Reshaping {
   Orientation orientation;
 
   bool is_any() const;
+  Size turned(Size size) const;
   // Whether the lines of interleaved fields change places, if they are not scaled.
   bool swaps_fields(const Rect& crop) const;
 };
@@ -43,6 +44,7 @@ class ScaleCaps {
     bool fills_borders = false;
     bool tone_map = true;
     int size_multiple = 1;
+    std::pair<bool, bool> crops_to_caps;
 
     static Choices of(const Reshaping& reshaping);
     bool operator==(const Choices&) const = default;

@@ -6,15 +6,26 @@
 
 namespace clvideo {
 
-Rect Margins::inside(const Rect& area) const {
-  const Rect rest{{area.x.begin + left, area.x.end - right},
-                  {area.y.begin + top, area.y.end - bottom}};
-  if (rest.empty()) {
-    throw Error(Failure::settings, text("crop-left=", left, " crop-right=", right, " crop-top=",
-                                        top, " crop-bottom=", bottom, " leave nothing of a ",
-                                        area.x.size(), "x", area.y.size(), " picture. Crop less."));
-  }
-  return rest;
+Size Margins::total() const {
+  return {std::max(left, 0) + std::max(right, 0), std::max(top, 0) + std::max(bottom, 0)};
+}
+
+std::optional<std::string> Margins::objection(Size picture) const {
+  if (total().width < picture.width && total().height < picture.height) return std::nullopt;
+  return text("crop-left=", left, " crop-right=", right, " crop-top=", top, " crop-bottom=", bottom,
+              " leave nothing of a ", picture.width, "x", picture.height, " picture. Crop less.");
+}
+
+Rect Margins::inside(const Rect& area, Size output) const {
+  if (const auto reason = objection(area.size())) throw Error(Failure::settings, *reason);
+  const auto rest = [](Range whole, int before, int after, int wanted) {
+    Range kept{whole.begin + std::max(before, 0), whole.end - std::max(after, 0)};
+    const int spare = std::max(0, kept.size() - wanted);
+    if (before < 0) kept.begin += after < 0 ? spare / 2 : spare;
+    if (after < 0) kept.end -= before < 0 ? spare - spare / 2 : spare;
+    return kept;
+  };
+  return {rest(area.x, left, right, output.width), rest(area.y, top, bottom, output.height)};
 }
 
 std::vector<GParamSpec*> ScaleProperties::specs() {
@@ -28,7 +39,8 @@ std::vector<GParamSpec*> ScaleProperties::specs() {
                                        {"hermite", "Cubic Hermite"},
                                        {"spline", "Cubic B-spline"},
                                        {"catrom", "Cubic Catmull-Rom"},
-                                       {"mitchell", "Cubic Mitchell"}});
+                                       {"mitchell", "Cubic Mitchell"},
+                                       {"area", "The mean over each output pixel's area"}});
   const GType fills =
       register_enum("GstClvideoBorderFill", {{"color", "border-color"},
                                              {"blur", "The picture, enlarged and blurred"},
@@ -43,7 +55,7 @@ std::vector<GParamSpec*> ScaleProperties::specs() {
                                   {"fast", "Always convert"},
                                   {"auto", "BT.709 and the two of BT.601 count as one gamut"}});
   const auto crop = [](const char* name, const char* nick, const char* blurb) {
-    return g_param_spec_int(name, nick, blurb, 0, kMaxSide, 0, kControllable);
+    return g_param_spec_int(name, nick, blurb, -1, kMaxSide, 0, kControllable);
   };
   return {
       g_param_spec_enum("method", "Method", "The scaling filter", methods, 1, kLive),
@@ -98,10 +110,12 @@ std::vector<GParamSpec*> ScaleProperties::specs() {
       g_param_spec_double("border-sigma", "Border sigma",
                           "The blur of border-fill=blur, in output pixels", 0, kMaxSigma, 30,
                           kControllable),
-      crop("crop-left", "Crop left", "Source pixels left out on the left"),
-      crop("crop-right", "Crop right", "Source pixels left out on the right"),
-      crop("crop-top", "Crop top", "Source pixels left out at the top"),
-      crop("crop-bottom", "Crop bottom", "Source pixels left out at the bottom"),
+      crop("crop-left", "Crop left", "Source pixels left out on the left; -1 fits the output caps"),
+      crop("crop-right", "Crop right",
+           "Source pixels left out on the right; -1 fits the output caps"),
+      crop("crop-top", "Crop top", "Source pixels left out at the top; -1 fits the output caps"),
+      crop("crop-bottom", "Crop bottom",
+           "Source pixels left out at the bottom; -1 fits the output caps"),
       g_param_spec_enum(
           "video-direction", "Video direction",
           "A flip or quarter turn, made after cropping; auto follows the image-orientation tag",

@@ -13,15 +13,21 @@ namespace clvideo {
 
 enum class BorderFill { color, blur, crop };
 
+// One of -1 is whatever makes the rest as large as the output.
 struct Margins {
   int left = 0;
   int right = 0;
   int top = 0;
   int bottom = 0;
 
-  Size total() const { return {left + right, top + bottom}; }
-  // Throws if nothing is left.
-  Rect inside(const Rect& area) const;
+  // Across, and down.
+  std::pair<bool, bool> fits_caps() const { return {left < 0 || right < 0, top < 0 || bottom < 0}; }
+  // Of those that are not -1.
+  Size total() const;
+  // Why it cannot be used on a picture, if it leaves nothing.
+  std::optional<std::string> objection(Size picture) const;
+  // Throws that objection. `output` is as before any turn.
+  Rect inside(const Rect& area, Size output) const;
   bool operator==(const Margins&) const = default;
 };
 

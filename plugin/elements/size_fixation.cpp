@@ -101,6 +101,11 @@ Ratio PictureShape::display_aspect() const {
   return reduced(size.width * pixel_aspect.numerator, size.height * pixel_aspect.denominator);
 }
 
+Size nearest_allowed(const GstStructure* fields, Size wish) {
+  const Allowed allowed(fields);
+  return {allowed.side("width", wish.width), allowed.side("height", wish.height)};
+}
+
 FixedSize fixate_size(const PictureShape& from, GstStructure* to, const SizeRules& rules) {
   const auto fix_pixel_aspect = [&](Ratio pixel) {
     gst_structure_set(to, kPixelAspect, GST_TYPE_FRACTION, static_cast<int>(pixel.numerator),
@@ -114,13 +119,13 @@ FixedSize fixate_size(const PictureShape& from, GstStructure* to, const SizeRule
 
   // A side that was worked out from the other lies between two whole numbers.
   const double aspect = from.display_aspect().value() / pixel.value();
-  const auto rounded = [&](const char* name, int side, double worked_out) {
+  const auto rounded = [&](const char* name, int side, double worked_out, int multiple) {
     const double ideal = std::abs(worked_out - side) <= 0.5 ? worked_out : side;
-    if (rules.multiple == 1 || allowed.is_fixed(name)) return side;
-    return allowed.multiple(name, ideal, rules.multiple).value_or(side);
+    if (multiple == 1 || allowed.is_fixed(name)) return side;
+    return allowed.multiple(name, ideal, multiple).value_or(side);
   };
-  const Size size{rounded("width", exact.width, exact.height * aspect),
-                  rounded("height", exact.height, exact.width / aspect)};
+  const Size size{rounded("width", exact.width, exact.height * aspect, rules.multiple.width),
+                  rounded("height", exact.height, exact.width / aspect, rules.multiple.height)};
   gst_structure_set(to, "width", G_TYPE_INT, size.width, "height", G_TYPE_INT, size.height,
                     nullptr);
   fix_pixel_aspect(pixel);

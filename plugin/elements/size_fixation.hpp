@@ -30,13 +30,15 @@ struct PictureShape {
 struct SizeRules {
   bool adds_pixel_aspect = true;    // a missing one is free, and not 1/1
   bool keeps_pixel_aspect = false;  // a free one stays as near the source's as it can
-  int multiple = 1;                 // of a width or height that the caps leave open
+  Size multiple{1, 1};              // of a width or height that the caps leave open
 };
 
 struct FixedSize {
   Size rounded;
   Size exact;  // what it would be with a multiple of 1
 };
+
+Size nearest_allowed(const GstStructure* fields, Size wish);
 
 // Fixes width, height and pixel-aspect-ratio so that the display aspect ratio is kept if it can be,
 // changing as little as it can: first the pixel aspect ratio, then the width, then the height.

@@ -270,7 +270,7 @@ void Transform::begin_frame(GstBuffer* buffer) {
           ? gst_segment_to_stream_time(&segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer))
           : GST_CLOCK_TIME_NONE;
   if (GST_CLOCK_TIME_IS_VALID(time)) gst_object_sync_values(GST_OBJECT(element_), time);
-  SettingsPtr settings = latest_settings();
+  SettingsPtr settings = settings_for(buffer);
   if (!is_empty_gap(buffer)) on_arrival(buffer, *settings);
   const bool passthrough = negotiation_.is_passthrough(has_work(*settings));
   gst_base_transform_set_passthrough(element_, static_cast<gboolean>(passthrough));

@@ -65,7 +65,8 @@ class Transform {
   // The input caps, with whatever the element takes them to mean written in.
   virtual CapsPtr interpreted(GstCaps* caps) const { return CapsPtr(gst_caps_ref(caps)); }
   virtual void on_new_caps(const Settings& /*settings*/) {}
-  // Before renegotiation and QoS.
+  // These two come before renegotiation and QoS.
+  virtual SettingsPtr settings_for(GstBuffer* /*buffer*/) { return latest_settings(); }
   virtual void on_arrival(GstBuffer* /*buffer*/, const Settings& /*settings*/) {}
   // Whatever the caps say, as for a tee that also feeds an element which takes only plain ones.
   virtual bool always_uploads() const { return false; }

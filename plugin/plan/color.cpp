@@ -47,6 +47,23 @@ std::array<Triple, 3> xyz_of_primaries(const Primaries& primaries) {
   return colors;
 }
 
+// Bradford's adaptation: each cone's response is scaled so that one white becomes the other.
+Triple adapted(const Triple& xyz, Point from_white, Point to_white) {
+  constexpr std::array<Triple, 3> cones_of_axes{
+      {{0.8951, -0.7502, 0.0389}, {0.2664, 1.7135, -0.0685}, {-0.1614, 0.0367, 1.0296}}};
+  const auto response = [&](const Triple& color, size_t cone) {
+    return color[0] * cones_of_axes[0].at(cone) + color[1] * cones_of_axes[1].at(cone) +
+           color[2] * cones_of_axes[2].at(cone);
+  };
+  const auto white = [](Point p) { return Triple{p.x / p.y, 1, (1 - p.x - p.y) / p.y}; };
+  Triple cones{};
+  for (size_t cone = 0; cone < 3; ++cone) {
+    cones.at(cone) =
+        response(xyz, cone) * response(white(to_white), cone) / response(white(from_white), cone);
+  }
+  return amounts_of(cones_of_axes, cones);
+}
+
 }  // namespace
 
 Encoding Encoding::of_codes(const Picture& picture) {
@@ -129,7 +146,8 @@ void LightPath::change_gamut(const Primaries& from, const Primaries& to) {
   const std::array<Triple, 3> source = xyz_of_primaries(from);
   for (size_t column = 0; column < 3; ++column) {
     tone.luminance.at(column) = static_cast<float>(xyz_of_primaries(to).at(column)[1]);
-    const Triple amounts = amounts_of(xyz_of_primaries(to), source.at(column));
+    const Triple amounts =
+        amounts_of(xyz_of_primaries(to), adapted(source.at(column), from.white, to.white));
     for (size_t row = 0; row < 3; ++row)
       gamut.at(3 * row + column) = static_cast<float>(amounts.at(row));
   }

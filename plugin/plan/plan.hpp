@@ -127,6 +127,7 @@ struct ToneMap {
   CurvePtr scene_gain;               // by luminance, for HLG
   CurvePtr gain;                     // by the largest channel
   std::array<float, 3> luminance{};  // of the target's primaries
+  float white = 1;                   // as a share of the source's peak
 };
 
 // Takes up to four channels, from its sources in turn.

@@ -78,6 +78,11 @@ Weights scale_weights(const ScaleFilter& filter, const AxisMap& map) {
     if (takes_nearest(filter, map)) {
       const double tie_break = std::copysign(kRounding, map.step);
       weights.append_copy(static_cast<int>(std::floor(centre + 0.5 + tie_break)));
+    } else if (filter.method == ScaleMethod::area) {
+      const double half = std::abs(map.step) / 2;
+      weights.append(centre, half + 0.5, [half](double distance) {
+        return std::min(distance + 0.5, half) - std::max(distance - 0.5, -half);
+      });
     } else {
       weights.append(centre, shape.radius * stretch, stretched);
     }
@@ -94,7 +99,9 @@ BlocksPtr scale_table(const ScaleFilter& filter, const AxisMap& map, const Curve
   constexpr int longest_sum = 64;
   const auto on_host = [filter, map] { return scale_weights(filter, map); };
   const double radius = shape_of(filter).radius * stretch_of(filter, map);
-  if (!shape || std::max(2 * radius, kBlockOutputs * std::abs(map.step)) > longest_sum)
+  // An area's weights change their shape with the ratio, so no one curve holds them.
+  if (!shape || filter.method == ScaleMethod::area ||
+      std::max(2 * radius, kBlockOutputs * std::abs(map.step)) > longest_sum)
     return std::make_shared<StoredBlocks>(on_host());
   // A tap at exactly the radius is left out, whichever way the arithmetic rounded.
   SampledBlocks::Sampling sampling{map.origin,         map.step, map.outputs, map.window,

@@ -5,7 +5,7 @@
 
 namespace clvideo {
 
-// Numbered as videoscale numbers them.
+// Numbered as videoscale numbers those that it has.
 enum class ScaleMethod {
   nearest,
   bilinear,
@@ -16,7 +16,8 @@ enum class ScaleMethod {
   hermite,
   spline,
   catrom,
-  mitchell
+  mitchell,
+  area
 };
 
 struct ScaleFilter {

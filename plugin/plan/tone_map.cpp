@@ -12,9 +12,7 @@ constexpr double kC2 = 2413.0 / 128;
 constexpr double kC3 = 2392.0 / 128;
 constexpr double kC1 = kC3 - kC2 + 1;
 
-constexpr double kHlgDisplay = 1000;
 constexpr double kHlgSystemGamma = 1.2;
-constexpr double kSdrGamma = 2.4;
 
 double nits_of_pq(double signal) {
   const double root = std::pow(signal, 1 / kM2);
@@ -46,14 +44,18 @@ double compressed(double nits, double peak, double white) {
 
 }  // namespace
 
-LightPath tone_mapping(HdrCurve curve, double peak, double white) {
+LightPath tone_mapping(HdrCurve curve, double peak, double white,
+                       const std::function<double(double)>& from_linear) {
+  // Light up to white needs no compressing, so a lower peak would only clip it.
+  peak = std::max(peak, white);
   const auto to_linear = [&](double signal) {
     return curve == HdrCurve::pq ? nits_of_pq(signal) / peak : scene_light_of_hlg(signal);
   };
-  LightPath path(to_linear, [](double light) { return std::pow(light, 1 / kSdrGamma); });
+  LightPath path(to_linear, from_linear);
   const auto gain = [&](double light) {
     return light > 0 ? compressed(light * peak, peak, white) / white / light : peak / white;
   };
+  path.tone.white = static_cast<float>(white / peak);
   path.tone.gain = std::make_shared<Curve>(gain, 4);
   if (curve == HdrCurve::hlg) {
     const auto to_display = [&](double luminance) {

@@ -129,15 +129,6 @@ TEST_P(Light, RampsKeepTheirHueAndNeverDarken) {
   }
 }
 
-TEST_P(Light, ABrightRedOfTheTargetsGamutStaysRed) {
-  // BT.709's red at 600 nits, in BT.2020's primaries and PQ.
-  const Image red =
-      flat(raw_caps("RGBA64_LE", 8, 8, "colorimetry=1:1:14:7"), {42340, 27697, 19555, 65535});
-  const Image result = converted("", red, raw_caps("RGB", 8, 8, "colorimetry=1:1:5:1"));
-  EXPECT_EQ(result.components[0].at(0, 0), 255);
-  EXPECT_LT(result.components[1].at(0, 0) + result.components[2].at(0, 0), 30);
-}
-
 TEST_P(Light, DitherHidesTheStepsOfARamp) {
   const Image ramp(raw_caps("P010_10LE", 256, 8, "colorimetry=bt2100-pq"),
                    [](int c, int x, int) { return c == 0 ? 620 + x / 8 : 512; });

@@ -17,6 +17,7 @@ element_tests = executable(
   'regions_test.cpp',
   'scale_test.cpp',
   'state_test.cpp',
+  'tone_map_test.cpp',
   dependencies: [
     support_dep,
     analytics,

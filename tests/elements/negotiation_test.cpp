@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <regex>
+
 #include "support/accuracy.hpp"
 #include "support/harness.hpp"
 #include "support/reference.hpp"
@@ -168,6 +170,58 @@ TEST(Negotiation, CroppingEverythingIsAnError) {
       Negotiated(raw_caps("GRAY8", 32, 32), "clscale crop-left=16 crop-right=16", "video/x-raw")
           .error,
       HasSubstr("Crop less"));
+}
+
+TEST(Negotiation, ACropOfMinusOneIsVideocrops) {
+  const Image input = Image::noise(raw_caps("GRAY8", 40, 30, "pixel-aspect-ratio=1/1"));
+  for (const std::string sides : {"@left=-1", "@right=-1 @left=3", "@left=-1 @right=-1 @top=4",
+                                  "@left=-1 @right=2 @top=-1 @bottom=-1"}) {
+    const auto named = [&](const char* prefix) {
+      return std::regex_replace(sides, std::regex("@"), prefix);
+    };
+    const std::string output =
+        sides.ends_with("bottom=-1") ? "video/x-raw,width=23,height=11" : "video/x-raw,width=23";
+    const Image ours = Harness("clscale " + named("crop-"), input.caps(), output).process(input);
+    const Image theirs = Harness("videocrop " + named(""), input.caps(), output).process(input);
+    EXPECT_EQ(Negotiated::shape(ours.info), Negotiated::shape(theirs.info)) << sides;
+    EXPECT_EQ(ours.components, theirs.components) << sides;
+  }
+}
+
+TEST(Negotiation, ACropOfMinusOneGoesByTheTurnedSizeAndNeverAdds) {
+  const Image input = Image::noise(raw_caps("GRAY8", 40, 30, "pixel-aspect-ratio=1/1"));
+  const Image turned =
+      Harness("clscale crop-left=-1 video-direction=90r", input.caps(), "video/x-raw,height=16")
+          .process(input);
+  EXPECT_EQ(Negotiated::shape(turned.info), "GRAY8 30x16 1/1");
+  EXPECT_TRUE(is_within(
+      Limit::exact, turned,
+      exact_scale(input, turned.info, {.crop = Area{24, 0, 16, 30}, .direction = "90r"})));
+  const Image larger =
+      Harness("clscale crop-left=-1", input.caps(), raw_caps("GRAY8", 80, 60)).process(input);
+  EXPECT_TRUE(is_within(Limit::filtered, larger, exact_scale(input, larger.info)));
+}
+
+TEST(Negotiation, CroppingEverythingWhilePlayingIsRefused) {
+  const Image input = Image::noise(raw_caps("GRAY8", 640, 36));
+  const Harness harness("clscale crop-left=40", input.caps());
+  const Image before = harness.process(input);
+  harness.set("crop-left", "700");
+  EXPECT_EQ(harness.process(input).components, before.components);
+  EXPECT_THAT(harness.message(GST_MESSAGE_WARNING), HasSubstr("The last crop stays"));
+  // The window is empty between these two.
+  harness.set("crop-right", "620");
+  harness.set("crop-left", "0");
+  EXPECT_EQ(harness.process(input).info.width, 20);
+  EXPECT_EQ(harness.message(GST_MESSAGE_WARNING), "");
+}
+
+TEST(Negotiation, SizeMultipleCountsTheLinesOfAField) {
+  const Negotiated encoded(
+      "video/x-raw,format=UYVY,width=720,height=486,interlace-mode=interleaved",
+      "clscale size-multiple=2", "video/x-raw,format=I420 ! x264enc");
+  EXPECT_EQ(encoded.error, "");
+  EXPECT_EQ(encoded.output.height, 488);
 }
 
 TEST(Negotiation, OtherMemoryPassesThroughClscaleAlone) {

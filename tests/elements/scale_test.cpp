@@ -39,7 +39,7 @@ INSTANTIATE_FOR_EVERY_PATH(Scale);
 
 TEST_P(Scale, EveryMethodShrinksAndEnlarges) {
   for (const char* method : {"nearest-neighbour", "bilinear", "4-tap", "lanczos", "bilinear2",
-                             "sinc", "hermite", "spline", "catrom", "mitchell"}) {
+                             "sinc", "hermite", "spline", "catrom", "mitchell", "area"}) {
     for (const char* format : {"NV12", "P010_10LE", "GRAY16_LE", "RGBx"}) {
       const Image input = Image::noise(raw_caps(format, 70, 46));
       for (const auto& [width, height] : {std::pair(35, 23), {27, 31}, {161, 92}, {70, 17}}) {
@@ -54,7 +54,7 @@ TEST_P(Scale, EveryMethodShrinksAndEnlarges) {
 TEST_P(Scale, EveryMethodOnACrop) {
   const Image input = Image::noise(raw_caps("GRAY16_LE", 75, 50));
   for (const char* method : {"nearest-neighbour", "bilinear", "4-tap", "lanczos", "sinc", "hermite",
-                             "spline", "catrom", "mitchell"}) {
+                             "spline", "catrom", "mitchell", "area"}) {
     for (const std::string direction : {"identity", "180"}) {
       for (const auto& [width, height] : {std::pair(35, 23), {27, 1}, {210, 92}, {70, 17}}) {
         check("add-borders=false crop-left=5 crop-bottom=4 envelope=2.5 video-direction=" +

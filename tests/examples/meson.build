@@ -29,6 +29,15 @@ if examples_option.allowed() and get_option('b_sanitize') == 'none'
     suite: 'examples',
     timeout: 120,
   )
+  test(
+    'resize-table',
+    python_with_gi,
+    args: files('resize_table_test.py'),
+    env: example_environment,
+    depends: plugin,
+    suite: 'examples',
+    timeout: 120,
+  )
 endif
 
 if is_variable('python_with_gi') and is_variable('support_dep')

@@ -191,6 +191,13 @@ TapsFor scale_taps(const Scaling& s, const Axis& from, const Axis& to, bool flip
         (step == 1 && std::abs(centre - std::round(centre)) < 1e-9)) {
       return Taps{{source(std::floor(centre + 0.5 + (flip ? -1e-9 : 1e-9))), 1}};
     }
+    if (s.method == "area") {
+      Taps shares;
+      const double end = centre + 0.5 + step / 2;
+      for (double at = end - step; at < end - 1e-9; at = std::floor(at) + 1)
+        shares.emplace_back(source(std::floor(at)), std::min(std::floor(at) + 1, end) - at);
+      return shares;
+    }
     const double width = (s.antialias ? std::max(1.0, step) : 1) / s.sharpness;
     Taps taps;
     for (int i = static_cast<int>(centre - 5 * width) - 1; i <= centre + 5 * width; ++i) {

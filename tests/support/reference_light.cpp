@@ -34,8 +34,8 @@ Rgb hlg_eotf(Rgb v) {
 
 // BT.2390's EETF, with black at 0.
 double eetf(double nits, const ToneMapping& how) {
+  if (how.peak <= how.white) return std::min(nits, how.white);
   nits = std::min(nits, how.peak);
-  if (how.peak <= how.white) return nits;
   const double range = pq_signal(how.peak);
   const double max_lum = pq_signal(how.white) / range;
   const double ks = 1.5 * max_lum - 0.5;
@@ -46,6 +46,10 @@ double eetf(double nits, const ToneMapping& how) {
   const double t3 = t2 * t;
   return pq_eotf(range * ((2 * t3 - 3 * t2 + 1) * ks + (t3 - 2 * t2 + t) * (1 - ks) +
                           (-2 * t3 + 3 * t2) * max_lum));
+}
+
+double luminance_709(const Rgb& v) {
+  return 0.212639006 * v[0] + 0.715168679 * v[1] + 0.072192315 * v[2];
 }
 
 // The inverse of BT.2087's matrix, to more places.
@@ -74,17 +78,18 @@ Rgb exact_tone_map(GstVideoTransferFunction curve, Rgb signal, const ToneMapping
   Rgb light = curve == GST_VIDEO_TRANSFER_SMPTE2084
                   ? Rgb{pq_eotf(signal[0]), pq_eotf(signal[1]), pq_eotf(signal[2])}
                   : hlg_eotf(signal);
-  const double top = std::ranges::max(light);
-  const double gain = top > 0 ? eetf(top, how) / top / how.white : 0;
-  for (double& c : light) c *= gain;
+  const double peak = std::max(how.peak, how.white);
+  const double over_white = std::clamp(std::ranges::max(light), how.white, peak) - how.white;
+  const double paling = over_white / std::max(peak - how.white, peak / 2) / 10;
 
   light = bt2020_to_bt709(light);
-  const double gray = 0.212639006 * light[0] + 0.715168679 * light[1] + 0.072192315 * light[2];
+  const double gray = luminance_709(light);
   const double least = std::ranges::min(light);
   const double saturation = least < -1e-8 ? gray / (gray - least) : 1;
   for (double& c : light) c = std::max(0.0, gray + saturation * (c - gray));
-  const double excess = std::max(1.0, std::ranges::max(light));
-  for (double& c : light) c = std::pow(c / excess, 1 / 2.4);
+  const double top = std::ranges::max(light);
+  const double gain = top > 0 ? eetf(top, how) / top / how.white : 0;
+  for (double& c : light) c = std::pow(gain * std::lerp(c, top, paling), 1 / 2.4);
   return light;
 }
 

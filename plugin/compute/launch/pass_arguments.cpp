@@ -214,6 +214,7 @@ class LaunchPacker {
                      .tone_table = tables_.offset_of(mix.tone.gain.get()),
                      .clips = static_cast<int>(mix.clips)};
     std::ranges::copy(mix.tone.luminance, std::begin(own.luminance));
+    own.white = mix.tone.white;
     std::ranges::copy(mix.gamut, std::begin(own.gamut));
     for (size_t index = 0; index < pass_->sources.size(); ++index) {
       const View& source = pass_->sources[index];
