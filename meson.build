@@ -31,8 +31,9 @@ toolkit_headers = declare_dependency(
   compile_args: get_option('toolkit_include_dir') == '' ? [] : ['-isystem', get_option('toolkit_include_dir')],
 )
 cuda_option = get_option('cuda').require(
-  meson.get_compiler('cpp').has_header('cuda.h', dependencies: toolkit_headers),
-  error_message: 'cuda.h is missing. Set toolkit_include_dir to the folder that holds it.',
+  meson.get_compiler('cpp').has_header('cuda.h', dependencies: toolkit_headers)
+  and meson.get_compiler('cpp').check_header('cudaGL.h', prefix: '#include <cuda.h>', dependencies: toolkit_headers),
+  error_message: 'cuda.h or cudaGL.h is missing. Set toolkit_include_dir to the folder that holds them, and install libgl-dev.',
 )
 cuda = dependency('gstreamer-cuda-1.0', version: '>= 1.24', required: cuda_option)
 if cuda.found()

@@ -6,6 +6,7 @@
 
 #include "compute/extensions.hpp"
 #include "compute/forking.hpp"
+#include "compute/loader.hpp"
 #include "compute/pocl_cache.hpp"
 #include "compute/signal_handlers.hpp"
 #include "plan/text.hpp"
@@ -15,6 +16,7 @@ namespace {
 
 // The version string is no guide: NVIDIA and PoCL have SVM and report OpenCL C 1.2.
 Svm svm_of(const cl::Device& device) {
+  if (newer_calls().svm_alloc == nullptr) return Svm::none;
   cl_device_svm_capabilities capabilities = 0;
   const cl_int status = clGetDeviceInfo(device(), CL_DEVICE_SVM_CAPABILITIES, sizeof capabilities,
                                         &capabilities, nullptr);
@@ -70,7 +72,8 @@ Quirks quirks_of(std::string_view platform) {
             .enqueues_images_slowly = true,
             .has_fine_sampler = true};
   }
-  if (platform.starts_with("Intel") && platform.ends_with("Graphics"))
+  // " (integrated)" or " (discrete)" may follow.
+  if (platform.starts_with("Intel") && platform.find("Graphics") != std::string_view::npos)
     return {.takes_whole_lines = true, .has_few_registers = true};
   return {.shares_only_host_pointers = platform == "rusticl"};
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compute/loader.hpp"
 #include "plan/text.hpp"
 
 namespace clvideo {
@@ -31,7 +32,8 @@ HostUsm::HostUsm(const cl::Device& device) {
 }
 
 ExternalMemory::ExternalMemory(const cl::Device& device) {
-  if (!has_extension(device, kExtension)) return;
+  if (!has_extension(device, kExtension) || newer_calls().create_buffer_with_properties == nullptr)
+    return;
   look_up(device, "clEnqueueReleaseExternalMemObjectsKHR", release);
   if (release != nullptr) look_up(device, "clEnqueueAcquireExternalMemObjectsKHR", acquire);
 }

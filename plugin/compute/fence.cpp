@@ -27,8 +27,13 @@ cl_int status_of(const cl::Event& event) noexcept {
   return query == CL_SUCCESS ? status : wait_for(event);
 }
 
-std::exception_ptr failure_of(cl_int status) {
-  return std::make_exception_ptr(opencl_error(status, "a queued command"));
+// With no memory for the message, that is the failure.
+std::exception_ptr failure_of(cl_int status) noexcept {
+  try {
+    throw opencl_error(status, "a queued command");
+  } catch (...) {
+    return std::current_exception();
+  }
 }
 
 cl_ulong duration_of(const cl::Event& event) noexcept {
@@ -145,14 +150,15 @@ std::exception_ptr Fence::outcome() noexcept {
     return failure_of(CL_INVALID_OPERATION);
   await();
   std::unique_lock lock(mutex_);
-  const std::vector<FencePtr> inputs = inputs_;
-  std::exception_ptr failure = failure_;
-  // Unlocked, so that looking does not wait too.
-  lock.unlock();
-  for (const FencePtr& input : inputs) {
+  std::exception_ptr failure;
+  // By index, because a copy would allocate, and another waiter may clear them meanwhile.
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    const FencePtr input = inputs_[i];
+    // Unlocked, so that looking does not wait too.
+    lock.unlock();
     if (std::exception_ptr earlier = input->outcome()) failure = std::move(earlier);
+    lock.lock();
   }
-  lock.lock();
   inputs_.clear();
   if (failure) failure_ = failure;
   return failure_;
@@ -193,6 +199,7 @@ void Fence::poll_until_ended() noexcept {
   while (!is_over()) {
     if (!commands_ended_ && !look_is_posted_.exchange(true)) {
       has_sent = true;
+      // It is small enough to be held with no allocation.
       device_->submissions().run_errand([this] {
         look();
         look_is_posted_ = false;

@@ -44,19 +44,30 @@ void SubmissionLine::start(Work work, bool is_hurried) {
   run_or_join_queue(std::move(work), is_hurried || is_loaded_);
 }
 
-void SubmissionLine::run_errand(Work errand) {
+void SubmissionLine::run_errand(Work errand) noexcept {
   std::unique_lock lock(mutex_, std::defer_lock);
   take(lock);
-  errands_.push_back(std::move(errand));
+  try {
+    errands_.push_back(std::move(errand));
+  } catch (const std::bad_alloc&) {
+    // Out of turn is only slower.
+    lock.unlock();
+    errand();  // NOLINT(bugprone-use-after-move): a push that fails takes nothing.
+    return;
+  }
   ++arrivals_;
   if (busy_ || !waiting_.empty()) return;
   busy_ = is_on_errands_ = true;
   leave(lock);
 }
 
-bool SubmissionLine::watch(Watched& commands) {
-  if (is_staying_) watched_.add(commands);
-  return is_staying_;
+bool SubmissionLine::watch(Watched& commands) noexcept {
+  try {
+    if (is_staying_) watched_.add(commands);
+    return is_staying_;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
 }
 
 void SubmissionLine::run_or_join_queue(Work work, bool is_for_server) {

@@ -29,12 +29,12 @@ class SubmissionLine {
   // With `is_hurried` the caller has more to prepare, so the server takes it in any case.
   void start(Work work, bool is_hurried);
   // A brief call, which goes ahead of those who wait.
-  void run_errand(Work errand);
+  void run_errand(Work errand) noexcept;
 
   // Whether the work of several streams is waiting, so that the line sets their rate.
   bool is_crowded() const { return is_crowded_; }
   // For work to call. False unless the server is staying awake, and so will poll `commands`.
-  bool watch(Watched& commands);
+  bool watch(Watched& commands) noexcept;
 
  private:
   using Clock = std::chrono::steady_clock;

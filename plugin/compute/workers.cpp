@@ -1,7 +1,5 @@
 #include "compute/workers.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
@@ -10,6 +8,7 @@
 #include <mutex>
 #include <thread>
 
+#include "compute/cores.hpp"
 #include "compute/spin.hpp"
 
 namespace clvideo {
@@ -35,12 +34,6 @@ struct Batch {
 
 namespace {
 
-// Not hardware_concurrency(), which counts cores that a container may not use.
-int usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
 class Workers {
  public:
   // Never destroyed, because its threads sleep until the process ends.
@@ -52,9 +45,14 @@ class Workers {
   void call(Batch& batch, int helpers) {
     helpers = std::min(helpers, most_workers_);
     std::unique_lock lock(mutex_);
-    for (; workers_ < std::min<int>(std::ssize(calls_) + busy_ + helpers, most_workers_);
-         ++workers_)
-      std::thread(&Workers::serve, this).detach();
+    try {
+      for (; workers_ < std::min<int>(std::ssize(calls_) + busy_ + helpers, most_workers_);
+           ++workers_)
+        std::thread(&Workers::serve, this).detach();
+    } catch (const std::system_error&) {
+      // The caller does whatever nobody else does.
+      helpers = std::min(helpers, workers_);
+    }
     calls_.insert(calls_.end(), helpers, &batch);
     lock.unlock();
     for (int helper = 0; helper < helpers; ++helper) called_.notify_one();
@@ -68,6 +66,8 @@ class Workers {
 
  private:
   [[noreturn]] void serve() {
+    // It would inherit the cores of whichever thread happened to start it.
+    sched_setaffinity(0, sizeof cores_, &cores_);
     std::unique_lock lock(mutex_);
     for (;;) {
       called_.wait(lock, [&] { return !calls_.empty(); });
@@ -83,7 +83,9 @@ class Workers {
     }
   }
 
-  const int most_workers_ = usable_cores() - 1;
+  const cpu_set_t cores_ = cores_of_process();
+  const int most_workers_ =
+      std::max(0, std::min(CPU_COUNT(&cores_), cpu_quota().value_or(CPU_SETSIZE)) - 1);
   std::mutex mutex_;
   std::condition_variable called_;
   std::deque<Batch*> calls_;

@@ -86,6 +86,10 @@ bool is_handled(const GstCapsFeatures* features) {
   return known >= gst_caps_features_get_size(features);
 }
 
+bool has_overlays(const GstCapsFeatures* features) {
+  return has(features, kOverlays);
+}
+
 CapsPtr in_every_memory(GstCaps* caps, bool keep_others,
                         const std::function<void(GstStructure*)>& widen) {
   CapsPtr result(gst_caps_new_empty());
@@ -110,14 +114,17 @@ CapsPtr in_every_memory(GstCaps* caps, bool keep_others,
   return result;
 }
 
-CapsPtr preferring(CapsPtr caps,
-                   const std::function<bool(const GstStructure*, const GstCapsFeatures*)>& test) {
+CapsPtr only(const GstCaps* caps, const CapsTest& test) {
   CapsPtr passing(gst_caps_new_empty());
-  for (guint i = 0; i < gst_caps_get_size(caps.get()); ++i) {
-    if (test(gst_caps_get_structure(caps.get(), i), gst_caps_get_features(caps.get(), i))) {
-      gst_caps_append(passing.get(), gst_caps_copy_nth(caps.get(), i));
-    }
+  for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+    if (test(gst_caps_get_structure(caps, i), gst_caps_get_features(caps, i)))
+      gst_caps_append(passing.get(), gst_caps_copy_nth(caps, i));
   }
+  return passing;
+}
+
+CapsPtr preferring(CapsPtr caps, const CapsTest& test) {
+  CapsPtr passing = only(caps.get(), test);
   return gst_caps_is_empty(passing.get()) != FALSE ? std::move(caps) : std::move(passing);
 }
 

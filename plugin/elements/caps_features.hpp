@@ -23,15 +23,18 @@ GstCaps* caps_in(GstEvent* caps_event);
 
 // One of memory_kinds(), with or without features that have nothing to do with memory.
 bool is_handled(const GstCapsFeatures* features);
+bool has_overlays(const GstCapsFeatures* features);
 
 // Each structure in every kind of memory, after `widen` has had its say. Memories that
 // are not handled stay as they are if `keep_others`.
 CapsPtr in_every_memory(GstCaps* caps, bool keep_others,
                         const std::function<void(GstStructure*)>& widen);
 
-// The structures of `caps` that pass the test or, if none does, all of them.
-CapsPtr preferring(CapsPtr caps,
-                   const std::function<bool(const GstStructure*, const GstCapsFeatures*)>& test);
+using CapsTest = std::function<bool(const GstStructure*, const GstCapsFeatures*)>;
+// The structures of `caps` that pass the test.
+CapsPtr only(const GstCaps* caps, const CapsTest& test);
+// The same or, if none does, all of them.
+CapsPtr preferring(CapsPtr caps, const CapsTest& test);
 
 // Whether the caps name it. A peer that takes anything, as filesink does, reads on the host.
 bool names_memory(const GstCaps* caps, const MemoryKind& memory);

@@ -1,6 +1,7 @@
 #include "elements/element_type.hpp"
 
 #include "elements/framing_meta.hpp"
+#include "elements/invitation.hpp"
 #include "elements/refused_caps.hpp"
 #include "elements/regions/region_metas.hpp"
 #include "memory/video_formats.hpp"
@@ -84,7 +85,10 @@ GstCaps* transform_caps(GstBaseTransform* element, GstPadDirection direction, Gs
     result.reset(gst_caps_intersect_full(filter, result.get(), GST_CAPS_INTERSECT_FIRST));
   // Linking asks with no filter, and has to hear of everything.
   if (direction == GST_PAD_SINK || filter == nullptr) return result.release();
-  return state_of(element).preferred_input(std::move(result)).release();
+  GstCaps* preferred = with_state<GstCaps*>(element, nullptr, [&](Transform& state) {
+    return state.preferred_input(std::move(result)).release();
+  });
+  return preferred != nullptr ? preferred : gst_caps_new_empty();
 }
 
 GstCaps* fixate_caps(GstBaseTransform* element, GstPadDirection direction, GstCaps* caps,
@@ -95,15 +99,48 @@ GstCaps* fixate_caps(GstBaseTransform* element, GstPadDirection direction, GstCa
   return fixed != nullptr ? fixed : gst_caps_new_empty();
 }
 
-// Oversized caps are let in, to be refused with an error that names the limit.
+CapsPtr possible_on(GstBaseTransform* element, GstPadDirection direction, GstCaps* filter) {
+  const MiniObjectPtr<GstQuery> asked(gst_query_new_caps(filter));
+  GstCaps* result = nullptr;
+  if (base_class()->query(element, direction, asked.get()) != FALSE)
+    gst_query_parse_caps_result(asked.get(), &result);
+  return CapsPtr(result != nullptr ? gst_caps_ref(result) : gst_caps_new_empty());
+}
+
+Invitation invitation_of(GstBaseTransform* element) {
+  return {GST_ELEMENT(element), state_of(element).takes_overlay_meta(),
+          [=](GstCaps* filter) { return possible_on(element, GST_PAD_SINK, filter); }};
+}
+
+void answer_caps_query(GstBaseTransform* element, GstPadDirection direction, GstQuery* query) {
+  GstCaps* filter = nullptr;
+  gst_query_parse_caps(query, &filter);
+  CapsPtr answer;
+  if (!state_of(element).is_started()) {
+    answer = invitation_of(element).with_hopeless_caps(possible_on(element, direction, filter),
+                                                       direction, filter);
+  } else {
+    answer = direction == GST_PAD_SINK ? invitation_of(element).answer(filter)
+                                       : possible_on(element, direction, filter);
+  }
+  gst_query_set_caps_result(query, answer.get());
+}
+
+// Oversized and hopeless caps are let in, to be refused with an error that names the cure.
 gboolean accept_caps(GstBaseTransform* element, GstPadDirection direction, GstCaps* caps) {
-  const Size size = gst_caps_is_fixed(caps) != FALSE ? size_in(caps) : Size{};
-  if (direction == GST_PAD_SINK && std::max(size.width, size.height) > kMaxSide) return TRUE;
-  return base_class()->accept_caps(element, direction, caps);
+  if (base_class()->accept_caps(element, direction, caps) != FALSE) return TRUE;
+  if (direction == GST_PAD_SRC || gst_caps_is_fixed(caps) == FALSE) return FALSE;
+  return with_state<gboolean>(element, FALSE, [&](Transform& state) {
+    const Size size = size_in(caps);
+    return std::max(size.width, size.height) > kMaxSide ||
+           (state.is_started() && invitation_of(element).hopeless_input() != nullptr);
+  });
 }
 
 gboolean query(GstBaseTransform* element, GstPadDirection direction, GstQuery* query) {
   if (is_serialized(query) && !state_of(element).is_started()) return FALSE;
+  if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS)
+    return succeeds(element, [&](Transform&) { answer_caps_query(element, direction, query); });
   if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN)
     succeeds(element, [](Transform& state) { state.drain(); });
   if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION && direction == GST_PAD_SINK &&
@@ -123,7 +160,8 @@ gboolean query(GstBaseTransform* element, GstPadDirection direction, GstQuery* q
 // Upstream would say no more than "Internal data stream error".
 void explain_refusal(GstBaseTransform* element, const GstCaps* caps) {
   succeeds(element, [&](Transform& /*state*/) {
-    if (const std::optional<Error> advice = advice_on_refused(caps)) throw Error(*advice);
+    if (const std::optional<Error> advice = advice_on_refused(caps, element->srcpad))
+      throw Error(*advice);
   });
 }
 
@@ -140,8 +178,9 @@ gboolean pass_on(GstBaseTransform* element, MiniObjectPtr<GstEvent> owned) {
   const CapsPtr caps(
       GST_EVENT_TYPE(owned.get()) == GST_EVENT_CAPS ? gst_caps_ref(caps_in(owned.get())) : nullptr);
   const gboolean taken = base_class()->sink_event(element, owned.release());
-  if (taken == FALSE && caps && !is_handled(gst_caps_get_features(caps.get(), 0)) &&
-      !GST_PAD_IS_FLUSHING(element->srcpad))
+  if (taken == FALSE && caps && !GST_PAD_IS_FLUSHING(element->srcpad) &&
+      (!is_handled(gst_caps_get_features(caps.get(), 0)) ||
+       !memory_kind_of(gst_caps_get_features(caps.get(), 0))->is_external))
     explain_refusal(element, caps.get());
   return taken;
 }
@@ -157,6 +196,11 @@ void release_events(GstBaseTransform* element) {
 gboolean sink_event(GstBaseTransform* element, GstEvent* event) {
   MiniObjectPtr<GstEvent> owned(event);
   if (is_flagged(event, GST_EVENT_TYPE_SERIALIZED) && !state_of(element).is_started()) return FALSE;
+  if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS &&
+      gst_structure_has_name(gst_caps_get_structure(caps_in(event), 0), "video/x-raw") == FALSE) {
+    explain_refusal(element, caps_in(event));
+    return FALSE;
+  }
   if (succeeds(element, [&](Transform& state) { state.on_sink_event(owned); }) == FALSE)
     return FALSE;
   if (!owned) return TRUE;
@@ -176,11 +220,16 @@ GstFlowReturn submit_input(GstBaseTransform* element, gboolean is_discont, GstBu
   if (!state_of(element).is_started()) return GST_FLOW_FLUSHING;
   release_events(element);
   return with_state(element, GST_FLOW_ERROR, [&](Transform& state) {
+    if (state.drops(input.get())) return GST_BASE_TRANSFORM_FLOW_DROPPED;
     state.begin_frame(input.get());
     // This renegotiates if need be, and drops a frame that is late.
     const GstFlowReturn flow =
         base_class()->submit_input_buffer(element, is_discont, input.release());
     if (flow != GST_FLOW_OK) state.abandon_frame();
+    if (flow == GST_FLOW_NOT_NEGOTIATED) {
+      if (const CapsPtr caps{gst_pad_get_current_caps(element->sinkpad)})
+        explain_refusal(element, caps.get());
+    }
     return flow;
   });
 }

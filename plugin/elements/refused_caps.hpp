@@ -1,14 +1,16 @@
 #pragma once
 
-#include <gst/gst.h>
-
 #include <optional>
 
+#include "memory/holders.hpp"
 #include "plan/error.hpp"
 
 namespace clvideo {
 
-// For input caps that failed. Empty if they are raw video in a memory that every element reads.
-std::optional<Error> advice_on_refused(const GstCaps* caps);
+// Video that one more element in front would make fit.
+CapsPtr curable_caps(bool with_interlaced);
+
+// For input caps that failed, given the element's source pad. Empty if no cure is known.
+std::optional<Error> advice_on_refused(const GstCaps* caps, GstPad* source);
 
 }  // namespace clvideo

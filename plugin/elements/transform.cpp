@@ -72,7 +72,7 @@ void Transform::stop() {
   negotiation_ = {.foreign_memory = true};
   logged_plan_.reset();
   held_events_ = {};
-  has_proposed_blind_ = false;
+  has_proposed_blind_ = has_dropped_ = false;
   // No later frame will come to find out that one of the last failed.
   link_.drain();
   link_.close();
@@ -261,6 +261,17 @@ void Transform::on_sink_event(MiniObjectPtr<GstEvent>& event) {
   } else if (GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS) {
     link_.drain();
   }
+}
+
+bool Transform::drops(GstBuffer* buffer) {
+  if (!streams_ || gst_buffer_get_size(buffer) > 0 || is_empty_gap(buffer)) return false;
+  if (!std::exchange(has_dropped_, true)) {
+    post_warning(GST_ELEMENT(element_),
+                 "A buffer holds no picture, so it is dropped, as any more will be. Flag it as GAP "
+                 "to have it passed on.",
+                 WarningOf::stream);
+  }
+  return true;
 }
 
 void Transform::begin_frame(GstBuffer* buffer) {

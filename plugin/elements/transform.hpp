@@ -34,6 +34,7 @@ class Transform {
   virtual CapsPtr transform_caps(GstPadDirection direction, GstCaps* caps);
   // What to offer upstream, of all that would do.
   CapsPtr preferred_input(CapsPtr possible) const;
+  virtual bool takes_overlay_meta() const { return true; }
   CapsPtr fixate_caps(GstPadDirection direction, GstCaps* caps, CapsPtr candidates);
   void set_caps(GstCaps* input, GstCaps* output);
   void catch_up_with_pads();
@@ -45,6 +46,8 @@ class Transform {
   virtual void on_source_event(MiniObjectPtr<GstEvent>& /*event*/) {}
   HeldEvents& held_events() { return held_events_; }
   void drain() { link_.drain(); }
+  // An empty buffer that is no gap, as pipewiresrc sends when only the cursor has moved.
+  bool drops(GstBuffer* buffer);
   // A frame is begun, may cause a renegotiation, and is then processed or abandoned.
   void begin_frame(GstBuffer* buffer);
   BufferPtr process(BufferPtr buffer);
@@ -72,7 +75,6 @@ class Transform {
   virtual bool always_uploads() const { return false; }
   // Even to a peer that does not name it, and may not expect its padded rows.
   virtual bool passes_any_memory() const { return false; }
-  virtual bool takes_overlay_meta() const { return true; }
   virtual bool takes_crop_meta() const { return false; }
   // As plan/foresight.hpp has them, and whether two settings have the same ones.
   virtual std::vector<Plan> foresee(const Settings& /*settings*/) { return {}; }
@@ -114,6 +116,7 @@ class Transform {
   HeldEvents held_events_;
   // Upstream has had an answer about allocation that was not downstream's.
   bool has_proposed_blind_ = false;
+  bool has_dropped_ = false;
   SettingsPtr frame_settings_;
   SettingsPtr built_for_;
   bool is_on_discrete_gpu_ = false;

@@ -120,6 +120,7 @@ BufferPtr Engine::run_to_external(GstBuffer* buffer, const Stream& input, const 
     if (target.is_external()) {
       submit(buffer, input, output, frame, target.planes(), false);
       drain();
+      target.deliver();
       ++counters_->exports;
       return result;
     }

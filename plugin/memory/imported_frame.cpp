@@ -20,11 +20,16 @@ ImportedFrame::ImportedFrame(GstBuffer* buffer, const GstVideoInfo& info,
         imported =
             system_memory().import(memory.get(), importer, access).value_or(ImportedMemory{});
       is_external_ = is_external_ && imported.is_external;
+      if (imported.deliver) deliveries_.push_back(imported.deliver);
       if (imported.loan) loans_.push_back(imported.loan);
     }
     place.layout.offset += imported.offset;
     planes_.push_back({place.layout, imported.store, imported.host});
   }
+}
+
+void ImportedFrame::deliver() const {
+  for (const auto& delivery : deliveries_) delivery();
 }
 
 bool ImportedFrame::is_from_endless_pool() const {

@@ -3,6 +3,7 @@
 
 #include <gst/video/video.h>
 
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -17,7 +18,9 @@ struct Importer {
   MemoryPath path = MemoryPath::buffer;
   GstAllocator* allocator = nullptr;  // its own, which also tells it from other importers
   GstElement* element = nullptr;
-  std::shared_ptr<void> external_staging;  // for frames whose own memory cannot be shared
+  // For frames whose own memory cannot be shared.
+  std::shared_ptr<void> input_staging;
+  std::shared_ptr<void> output_staging;
 };
 
 struct ImportedMemory {
@@ -27,6 +30,8 @@ struct ImportedMemory {
   // Set if the memory's owner knows nothing of fences. It has to last until the device is done.
   std::shared_ptr<void> loan;
   bool is_external = false;
+  // Set if the store only stands in for the memory. It hands over what the device has written.
+  std::function<void()> deliver;
 };
 
 struct PoolRequest {

@@ -25,6 +25,9 @@ std::pair<GQuark, int> domain_and_code(Failure failure) {
   return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_FAILED};
 }
 
+// Made ahead, for when there is no memory left to describe a failure.
+const Error kNoMemory(Failure::no_memory, "The host ran out of memory.");
+
 }  // namespace
 
 GstDebugCategory* debug_category() {
@@ -42,12 +45,28 @@ void set_gerror(GError** destination, const Error& error) {
                       StringPtr(g_utf8_make_valid(error.what(), -1)).get());
 }
 
+void set_current_gerror(GError** destination) noexcept {
+  try {
+    set_gerror(destination, current_error());
+  } catch (...) {
+    set_gerror(destination, kNoMemory);
+  }
+}
+
 void post_warning(GstElement* element, const std::string& message, WarningOf cause) {
   const StringPtr valid(g_utf8_make_valid(message.c_str(), -1));
   if (cause == WarningOf::stream) {
     GST_ELEMENT_WARNING(element, STREAM, FAILED, ("%s", valid.get()), (nullptr));
   } else {
     GST_ELEMENT_WARNING(element, RESOURCE, SETTINGS, ("%s", valid.get()), (nullptr));
+  }
+}
+
+void Reporter::post_current() noexcept {
+  try {
+    post(current_error());
+  } catch (...) {
+    post(kNoMemory);
   }
 }
 

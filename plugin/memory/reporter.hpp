@@ -14,6 +14,8 @@ GstDebugCategory* debug_category();
 #define GST_CAT_DEFAULT ::clvideo::debug_category()
 
 void set_gerror(GError** destination, const Error& error);
+// From the exception that is being handled.
+void set_current_gerror(GError** destination) noexcept;
 enum class WarningOf { settings, stream };
 void post_warning(GstElement* element, const std::string& message,
                   WarningOf cause = WarningOf::settings);
@@ -36,12 +38,14 @@ class Reporter {
     try {
       return body();
     } catch (...) {
-      post(current_error());
+      post_current();
       return on_failure;
     }
   }
 
  private:
+  void post_current() noexcept;
+
   GWeakRef element_{};
   std::atomic<bool> posted_ = false;
   std::recursive_timed_mutex posting_;
@@ -53,7 +57,7 @@ Result guard(GError** error, Result on_failure, const Body& body) noexcept {
   try {
     return body();
   } catch (...) {
-    set_gerror(error, current_error());
+    set_current_gerror(error);
     return on_failure;
   }
 }

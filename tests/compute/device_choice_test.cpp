@@ -34,6 +34,14 @@ TEST(DeviceChoice, ADriversNameCountsOnlyWhereNoDevicesDoes) {
   EXPECT_THROW(choose_device(devices, "gpu"), Error);
 }
 
+TEST(Quirks, FollowIntelsGpuDriverUnderEachOfItsNames) {
+  for (const char* name :
+       {"Intel(R) OpenCL HD Graphics", "Intel(R) OpenCL Graphics",
+        "Intel(R) OpenCL Graphics (integrated)", "Intel(R) OpenCL Graphics (discrete)"})
+    EXPECT_TRUE(quirks_of(name).takes_whole_lines && quirks_of(name).has_few_registers) << name;
+  EXPECT_FALSE(quirks_of("Intel(R) OpenCL").takes_whole_lines);
+}
+
 TEST(DeviceChoice, AvoidsAnSvmThatIsCopied) {
   const auto path_on = [](const char* platform, Svm svm) {
     return choose_path({.kind = DeviceKind::integrated, .svm = svm, .quirks = quirks_of(platform)},

@@ -3,12 +3,81 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
+#include <fstream>
 #include <mutex>
 #include <set>
 #include <thread>
 
+#include "compute/cores.hpp"
+
 namespace clvideo {
 namespace {
+
+bool has_one_core() {
+  const cpu_set_t cores = cores_of_process();
+  return CPU_COUNT(&cores) == 1 || cpu_quota() == 1;
+}
+
+// The workers are made once for a process.
+void expect_in_new_process(bool (*holds)()) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(_exit(holds() ? 0 : 1), testing::ExitedWithCode(0), "");
+}
+
+TEST(Workers, UseEveryCoreThoughTheFirstCallerIsPinned) {
+  expect_in_new_process([] {
+    std::atomic<bool> was_helped = false;
+    std::jthread([&] {
+      cpu_set_t cores{};
+      CPU_SET(sched_getcpu(), &cores);
+      sched_setaffinity(0, sizeof cores, &cores);
+      in_parallel(200, 2, [&](int /*part*/) {
+        cpu_set_t own{};
+        sched_getaffinity(0, sizeof own, &own);
+        if (CPU_COUNT(&own) > 1) was_helped = true;
+        if (!was_helped) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      });
+    }).join();
+    return was_helped != has_one_core();
+  });
+}
+
+TEST(Workers, ThatCannotStartLeaveTheWorkToTheCaller) {
+  expect_in_new_process([] {
+    pthread_attr_t impossible;
+    pthread_attr_init(&impossible);
+    pthread_attr_setstacksize(&impossible, size_t{1} << 60);
+    pthread_setattr_default_np(&impossible);
+    int runs = 0;
+    in_parallel(8, 4, [&](int /*part*/) { ++runs; });
+    HeadStart([&] { ++runs; }).finish();
+    return runs == 9;
+  });
+}
+
+TEST(CpuQuota, IsTheLeastOnTheWayUpInEitherVersion) {
+  const auto quota_with = [](const std::map<std::string, std::string>& files) {
+    const std::filesystem::path root = testing::TempDir() + "quota" + std::to_string(getpid());
+    for (const auto& [name, content] : files) {
+      std::filesystem::create_directories((root / name).parent_path());
+      std::ofstream(root / name) << content << '\n';
+    }
+    const std::optional<int> quota = cpu_quota(root);
+    std::filesystem::remove_all(root);
+    return quota;
+  };
+  EXPECT_EQ(quota_with({{"proc/self/cgroup", "0::/a/b"},
+                        {"sys/fs/cgroup/a/b/cpu.max", "max 100000"},
+                        {"sys/fs/cgroup/a/cpu.max", "250000 100000"},
+                        {"sys/fs/cgroup/cpu.max", "800000 100000"}}),
+            3);
+  EXPECT_EQ(quota_with({{"proc/self/cgroup", "5:memory:/docker/x\n4:cpu,cpuacct:/docker/x"},
+                        {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "50000"},
+                        {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000"}}),
+            1);
+  EXPECT_EQ(quota_with({{"proc/self/cgroup", "0::/"}, {"sys/fs/cgroup/cpu.max", "max 100000"}}),
+            std::nullopt);
+}
 
 TEST(Workers, RunEachPartOnceForEveryCallerAndLast) {
   std::mutex mutex;
@@ -30,7 +99,7 @@ TEST(Workers, RunEachPartOnceForEveryCallerAndLast) {
   }
   callers.clear();
   EXPECT_LE(threads.size(), 3 + 3 * 3);
-  EXPECT_GE(threads.size(), 3 + std::min(1U, std::thread::hardware_concurrency() - 1));
+  EXPECT_GE(threads.size(), has_one_core() ? 3 : 4);
 }
 
 TEST(Workers, HandAnExceptionToTheCaller) {
@@ -55,7 +124,7 @@ TEST(HeadStarts, RunOnceWhoeverGetsThereFirst) {
     ASSERT_EQ(runs, 1);
   }
   threads.erase(gettid());
-  EXPECT_EQ(threads.empty(), std::thread::hardware_concurrency() == 1);
+  EXPECT_EQ(threads.empty(), has_one_core());
 }
 
 TEST(HeadStarts, ThatAreDroppedLeaveNoWorkHalfDone) {

@@ -200,6 +200,41 @@ TEST(Cuda, OneFrameFeedsTwoElementsAndResultsOutliveThem) {
   });
 }
 
+TEST(Cuda, TwoReadersOfAFrameTakeTurnsToAcquireIt) {
+  with_peer([](const CudaPeer& peer) {
+    const Beside first(peer, "clblur", kCuda, kHost);
+    const Beside second(peer, "clblur", kCuda, kHost);
+    const Image input = Image::noise(kHost);
+    const auto pool = peer.offered_pool(first);
+    const BufferPtr frame = frame_from(pool.get(), input);
+    const auto again = [&] { return BufferPtr(gst_buffer_ref(frame.get())); };
+    for (const Harness* each : {&first, &second}) each->process(again());
+    test_layer().inject({.only = "Kernel", .shortest_delay = 1s, .longest_delay = 1s});
+    const BufferPtr earlier = first.push_and_pull(again());
+    const long barriers = calls_starting_with("clEnqueueBarrier");
+    EXPECT_TRUE(is_blurred(second.push_and_pull(again()), input));
+    EXPECT_EQ(calls_starting_with("clEnqueueBarrier"), barriers + 1);
+    EXPECT_TRUE(is_blurred(earlier, input));
+  });
+}
+
+TEST(Cuda, AConsumerGetsTheKindOfMemoryThatItProposed) {
+  with_peer([](const CudaPeer& peer) {
+    const auto pool = peer.own_pool(kCuda);
+    const Beside blur(peer, "clblur", kCuda, kCuda);
+    const OnAllocationQuery proposes(blur.element(), [&](GstQuery* query) {
+      gst_query_add_allocation_pool(query, pool.get(), 0, 0, 0);
+    });
+    gst_harness_push_upstream_event(blur.get(), gst_event_new_reconfigure());
+    expect_blurs(blur, pool.get(), 9);
+    const BufferPtr result = blur.push_and_pull(frame_from(pool.get(), Image::noise(kHost)));
+    EXPECT_EQ(gst_cuda_memory_get_alloc_method(
+                  GST_CUDA_MEMORY_CAST(gst_buffer_peek_memory(result.get(), 0))),
+              GST_CUDA_MEMORY_ALLOC_MALLOC);
+    EXPECT_EQ(traffic_of(blur.element()), "imports=10 exports=10");
+  });
+}
+
 TEST(Cuda, AFrameIsNotWrittenAgainWhileItsReaderIsStillAtIt) {
   with_peer([](const CudaPeer& peer) {
     const auto pool = peer.own_pool(kCuda);

@@ -13,6 +13,7 @@ element_tests = executable(
   'masks_test.cpp',
   'metas_test.cpp',
   'negotiation_test.cpp',
+  'neighbours_test.cpp',
   'redaction_test.cpp',
   'regions_test.cpp',
   'scale_test.cpp',
@@ -45,7 +46,8 @@ unoptimised = {'POCL_EXTRA_BUILD_FLAGS': '-cl-opt-disable'}
 foreach part : [
   ['images', 'other-paths', '*/image-*H264.*', unoptimised],
   ['formats', 'elements', '*Formats.*-*/image:*/buffer', {}],
-  ['the rest', 'elements', '-*Formats.*:*H264.*:*/image:*/buffer', {}],
+  ['the rest', 'elements', '-*Formats.*:*H264.*:Overlays.*:*/image:*/buffer', {}],
+  ['overlays', 'overlays', 'Overlays.*', {}],
   ['buffers', 'other-paths', '*/buffer-*H264.*', {}],
   ['H.264', 'decoding', '*H264.*', {}],
 ]

@@ -216,7 +216,7 @@ TEST(Negotiation, CroppingEverythingWhilePlayingIsRefused) {
   EXPECT_EQ(harness.message(GST_MESSAGE_WARNING), "");
 }
 
-TEST(Negotiation, SizeMultipleCountsTheLinesOfAField) {
+TEST(NegotiationForH264, SizeMultipleCountsTheLinesOfAField) {
   const Negotiated encoded(
       "video/x-raw,format=UYVY,width=720,height=486,interlace-mode=interleaved",
       "clscale size-multiple=2", "video/x-raw,format=I420 ! x264enc");

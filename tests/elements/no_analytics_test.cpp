@@ -38,6 +38,19 @@ TEST(NoAnalytics, TheWholeFrameIsCoveredUnlessThereAreRoiMetas) {
       is_within(Limit::exact, harness.process(with_unreadable_meta(input.to_buffer())), black));
 }
 
+TEST(NoAnalytics, ABoxThatIsNoSuchDetectionDoesNotCount) {
+  const Image input = Image::noise(raw_caps("GRAY8", 32, 24));
+  for (const auto& [roi, type, side] :
+       {std::tuple("*", "cursor", 0), {"*", "cursor", 8}, {"*", "face", 0}, {"face", "plate", 8}}) {
+    BufferPtr frame = with_unreadable_meta(input.to_buffer());
+    gst_buffer_add_video_region_of_interest_meta(frame.get(), type, 2, 2, side, side);
+    const Harness harness(std::string("clblur method=fill roi=") + roi, input.caps());
+    EXPECT_TRUE(is_within(Limit::exact, harness.process(std::move(frame)),
+                          exact_fill(input.info, 0xff000000)))
+        << type << side;
+  }
+}
+
 TEST(NoAnalytics, TheWarningComesThroughASideBranchToo) {
   const Image input = Image::noise(raw_caps("GRAY8", 32, 24));
   const Merger merger("", input.caps(), "boxes_0", input.caps());

@@ -88,7 +88,7 @@ std::optional<std::string> posed_platform_info(cl_platform_info name) {
   if (name == CL_PLATFORM_VERSION && any_pose_has(&Pose::opencl12)) return old_version();
   if (name != CL_PLATFORM_NAME) return std::nullopt;
   if (any_pose_has(&Pose::nvidia)) return bytes_of("NVIDIA CUDA");
-  if (any_pose_has(&Pose::intel)) return bytes_of("Intel(R) OpenCL Graphics");
+  if (any_pose_has(&Pose::intel)) return bytes_of("Intel(R) OpenCL Graphics (integrated)");
   return std::nullopt;
 }
 

@@ -21,6 +21,20 @@ TEST(Installation, AnUnwritableHomeDoesNoHarm) {
   });
 }
 
+TEST(Installation, WithoutPoclTheEnvironmentIsLeftAlone) {
+  in_own_process(posing_as("cpu"), [] {
+    const ScratchFolder empty;
+    enter({{"XDG_CACHE_HOME", "/dev/null/cache"},
+           {"POCL_CACHE_DIR", ""},
+           {"TMPDIR", empty.path()},
+           {"OCL_ICD_VENDORS", empty.path()}});
+    EXPECT_THAT(Pipeline("videotestsrc num-buffers=1 ! clblur ! fakesink").run(),
+                testing::HasSubstr("No OpenCL device"));
+    EXPECT_EQ(std::getenv("POCL_CACHE_DIR"), nullptr);
+    EXPECT_TRUE(std::filesystem::is_empty(empty.path()));
+  });
+}
+
 TEST(Installation, AFallbackCacheThatOthersCanWriteIsNotUsed) {
   in_own_process(posing_as("cpu"), [] {
     const ScratchFolder temporary;

@@ -18,3 +18,10 @@ foreach name : ['info', 'driver_advice', 'plugin_search', 'self_test']
     timeout: 400,
   )
 endforeach
+
+test(
+  'install-dependencies',
+  files('dependencies-test.sh'),
+  args: files('../../scripts/install-dependencies'),
+  suite: 'tools',
+)

@@ -3,6 +3,7 @@
 #include "compute/launch/compiler.hpp"
 #include "compute/launch/program_source.hpp"
 #include "compute/launch/sampler_trial.hpp"
+#include "compute/loader.hpp"
 #include "compute/signal_handlers.hpp"
 #include "plan/text.hpp"
 
@@ -92,7 +93,8 @@ void Kernel::enqueue(const cl::CommandQueue& queue, const Arguments& arguments, 
     const Memory& memory = arguments.memories.at(index);
     const auto* buffer = std::get_if<cl_mem>(&memory);
     if (const auto* svm = std::get_if<SvmMemory>(&memory)) {
-      const auto set = svm->is_usm ? device_->host_usm().set_argument : clSetKernelArgSVMPointer;
+      const auto set =
+          svm->is_usm ? device_->host_usm().set_argument : newer_calls().set_svm_argument;
       check(set(kernel(), index, svm->data), "setting a shared pointer as an argument");
     } else if (cl_mem object = buffer != nullptr ? *buffer : nullptr;
                object != nullptr || !instance.is_null.at(index)) {

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "compute/loader.hpp"
+
 namespace clvideo {
 
 ExternalBacking::ExternalBacking(DevicePtr device, int descriptor, size_t size)
@@ -18,8 +20,8 @@ ExternalBacking::ExternalBacking(DevicePtr device, int descriptor, size_t size)
       0,
       0};
   cl_int status = CL_SUCCESS;
-  buffer_ = cl::Buffer(clCreateBufferWithProperties(device_->context()(), properties.data(),
-                                                    CL_MEM_READ_WRITE, size, nullptr, &status));
+  buffer_ = cl::Buffer(newer_calls().create_buffer_with_properties(
+      device_->context()(), properties.data(), CL_MEM_READ_WRITE, size, nullptr, &status));
   if (status != CL_SUCCESS) close(given);
   check(status, "clCreateBufferWithProperties");
 }

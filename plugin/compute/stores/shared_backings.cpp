@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include "compute/loader.hpp"
+
 namespace clvideo {
 namespace {
 
@@ -47,14 +49,15 @@ void HandoverBacking::end_mapping() noexcept {
 
 SvmBacking::~SvmBacking() {
   end_mapping();
-  if (data_ != nullptr) clSVMFree(device()->context()(), data_);
+  if (data_ != nullptr) newer_calls().svm_free(device()->context()(), data_);
 }
 
 Location SvmBacking::memory() {
   if (data_ == nullptr) {
     const cl_svm_mem_flags flags =
         CL_MEM_READ_WRITE | (is_fine_grained() ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0);
-    data_ = clSVMAlloc(device()->context()(), flags, round_up(size(), kStoreGranule), 0);
+    data_ =
+        newer_calls().svm_alloc(device()->context()(), flags, round_up(size(), kStoreGranule), 0);
     if (data_ == nullptr) throw opencl_error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "clSVMAlloc");
   }
   return SvmMemory{data_};
@@ -62,15 +65,15 @@ Location SvmBacking::memory() {
 
 void* SvmBacking::enqueue_map(const cl::CommandQueue& queue, Fence& fence) {
   if (is_fine_grained()) return data_;
-  check(clEnqueueSVMMap(queue(), CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, data_, size(), 0, nullptr,
-                        &(*fence.next_event(Phase::download))()),
+  check(newer_calls().svm_map(queue(), CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, data_, size(), 0,
+                              nullptr, &(*fence.next_event(Phase::download))()),
         "clEnqueueSVMMap");
   return data_;
 }
 
 void SvmBacking::enqueue_unmap(const cl::CommandQueue& queue, void* data, Fence& fence) {
   if (is_fine_grained()) return;
-  check(clEnqueueSVMUnmap(queue(), data, 0, nullptr, &(*fence.next_event())()),
+  check(newer_calls().svm_unmap(queue(), data, 0, nullptr, &(*fence.next_event())()),
         "clEnqueueSVMUnmap");
 }
 

@@ -88,7 +88,8 @@ std::optional<Store::Lease> Store::lease(const cl::CommandQueue& queue, DeviceAc
   Lease lease(*this, access, lock_for_use(!writes(access)));
   if (host_users_ > 0 && (backing_->is_exclusive() || writes(access))) return std::nullopt;
   if (backing_->must_arrive_first()) ordering_.wait_for_writes();
-  ordering_.enqueue_barrier(queue, writes(access), fence);
+  // Each reader acquires external memory, and to acquire it twice is undefined.
+  ordering_.enqueue_barrier(queue, writes(access) || backing_->external() != nullptr, fence);
   if (writes(access)) {
     lease.location_ = backing_->enqueue_to_device(queue, access, fence);
   } else {

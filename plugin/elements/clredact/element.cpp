@@ -76,10 +76,13 @@ void gst_cl_redact_class_init(GstClRedactClass* klass) {
       element_class, "OpenCL video redaction", "Filter/Effect/Video/Hardware",
       "Finds faces, or whatever another detector finds, and covers them with OpenCL",
       "The clvideo project");
-  for (const auto& [name, direction] : {std::pair("sink", GST_PAD_SINK), {"src", GST_PAD_SRC}}) {
+  // Other memories are let in as far as clblur, whose error names the element to put in front.
+  for (const auto& [name, direction, memories] :
+       {std::tuple("sink", GST_PAD_SINK, Memories::all_and_others),
+        {"src", GST_PAD_SRC, Memories::all}}) {
     gst_element_class_add_pad_template(
         element_class,
-        gst_pad_template_new(name, direction, GST_PAD_ALWAYS, template_caps(Memories::all).get()));
+        gst_pad_template_new(name, direction, GST_PAD_ALWAYS, template_caps(memories).get()));
   }
   element_class->change_state = change_redact_state;
 }

@@ -113,7 +113,8 @@ void move_stamps(GstBuffer* from, GstBuffer* to, const Move& move,
 
 }  // namespace
 
-Findings findings_in(GstBuffer* buffer) {
+Findings findings_in(GstBuffer* buffer,
+                     [[maybe_unused]] const std::function<bool(GQuark)>& is_wanted) {
   Findings findings{.doubt = unknown_mark_of(buffer)};
   Detections& all = findings.detections;
   all.reserve(gst_buffer_get_n_meta(buffer, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE));
@@ -121,9 +122,14 @@ Findings findings_in(GstBuffer* buffer) {
 #ifdef CLVIDEO_HAS_ANALYTICS
   read_analytics(buffer, all);
 #else
+  // A detector may give its results in both forms. pipewiresrc marks the pointer with a box.
+  const bool has_boxes_too = std::ranges::any_of(all, [&](const Detection& each) {
+    return !each.shape.box.empty() && each.type != g_quark_from_static_string("cursor") &&
+           (!is_wanted || is_wanted(each.type));
+  });
   gpointer position = nullptr;
   for (GstMeta* meta = nullptr;
-       all.empty() && (meta = gst_buffer_iterate_meta(buffer, &position)) != nullptr;) {
+       !has_boxes_too && (meta = gst_buffer_iterate_meta(buffer, &position)) != nullptr;) {
     if (!is_analytics_meta(meta)) continue;
     findings.doubt =
         "It has GstAnalytics detections, which this build cannot read. Build clvideo with "

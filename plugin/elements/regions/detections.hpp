@@ -14,7 +14,8 @@ struct Findings {
   std::optional<Doubt> doubt;
 };
 
-Findings findings_in(GstBuffer* buffer);
+// Only a box of a wanted type makes up for GstAnalytics metas that this build cannot read.
+Findings findings_in(GstBuffer* buffer, const std::function<bool(GQuark)>& is_wanted = {});
 
 // Boxes become ROI metas. What lies wholly outside `picture` is left out.
 void add_detections(GstBuffer* buffer, std::span<const Detection> detections, const Rect& picture,

@@ -24,7 +24,8 @@ void Selector::on_arrival(GstBuffer* buffer, const BlurProperties& settings) {
   is_seen_turned_ = extra != nullptr && extra->mark && extra->mark->is_seen_turned;
   if (!Rect::of(framing.source).empty()) held_.reframe(framing.source_in_frame());
 
-  Findings findings = findings_in(buffer);
+  Findings findings =
+      findings_in(buffer, [&](GQuark type) { return is_wanted(settings.roi, type); });
   doubt_ = std::move(findings.doubt);
   if (!doubt_ && !settings.roi.empty()) doubt_ = mark_check_.doubt_about(buffer, frame_, sink_);
   const auto is_unsure = [&](const Detection& each) {

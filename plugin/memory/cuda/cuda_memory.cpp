@@ -64,7 +64,7 @@ StorePtr store_over(GstMemory* memory, const DevicePtr& device) {
   return known.store;
 }
 
-// Exportable memory, for copies of frames whose own is not.
+// Exportable memory, which stands in for that of frames whose own is not.
 class CudaStaging {
  public:
   CudaStaging(GstCudaContext* context, size_t size) : size_(size) {
@@ -89,26 +89,10 @@ class CudaStaging {
   }
 
   // Null if there is no room.
-  MiniObjectPtr<GstMemory> copy_of(GstMemory* memory) const {
-    GstMemory* spare = nullptr;
-    gst_cuda_pool_allocator_acquire_memory(allocator_.get(), &spare);
-    MiniObjectPtr<GstMemory> copy(spare);
-    if (!copy) return nullptr;
-    const CudaMapping from(memory, HostAccess::read);
-    const CudaMapping to(spare, HostAccess::write);
-    CUstream stream = stream_of(memory);
-    const CurrentCudaContext current(allocator_->context);
-    const CUDA_MEMCPY2D one_row{.srcMemoryType = CU_MEMORYTYPE_DEVICE,
-                                .srcDevice = from.address(),
-                                .srcPitch = size_,
-                                .dstMemoryType = CU_MEMORYTYPE_DEVICE,
-                                .dstDevice = to.address(),
-                                .dstPitch = size_,
-                                .WidthInBytes = size_,
-                                .Height = 1};
-    check_cuda(CuMemcpy2DAsync(&one_row, stream), "cuMemcpy2DAsync");
-    wait_for_stream(allocator_->context, stream);
-    return copy;
+  MiniObjectPtr<GstMemory> spare() const {
+    GstMemory* memory = nullptr;
+    gst_cuda_pool_allocator_acquire_memory(allocator_.get(), &memory);
+    return MiniObjectPtr<GstMemory>(memory);
   }
 
  private:
@@ -116,13 +100,30 @@ class CudaStaging {
   ObjectPtr<GstCudaPoolAllocator> allocator_;
 };
 
-MiniObjectPtr<GstMemory> exportable_copy(GstMemory* memory, Importer& importer) {
+MiniObjectPtr<GstMemory> stand_in_for(GstMemory* memory, Importer& importer, HostAccess access) {
   GstCudaContext* context = GST_CUDA_MEMORY_CAST(memory)->context;
-  if (!can_share(context, *importer.device)) return nullptr;
-  auto staging = std::static_pointer_cast<CudaStaging>(importer.external_staging);
+  if (can_export(memory) || !can_share(context, *importer.device)) return nullptr;
+  auto& kept = access == HostAccess::read ? importer.input_staging : importer.output_staging;
+  auto staging = std::static_pointer_cast<CudaStaging>(kept);
   if (!staging || !staging->suits(memory))
-    importer.external_staging = staging = std::make_shared<CudaStaging>(context, memory->size);
-  return staging->copy_of(memory);
+    kept = staging = std::make_shared<CudaStaging>(context, memory->size);
+  return staging->spare();
+}
+
+// `frame` is whichever of the two is not the stand-in.
+void copy_on_gpu(CUdeviceptr from, CUdeviceptr to, GstMemory* frame) {
+  GstCudaContext* context = GST_CUDA_MEMORY_CAST(frame)->context;
+  const CurrentCudaContext current(context);
+  const CUDA_MEMCPY2D one_row{.srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                              .srcDevice = from,
+                              .srcPitch = frame->size,
+                              .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                              .dstDevice = to,
+                              .dstPitch = frame->size,
+                              .WidthInBytes = frame->size,
+                              .Height = 1};
+  check_cuda(CuMemcpy2DAsync(&one_row, stream_of(frame)), "cuMemcpy2DAsync");
+  wait_for_stream(context, stream_of(frame));
 }
 
 }  // namespace
@@ -131,20 +132,27 @@ std::optional<ImportedMemory> import_cuda_memory(GstMemory* memory, Importer& im
                                                  HostAccess access) {
   // By name, so that pipelines without CUDA never start its library.
   if (gst_memory_is_type(memory, GST_CUDA_MEMORY_TYPE_NAME) == FALSE) return std::nullopt;
-  MiniObjectPtr<GstMemory> copy;
-  if (access == HostAccess::read && !can_export(memory)) copy = exportable_copy(memory, importer);
-  GstMemory* shared = copy ? copy.get() : memory;
+  const MiniObjectPtr<GstMemory> stand_in = stand_in_for(memory, importer, access);
+  GstMemory* shared = stand_in ? stand_in.get() : memory;
   StorePtr store = store_over(shared, importer.device);
   if (!store) return std::nullopt;
-  auto mapping = std::make_shared<CudaMapping>(shared, access);
+  const auto mapping = std::make_shared<CudaMapping>(shared, stand_in ? HostAccess::write : access);
+  ImportedMemory imported{
+      .store = std::move(store), .offset = shared->offset, .loan = mapping, .is_external = true};
+  if (stand_in && access == HostAccess::read) {
+    copy_on_gpu(CudaMapping(memory, access).address(), mapping->address(), memory);
+    return imported;
+  }
+  if (stand_in) {
+    imported.deliver = [=, target = std::make_shared<CudaMapping>(memory, access)] {
+      copy_on_gpu(mapping->address(), target->address(), memory);
+    };
+  }
   // CUDA elements release a frame while their stream still reads it, and count on its next writer
   // to follow that stream. Where none was named, as behind a tee, it could be any.
-  if (access == HostAccess::write || stream_of(shared) != nullptr)
-    wait_for_stream(GST_CUDA_MEMORY_CAST(shared)->context, stream_of(shared));
-  return ImportedMemory{.store = std::move(store),
-                        .offset = shared->offset,
-                        .loan = std::move(mapping),
-                        .is_external = true};
+  if (access == HostAccess::write || stream_of(memory) != nullptr)
+    wait_for_stream(GST_CUDA_MEMORY_CAST(memory)->context, stream_of(memory));
+  return imported;
 }
 
 ObjectPtr<GstBufferPool> make_cuda_pool(Importer& user, const PoolRequest& request) {
@@ -153,17 +161,13 @@ ObjectPtr<GstBufferPool> make_cuda_pool(Importer& user, const PoolRequest& reque
       proposed ? CudaContextPtr(
                      GST_CUDA_CONTEXT(gst_object_ref(GST_CUDA_BUFFER_POOL(proposed)->context)))
                : find_or_make_cuda_context(user.element, *user.device);
-  const MiniObjectPtr<GstCudaStream> stream(
-      proposed ? gst_buffer_pool_config_get_cuda_stream(
-                     StructurePtr(gst_buffer_pool_get_config(proposed)).get())
-               : nullptr);
-
   ObjectPtr<GstBufferPool> pool(gst_cuda_buffer_pool_new(context.get()));
-  GstStructure* config = gst_buffer_pool_get_config(pool.get());
+  // A consumer gets the stream and the kind of memory that it asked for. NVENC is documented only
+  // for memory that cannot be exported.
+  GstStructure* config = gst_buffer_pool_get_config(proposed ? proposed : pool.get());
   gst_buffer_pool_config_set_params(config, request.caps, request.size, 0, 0);
   gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-  if (stream) gst_buffer_pool_config_set_cuda_stream(config, stream.get());
-  if (can_share(context.get(), *user.device))
+  if (!proposed && can_share(context.get(), *user.device))
     gst_buffer_pool_config_set_cuda_alloc_method(config, GST_CUDA_MEMORY_ALLOC_MMAP);
   if (gst_buffer_pool_set_config(pool.get(), config) == FALSE) {
     throw Error(
