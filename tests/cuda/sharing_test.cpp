@@ -2,7 +2,9 @@
 #include <dlfcn.h>
 
 #include <filesystem>
+#include <future>
 #include <set>
+#include <thread>
 
 #include "cuda/cuda_peer.hpp"
 #include "support/accuracy.hpp"
@@ -210,11 +212,15 @@ TEST(Cuda, TwoReadersOfAFrameTakeTurnsToAcquireIt) {
     const auto again = [&] { return BufferPtr(gst_buffer_ref(frame.get())); };
     for (const Harness* each : {&first, &second}) each->process(again());
     test_layer().inject({.only = "Kernel", .shortest_delay = 1s, .longest_delay = 1s});
-    const BufferPtr earlier = first.push_and_pull(again());
     const long barriers = calls_starting_with("clEnqueueBarrier");
+    const long launches = calls_starting_with("clEnqueueNDRangeKernel");
+    // An element may keep its caller until a CUDA frame has been read.
+    auto earlier = std::async(std::launch::async, [&] { return first.push_and_pull(again()); });
+    while (calls_starting_with("clEnqueueNDRangeKernel") == launches)
+      std::this_thread::sleep_for(1ms);
     EXPECT_TRUE(is_blurred(second.push_and_pull(again()), input));
     EXPECT_EQ(calls_starting_with("clEnqueueBarrier"), barriers + 1);
-    EXPECT_TRUE(is_blurred(earlier, input));
+    EXPECT_TRUE(is_blurred(earlier.get(), input));
   });
 }
 

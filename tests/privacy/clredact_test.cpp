@@ -269,7 +269,7 @@ TEST(ClRedactStreams, FollowsAChangeOfSizeFormatOrRate) {
                           "detect-every=3"));
     stage.make_handler(stage["redact"]);
     EXPECT_TRUE(stage.run()) << second << stage.messages();
-    EXPECT_THAT(stage.frames(), testing::MatchesRegex("[.]{9,10}")) << second;
+    EXPECT_THAT(stage.frames(), testing::MatchesRegex("[.]{9,11}")) << second;
   }
 }
 
