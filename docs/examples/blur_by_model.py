@@ -17,7 +17,8 @@ def find_mask(frame: Frame) -> npt.NDArray[np.bool_]:
     """Your segmenter goes here. This one takes what lies between pixels of one skin tone."""
     skin = np.abs(frame - np.array([240, 192, 154])).max(axis=2) < 12
     skin &= np.roll(skin, 1, axis=0) & np.roll(skin, 1, axis=1)  # lone pixels do not count
-    return np.logical_and(skin.cumsum(axis=1), skin[:, ::-1].cumsum(axis=1)[:, ::-1])
+    between = np.logical_and(skin.cumsum(axis=1), skin[:, ::-1].cumsum(axis=1)[:, ::-1])
+    return np.asarray(between, np.bool_)
 
 
 def find_boxes(frame: Frame) -> list[tuple[int, int, int, int]]:

@@ -199,9 +199,8 @@ TEST(RedactionTags, OnlyTechnicalOnesPassWhereRegionsAreCovered) {
         gst_pad_get_sticky_event(harness.get()->sinkpad, GST_EVENT_TAG, 0));
     GstTagList* tags = nullptr;
     gst_event_parse_tag(event.get(), &tags);
-    std::vector<std::string> names;
-    for (int i = 0; i < gst_tag_list_n_tags(tags); ++i)
-      names.emplace_back(gst_tag_list_nth_tag_name(tags, i));
+    std::vector<std::string> names(gst_tag_list_n_tags(tags));
+    for (size_t i = 0; i < names.size(); ++i) names[i] = gst_tag_list_nth_tag_name(tags, i);
     return names;
   };
   for (const char* element : {"clblur regions=0,0,8,8", "clblur roi=face"}) {

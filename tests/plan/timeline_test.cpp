@@ -77,7 +77,8 @@ TEST(Timeline, TheWayBetweenDistantBoxesIsCoveredButNotAllThatLiesRoundIt) {
   const Timeline timeline = timeline_of(
       {result_at(0ms, {{0, 0, 10, 10}, still}), result_at(100ms, {still, {180, 180, 10, 10}})});
   const Boxes boxes = taken(timeline, 50ms).value();
-  for (double way = 0; way <= 180; way += 5) EXPECT_TRUE(holds(boxes, {way, way, 10, 10})) << way;
+  for (int step = 0; step <= 36; ++step)
+    EXPECT_TRUE(holds(boxes, {5.0 * step, 5.0 * step, 10, 10})) << step;
   EXPECT_FALSE(holds(boxes, {150, 10, 1, 1}));
   EXPECT_FALSE(holds(boxes, {0, 150, 1, 1}));
 }

@@ -207,7 +207,7 @@ TEST(ClRedactStreams, SkipsNoPhotoAndNoFrameBeforeALongPause) {
     stage.retime = [=](int frame, GstBuffer* buffer) {
       GST_BUFFER_DURATION(buffer) = GST_CLOCK_TIME_NONE;
       GST_BUFFER_PTS(buffer) =
-          are_photos ? GST_CLOCK_TIME_NONE : GST_BUFFER_PTS(buffer) + (frame / 4) * 20 * GST_SECOND;
+          are_photos ? GST_CLOCK_TIME_NONE : GST_BUFFER_PTS(buffer) + (frame / 4) * GST_SECOND * 20;
     };
     EXPECT_TRUE(stage.run());
     EXPECT_EQ(stage.frames(), std::string(12, '.'));

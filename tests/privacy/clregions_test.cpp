@@ -85,7 +85,7 @@ TEST_F(ClRegions, OnlyAStreamsLastFramesTakeTheLastResultAndItGrowsByItsMotion) 
 TEST_F(ClRegions, AFrameTakesItsOwnResultHoweverCloseTheNextOneIs) {
   const Merger merger("", frame_.caps(), "boxes_0", frame_.caps());
   const auto dense = [](guint number, BufferPtr buffer) {
-    GST_BUFFER_PTS(buffer.get()) = number % 3 * 300 * GST_USECOND;
+    GST_BUFFER_PTS(buffer.get()) = number % 3 * GST_USECOND * 300;
     return buffer;
   };
   for (guint i = 0; i < 6; ++i)

@@ -194,8 +194,8 @@ TapsFor scale_taps(const Scaling& s, const Axis& from, const Axis& to, bool flip
     if (s.method == "area") {
       Taps shares;
       const double end = centre + 0.5 + step / 2;
-      for (double at = end - step; at < end - 1e-9; at = std::floor(at) + 1)
-        shares.emplace_back(source(std::floor(at)), std::min(std::floor(at) + 1, end) - at);
+      for (int i = static_cast<int>(std::floor(end - step)); i < end; ++i)
+        shares.emplace_back(source(i), std::min(i + 1.0, end) - std::max<double>(i, end - step));
       return shares;
     }
     const double width = (s.antialias ? std::max(1.0, step) : 1) / s.sharpness;
