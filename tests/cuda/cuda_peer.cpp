@@ -47,10 +47,12 @@ void CudaPeer::start_copy(GstBuffer* from, GstBuffer* to) const {
   ASSERT_TRUE(gst_buffer_map(from, &source, static_cast<GstMapFlags>(GST_MAP_READ | GST_MAP_CUDA)));
   ASSERT_TRUE(gst_buffer_map(to, &target, static_cast<GstMapFlags>(GST_MAP_WRITE | GST_MAP_CUDA)));
   gst_cuda_context_push(context_.get());
-  EXPECT_EQ(CuMemcpyDtoDAsync(reinterpret_cast<CUdeviceptr>(target.data),
-                              reinterpret_cast<CUdeviceptr>(source.data), source.size,
-                              gst_cuda_stream_get_handle(stream_.get())),
-            CUDA_SUCCESS);
+  CUDA_MEMCPY2D row{.WidthInBytes = source.size, .Height = 1};
+  row.srcMemoryType = row.dstMemoryType = CU_MEMORYTYPE_DEVICE;
+  row.srcPitch = row.dstPitch = source.size;
+  row.srcDevice = reinterpret_cast<CUdeviceptr>(source.data);
+  row.dstDevice = reinterpret_cast<CUdeviceptr>(target.data);
+  EXPECT_EQ(CuMemcpy2DAsync(&row, gst_cuda_stream_get_handle(stream_.get())), CUDA_SUCCESS);
   gst_cuda_context_pop(nullptr);
   gst_buffer_unmap(to, &target);
   gst_buffer_unmap(from, &source);

@@ -143,9 +143,6 @@ MOCK(cuMemFreeHost, (void* memory)) {
   return finish_all(), std::free(memory), CUDA_SUCCESS;
 }
 
-MOCK(cuMemcpyDtoDAsync_v2, (CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream)) {
-  return enqueue(stream, [=] { std::memcpy(at(to), at(from), size); });
-}
 MOCK(cuMemcpy2DAsync_v2, (const CUDA_MEMCPY2D* what, CUstream stream)) {
   return enqueue(stream, [copy = *what] {
     const char* from = copy.srcMemoryType == CU_MEMORYTYPE_HOST
@@ -201,6 +198,7 @@ MOCK(cuMemAddressFree, (CUdeviceptr address, size_t size)) {
     return CUDA_ERROR_NOT_SUPPORTED;                                                 \
   }
 // clang-format off
+ABSENT(cuMemcpyDtoDAsync_v2)
 ABSENT(cuCtxEnablePeerAccess) ABSENT(cuCtxDisablePeerAccess) ABSENT(cuCtxGetLimit)
 ABSENT(cuCtxSetLimit) ABSENT(cuGraphicsMapResources) ABSENT(cuGraphicsUnmapResources)
 ABSENT(cuGraphicsUnregisterResource) ABSENT(cuMemAlloc_v2) ABSENT(cuMemcpy2D_v2)

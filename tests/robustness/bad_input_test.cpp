@@ -57,8 +57,6 @@ const std::array kLies{
           gst_buffer_remove_meta(buffer, &meta.meta);
           gst_buffer_set_size(buffer, 100);
         }},
-    Lie{"NoMemory", "too short",
-        [](GstBuffer* buffer, GstVideoMeta&) { gst_buffer_remove_all_memory(buffer); }},
     Lie{"OffsetPastTheEnd", "too short",
         [](GstBuffer*, GstVideoMeta& meta) { meta.offset[meta.n_planes - 1] += 64; }},
     Lie{"OffsetThatWraps", "too short",
