@@ -67,13 +67,13 @@ gboolean gst_clvideo_access_begin(GstBuffer* buffer, cl_command_queue queue, Gst
     if (access == nullptr) throw Error(Failure::settings, "Pass a GstClvideoAccess to fill in.");
     *access = {};
     auto loan = std::make_unique<Loan>(loan_for(buffer, queue, flags));
-    const auto preparation = std::make_shared<Fence>(loan->store->device());
+    const auto preparation = std::make_shared<Fence>(*loan->store->device());
     std::optional<Store::Lease> lease;
     const FinishOnFailure finish(loan->queue);
     lease = loan->store->lease(loan->queue, loan->access, *preparation);
     if (!lease) throw Error(Failure::settings, "The buffer is mapped on the host. Unmap it first.");
     // Commands that could not be enqueued have left no event to fail the barrier.
-    Fence content(loan->store->device());
+    Fence content(*loan->store->device());
     lease->pass_failures_to(content);
     content.check();
     loan->queue.enqueueBarrierWithWaitList(nullptr, &loan->ready);
@@ -96,7 +96,7 @@ gboolean gst_clvideo_access_end(GstClvideoAccess* access, cl_event done, GError*
                   "This access is not open. End each gst_clvideo_access_begin() once.");
     }
     const std::unique_ptr<Loan> loan(static_cast<Loan*>(std::exchange(*access, {}).reserved[0]));
-    const auto work = std::make_shared<Fence>(loan->store->device());
+    const auto work = std::make_shared<Fence>(*loan->store->device());
     try {
       const FinishOnFailure finish(loan->queue);
       if (done == nullptr) {
@@ -115,7 +115,7 @@ gboolean gst_clvideo_access_end(GstClvideoAccess* access, cl_event done, GError*
       }
       flush(loan->queue);
     } catch (...) {
-      loan->store->end_loan(loan->access, std::make_shared<Fence>(loan->store->device()));
+      loan->store->end_loan(loan->access, std::make_shared<Fence>(*loan->store->device()));
       throw;
     }
     loan->store->end_loan(loan->access, work);

@@ -15,8 +15,7 @@
 #include "compute/launch/program_key.hpp"
 #include "compute/opencl.hpp"
 #include "compute/stores/host_ranges.hpp"
-#include "compute/stores/pinned_memory.hpp"
-#include "compute/submission_line.hpp"
+#include "compute/submission_thread.hpp"
 
 namespace clvideo {
 
@@ -39,9 +38,10 @@ class Device {
   const cl::Device& handle() const { return handle_; }
   // For maps and transfers that the host waits for at once.
   const cl::CommandQueue& service_queue() const { return service_queue_; }
-  SubmissionLine& submissions() { return submissions_; }
+  // A frame's commands are enqueued by the first if they cross a bus, and else under the second.
+  SubmissionThread& submission_thread() { return submission_thread_; }
+  std::mutex& submission_mutex() { return submission_mutex_; }
   HostRanges& host_ranges() { return host_ranges_; }
-  ExchangeableBlock::Exchange& block_exchange() { return block_exchange_; }
   const HostUsm& host_usm() const { return host_usm_; }
   const ExternalMemory& external_memory() const { return external_memory_; }
 
@@ -79,9 +79,8 @@ class Device {
   cl::CommandQueue service_queue_;
   std::vector<cl::ImageFormat> readable_formats_;
   std::vector<cl::ImageFormat> writable_formats_;
-  SubmissionLine submissions_;
+  std::mutex submission_mutex_;
   HostRanges host_ranges_;
-  ExchangeableBlock::Exchange block_exchange_;
   std::mutex builds_mutex_;
   std::map<ProgramKey, Build> builds_;
   std::mutex blank_mutex_;
@@ -89,6 +88,7 @@ class Device {
   std::mutex sampler_mutex_;
   std::optional<bool> has_fine_sampler_;
   std::atomic<bool> lost_ = false;
+  SubmissionThread submission_thread_;  // last, so that it stops before the rest goes
 };
 using DevicePtr = std::shared_ptr<Device>;
 

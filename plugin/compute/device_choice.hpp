@@ -32,14 +32,16 @@ struct PciAddress {
 // Where a driver is known to differ from what the specification lets us assume, which is the
 // default.
 struct Quirks {
-  // A command that fails, fails those after it in its queue.
-  bool failures_spread = false;
-  // A wait spins on a core, and the results of a command are there once a poll has seen it end.
+  // The last event of a queue reports the failure of any command before it.
+  bool last_event_reports_all = false;
+  // A kernel never runs after an upload that failed, so its tables need not be waited for.
+  bool skips_kernels_after_failure = false;
+  // A wait spins on a core and callbacks come 20 ms late, but results are visible after a query.
   bool is_polled = false;
   // Rows that are no multiple of 128 bytes reach an image up to a fifth more slowly than a buffer.
   bool uploads_ragged_rows_slowly = false;
-  // A frame in images takes the driver's calls a quarter longer than one in a buffer.
-  bool enqueues_images_slowly = false;
+  // The sampler gains no frames, so only memory-path=image gives up accuracy for it.
+  bool sampler_gains_nothing = false;
   // The sampler has been measured on this kind of hardware, and needs no trial.
   bool has_fine_sampler = false;
   // A host pointer is used in place if it and its size are whole cache lines, and else mishandled.

@@ -66,10 +66,11 @@ bool is_usable(const cl::Device& device) {
 
 Quirks quirks_of(std::string_view platform) {
   if (platform.starts_with("NVIDIA")) {
-    return {.failures_spread = true,
+    return {.last_event_reports_all = true,
+            .skips_kernels_after_failure = true,
             .is_polled = true,
             .uploads_ragged_rows_slowly = true,
-            .enqueues_images_slowly = true,
+            .sampler_gains_nothing = true,
             .has_fine_sampler = true};
   }
   // " (integrated)" or " (discrete)" may follow.

@@ -40,9 +40,9 @@ Executor::Executor(DevicePtr device, Settings settings, std::shared_ptr<Counters
       path_(choose_path(device_->info(), settings.path)),
       counters_(std::move(counters)),
       is_across_bus_(!device_->info().shares_host_memory() && path_ != MemoryPath::svm),
-      may_leave_images_(settings.path == MemoryPath::automatic &&
-                        device_->info().quirks.enqueues_images_slowly),
-      kernels_(device_, counters_, may_leave_images_) {
+      kernels_(
+          device_, counters_,
+          settings.path == MemoryPath::automatic && device_->info().quirks.sampler_gains_nothing) {
   const cl_command_queue_properties properties = settings.profile ? CL_QUEUE_PROFILING_ENABLE : 0;
   while (lanes_.size() < lanes_for(0)) {
     lanes_.push_back(
@@ -57,7 +57,6 @@ Executor::~Executor() {
 
 MemoryPath Executor::path_for(std::span<const PlaneShape> shapes) const {
   if (path_ != MemoryPath::image) return path_;
-  if (has_left_images_) return MemoryPath::buffer;
   const std::optional<std::string> obstacle = obstacle_to_images(*device_, shapes);
   const bool is_forced = settings_.path == MemoryPath::image;
   if (!obstacle && (is_forced || !reach_images_slowly(device_->info(), shapes))) return path_;
@@ -111,8 +110,8 @@ FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, const Planes& in
     input_bytes += plane.layout.shape.row_bytes() * plane.layout.shape.rows;
   Lane& lane = next_lane(std::max(input_bytes, output_store.size()));
   lane.queue = queue_for(lane, input);
-  const auto frame = std::make_shared<Fence>(device_, timings());
-  const auto upload = std::make_shared<Fence>(device_, timings());
+  const auto frame = std::make_shared<Fence>(*device_, timings());
+  const auto upload = std::make_shared<Fence>(*device_, timings());
   frame->depend_on(upload);
   for (const FencePtr& fence : {frame, upload})
     fence->promise(is_across_bus_ && !settings_.profile ? lane.queue : nullptr);
@@ -120,25 +119,20 @@ FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, const Planes& in
   std::optional<Store::Lease> target;
   const FinishOnFailure before_the_leases_end(*lane.queue);
 
-  const bool is_hurried = note_pace();
-  source = claim_and_prepare(lane, plan, input, output, path, *frame, is_hurried);
+  source = claim_and_prepare(lane, plan, input, output, path, *frame);
   for (const Store::Lease& lease : source.leases) lease.pass_failures_to(*frame);
   target = output_store.lease(*lane.queue, DeviceAccess::overwrite, *frame);
   invariant(target.has_value(), "an output frame is not mapped");
-  // Freeing the input early takes an event and a wake-up, for which a crowded line has no time.
-  const bool is_crowded = device_->submissions().is_crowded();
-  const bool frees_early = source.is_all_uploaded && !is_crowded;
-  if (is_crowded || lane.launcher.has_called_worker()) has_left_images_ = may_leave_images_;
+  const bool frees_early = source.is_all_uploaded;
   const FencePtr& read = frees_early ? upload : frame;
   if (!source.uploads.empty()) ++counters_->uploads;
   std::vector<cl_mem> external{target->external()};
   for (const Store::Lease& lease : source.leases) external.push_back(lease.external());
   std::erase(external, nullptr);
-  submit({&lane, std::move(source.uploads), std::move(source.bindings),
+  submit(lane,
+         {std::move(source.uploads), std::move(source.bindings),
           bind_in_place(target->location(), {}, 0).memory, std::move(external),
-          download ? target->begin_download(*counters_) : nullptr, upload.get(), frees_early,
-          frame.get()},
-         is_hurried);
+          download ? target->begin_download(*counters_) : nullptr, upload, frees_early, frame});
 
   set_last_frame(lane, frame);
   for (Store::Lease& lease : source.leases) lease.commit(read);
@@ -146,44 +140,27 @@ FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, const Planes& in
   return lane.uploader.is_staged(source) ? nullptr : read;
 }
 
-// Whether frames follow closely and never wait for the device, so that this thread sets their rate.
-// Other threads then pack a frame's arguments and call the driver, which is half of the work.
-bool Executor::note_pace() {
-  constexpr std::chrono::microseconds short_period{500};
-  const auto now = std::chrono::steady_clock::now();
-  const auto last = std::exchange(last_frame_time_, now);
-  return is_across_bus_ && now - last < short_period && last_sleep_on_device() < last;
-}
-
-void Executor::submit(Submission submission, bool is_hurried) {
+void Executor::submit(Lane& lane, Submission submission) {
   if (!is_across_bus_) {
-    device_->submissions().run([&] { enqueue(submission); });
+    const std::lock_guard lock(device_->submission_mutex());
+    enqueue(lane, submission);
     return;
   }
-  LaneQueue& queue = *submission.lane->queue;
-  device_->submissions().start(
-      [this, &queue, own = std::move(submission)] {
-        try {
-          enqueue(own);
-        } catch (...) {
-          clFinish(queue());
-          for (Fence* earlier : std::exchange(queue.open_fences, {})) earlier->abandon();
-          own.upload_fence->abandon();
-          own.frame_fence->abandon();
-        }
-      },
-      is_hurried);
-  ++queue.frames_in_line;
+  // The lane is left alone, and this executor lives, until the frame's fence has ended.
+  device_->submission_thread().post([this, &lane, own = std::move(submission)] {
+    try {
+      enqueue(lane, own);
+    } catch (...) {
+      clFinish((*lane.queue)());
+      own.upload_fence->abandon();
+      own.frame_fence->abandon();
+    }
+  });
 }
 
-void Executor::enqueue(const Submission& submission) {
-  Lane& lane = *submission.lane;
+void Executor::enqueue(Lane& lane, const Submission& submission) {
   LaneQueue& queue = *lane.queue;
   Fence& frame = *submission.frame_fence;
-  // If more work for this queue is in line already, its event and flush serve for both.
-  const bool stays_open = is_across_bus_ && --queue.frames_in_line > 0 &&
-                          device_->info().quirks.failures_spread && !submission.download &&
-                          submission.external.empty();
   // Tables go first: from pageable memory, their upload would wait on the host for the frame's.
   lane.launcher.enqueue_tables(queue, frame);
   lane.uploader.enqueue_uploads(queue, submission.uploads, *submission.upload_fence,
@@ -192,26 +169,18 @@ void Executor::enqueue(const Submission& submission) {
   if (!external.empty())
     hand_over(device_->external_memory().acquire, queue, external, frame.inner_event());
   lane.launcher.launch(queue, submission.input, submission.output, frame,
-                       stays_open || (submission.download && is_across_bus_));
+                       submission.download && is_across_bus_);
   if (!external.empty())
     hand_over(device_->external_memory().release, queue, external, frame.next_event());
   if (submission.download) submission.download(queue, frame);
-  if (stays_open) {
-    queue.open_fences.push_back(&frame);
-    submission.upload_fence->fulfil();
-    return;
-  }
   flush(queue);
-  for (; !queue.open_fences.empty(); queue.open_fences.pop_back())
-    queue.open_fences.back()->fulfil_by(frame);
-  // After the second, this executor may be gone.
   submission.upload_fence->fulfil();
   frame.fulfil();
 }
 
 Uploader::Claimed Executor::claim_and_prepare(Lane& lane, const std::shared_ptr<const Plan>& plan,
                                               const Planes& input, const Planes& output,
-                                              MemoryPath path, Fence& fence, bool is_hurried) {
+                                              MemoryPath path, Fence& fence) {
   Uploader::Claimed source = lane.uploader.claim(*lane.queue, input, path, fence);
   for (;;) {
     Launcher::Task task{plan, places_of(source.bindings, output)};
@@ -219,7 +188,7 @@ Uploader::Claimed Executor::claim_and_prepare(Lane& lane, const std::shared_ptr<
     const bool has_images =
         path == MemoryPath::image || task.places.images != Texels{} || may_be_images(shapes);
     task.types = {shapes, shapes_of(output), has_images ? texels_for(*device_, shapes) : Texels{}};
-    const std::vector<ProgramKey> unbuilt = lane.launcher.prepare(std::move(task), is_hurried);
+    const std::vector<ProgramKey> unbuilt = lane.launcher.prepare(std::move(task));
     if (unbuilt.empty()) return source;
     // A build takes seconds, for which the frame's other readers need not wait.
     source.leases.clear();
@@ -231,7 +200,7 @@ Uploader::Claimed Executor::claim_and_prepare(Lane& lane, const std::shared_ptr<
 void Executor::download(Store& store) {
   Lane& lane = next_lane(store.size());
   const FinishOnFailure guard(*lane.own_queue);
-  const auto download = std::make_shared<Fence>(device_, timings());
+  const auto download = std::make_shared<Fence>(*device_, timings());
   store.prefetch(*lane.own_queue, download, *counters_);
   set_last_frame(lane, download);
 }

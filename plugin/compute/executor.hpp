@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <deque>
 #include <memory>
 #include <mutex>
@@ -20,7 +19,8 @@ namespace clvideo {
 // Locks are taken in this order, and any may be skipped:
 //   1. the lock of a borrowed GstMemory
 //   2. the input's stores, by address, and then the output's, which nobody else has yet
-//   3. the device's SubmissionLine, under which no work pins memory, builds or waits for the device
+//   3. the device's submission mutex, under which nothing pins memory, builds or waits for the
+//   device
 //   4. a fence, and then those that it depends on
 // Every other lock is the last that its holder takes. A program is built under its own alone.
 class Executor {
@@ -70,26 +70,24 @@ class Executor {
 
   // What is left to do once a frame's memory has been claimed.
   struct Submission {
-    Lane* lane;
     std::vector<Uploader::Upload> uploads;
     std::vector<Binding> input;
     Kernel::Memory output;
     std::vector<cl_mem> external;
     Transfer download;
-    Fence* upload_fence;
+    FencePtr upload_fence;
     bool is_upload_awaited;
-    Fence* frame_fence;
+    FencePtr frame_fence;
   };
 
   bool may_be_images(std::span<const PlaneShape> shapes) const;
   Lane& next_lane(size_t frame_bytes);
   QueuePtr queue_for(const Lane& lane, const Planes& input) const;
-  void enqueue(const Submission& submission);
-  bool note_pace();
-  void submit(Submission submission, bool is_hurried);
+  void submit(Lane& lane, Submission submission);
+  void enqueue(Lane& lane, const Submission& submission);
   Uploader::Claimed claim_and_prepare(Lane& lane, const std::shared_ptr<const Plan>& plan,
                                       const Planes& input, const Planes& output, MemoryPath path,
-                                      Fence& fence, bool is_hurried);
+                                      Fence& fence);
   void set_last_frame(Lane& lane, FencePtr frame);
   std::shared_ptr<Counters> timings() const { return settings_.profile ? counters_ : nullptr; }
 
@@ -99,11 +97,6 @@ class Executor {
   std::shared_ptr<Counters> counters_;
   // Its memory needs no commands to change hands, so those of a frame can be enqueued later.
   bool is_across_bus_;
-  // Once the host sets their rate, frames go to buffers for good. Such an executor never uses the
-  // sampler, so that no pixel depends on the load.
-  bool may_leave_images_;
-  bool has_left_images_ = false;
-  std::chrono::steady_clock::time_point last_frame_time_;
   Kernels kernels_;
   std::deque<Lane> lanes_;
   size_t turn_ = 0;

@@ -1,15 +1,9 @@
 #include "compute/fence.hpp"
 
-#include <chrono>
-#include <thread>
 #include <utility>
-
-#include "compute/spin.hpp"
 
 namespace clvideo {
 namespace {
-
-using namespace std::chrono_literals;
 
 // A call that was refused may not have waited. Twice refused, the device has gone.
 cl_int wait_for(const cl::Event& event) noexcept {
@@ -48,11 +42,6 @@ cl_ulong duration_of(const cl::Event& event) noexcept {
 
 }  // namespace
 
-std::chrono::steady_clock::time_point& last_sleep_on_device() {
-  thread_local std::chrono::steady_clock::time_point time;
-  return time;
-}
-
 void flush(const cl::CommandQueue& queue) {
   const cl_int status = clFlush(queue());
   if (status != CL_SUCCESS) clFinish(queue());
@@ -64,7 +53,7 @@ cl::Event* Fence::next_event(Phase phase) {
 }
 
 cl::Event* Fence::inner_event(Phase phase) {
-  return timings_ || !device_->info().quirks.failures_spread ? next_event(phase) : nullptr;
+  return timings_ || !device_.info().quirks.last_event_reports_all ? next_event(phase) : nullptr;
 }
 
 void Fence::promise(const QueuePtr& lane) {
@@ -73,36 +62,9 @@ void Fence::promise(const QueuePtr& lane) {
 }
 
 void Fence::fulfil() noexcept {
-  commands_ended_ = commands_.empty();
-  const bool is_watched =
-      !commands_ended_ && device_->info().quirks.is_polled && device_->submissions().watch(*this);
-  become(is_watched ? State::watched : State::free);
-}
-
-void Fence::fulfil_by(const Fence& later) {
-  invariant(!later.is_empty(), "a frame's last command has an event");
-  commands_.push_back({later.commands_.back().event, Phase::other});
-  fulfil();
-}
-
-bool Fence::poll() noexcept {
-  look();
-  return commands_ended_;
-}
-
-// A waiter takes the mutex before it returns, and so cannot destroy this in the middle.
-void Fence::become(State state) noexcept {
-  const std::lock_guard lock(mutex_);
-  state_ = state;
-  enqueued_.notify_all();
-  if (state == State::free) freed_.notify_all();
-}
-
-void Fence::sleep_until(State state, std::condition_variable& reached) noexcept {
-  if (state_ >= state) return;
-  last_sleep_on_device() = std::chrono::steady_clock::now();
-  std::unique_lock lock(mutex_);
-  reached.wait(lock, [&] { return state_ >= state; });
+  const bool is_empty = commands_.empty();
+  leave_to_poller();
+  become(is_empty ? State::ended : State::enqueued);
 }
 
 void Fence::abandon() noexcept {
@@ -111,22 +73,52 @@ void Fence::abandon() noexcept {
     failure_ = std::current_exception();
     commands_.clear();
   }
-  become(State::free);
+  become(State::ended);
+}
+
+void Fence::become(State state) noexcept {
+  {
+    const std::lock_guard lock(mutex_);
+    state_ = std::max<State>(state_, state);
+  }
+  enqueued_.notify_all();
+  if (state == State::ended || !is_with_poller_) waiters_turn_.notify_all();
+}
+
+template <typename Condition>
+void Fence::sleep_until(std::condition_variable& signal, const Condition& condition) noexcept {
+  if (state_ == State::ended) return;
+  std::unique_lock lock(mutex_);
+  signal.wait(lock, condition);
+}
+
+bool Fence::leave_to_poller() noexcept {
+  if (!device_.info().quirks.is_polled) return false;
+  if (is_with_poller_) return true;
+  const std::lock_guard lock(mutex_);
+  if (is_with_poller_ || commands_.empty()) return is_with_poller_;
+  try {
+    device_.submission_thread().poll_until([self = shared_from_this()] { return self->poll(); });
+    is_with_poller_ = true;
+  } catch (const std::exception&) {
+    return false;  // With no memory or no thread, the caller asks the driver itself.
+  }
+  return true;
 }
 
 std::optional<cl::Event> Fence::pending() {
-  sleep_until(State::watched, enqueued_);
-  if (state_ == State::free) look();
+  sleep_until(enqueued_, [&] { return state_ != State::promised; });
+  if (!leave_to_poller()) poll();
   const std::lock_guard lock(mutex_);
   if (commands_.empty()) return std::nullopt;
   return commands_.back().event;
 }
 
 bool Fence::has_ended() {
-  if (state_ != State::free) return false;
-  look();
+  if (state_ == State::enqueued && !leave_to_poller()) poll();
+  if (state_ != State::ended) return false;
   const std::unique_lock lock(mutex_, std::try_to_lock);
-  return lock && commands_ended_ && std::ranges::all_of(inputs_, &Fence::has_ended);
+  return lock && std::ranges::all_of(inputs_, &Fence::has_ended);
 }
 
 void Fence::check() {
@@ -146,9 +138,12 @@ void Fence::wait_for_success() {
 }
 
 std::exception_ptr Fence::outcome() noexcept {
-  if ((state_ != State::free || !commands_ended_) && is_forked())
-    return failure_of(CL_INVALID_OPERATION);
-  await();
+  if (state_ != State::ended && is_forked()) return failure_of(CL_INVALID_OPERATION);
+  if (state_ == State::enqueued) leave_to_poller();
+  sleep_until(waiters_turn_, [&] {
+    return state_ == State::ended || (state_ == State::enqueued && !is_with_poller_);
+  });
+  if (state_ != State::ended) block_until_ended();
   std::unique_lock lock(mutex_);
   std::exception_ptr failure;
   // By index, because a copy would allocate, and another waiter may clear them meanwhile.
@@ -164,20 +159,9 @@ std::exception_ptr Fence::outcome() noexcept {
   return failure_;
 }
 
-void Fence::await() noexcept {
-  sleep_until(State::free, freed_);
-  if (commands_ended_) return;
-  if (device_->info().quirks.is_polled) {
-    poll_until_ended();
-  } else {
-    block_until_ended();
-  }
-}
-
 // Intel's driver notices a hang only in a wait, and may leave the command's status as it was.
 void Fence::block_until_ended() noexcept {
   while (const std::optional<cl::Event> last = pending()) {
-    last_sleep_on_device() = std::chrono::steady_clock::now();
     const cl_int status = wait_for(*last);
     if (status == CL_SUCCESS || status_of(*last) < CL_COMPLETE) continue;
     const std::lock_guard lock(mutex_);
@@ -187,48 +171,17 @@ void Fence::block_until_ended() noexcept {
   }
 }
 
-// NVIDIA's clWaitForEvents spins on a core and its callbacks come 20 ms late. A poll that met a
-// submission in the driver's lock would cost both a sleep, so it gets in line.
-void Fence::poll_until_ended() noexcept {
-  static std::atomic<int> waiters = 0;
-  ++waiters;
-  const auto start = std::chrono::steady_clock::now();
-  // The errand points to this, so the one who sent it stays until it has run.
-  bool has_sent = false;
-  const auto is_over = [&] { return commands_ended_ && !(has_sent && look_is_posted_); };
-  while (!is_over()) {
-    if (!commands_ended_ && !look_is_posted_.exchange(true)) {
-      has_sent = true;
-      // It is small enough to be held with no allocation.
-      device_->submissions().run_errand([this] {
-        look();
-        look_is_posted_ = false;
-      });
-      // Its turn comes after one submission, which ends sooner than a sleep would.
-      if (waiters <= 2) spin_while(80us, [&] { return look_is_posted_.load(); });
-      if (is_over()) break;
-    }
-    // Polls take the driver's time, so a crowd polls less often.
-    const auto now = std::chrono::steady_clock::now();
-    const std::chrono::nanoseconds waited = now - start;
-    const std::chrono::nanoseconds pause = waited / 32 + 5us + 30us * std::max(0, waiters - 2);
-    last_sleep_on_device() = now;
-    std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(pause, 1ms));
-  }
-  --waiters;
-}
-
-void Fence::look() noexcept {
-  if (commands_ended_) return;
-  const std::lock_guard lock(mutex_);
-  // A poll orders nothing: only a wait makes the results visible, and one on the last serves for
-  // all.
-  bool is_ordered = device_->info().quirks.is_polled;
+bool Fence::poll() noexcept {
+  if (state_ == State::ended) return true;
+  std::unique_lock lock(mutex_);
+  // A query orders no memory. Only a wait makes results visible, and one on the last command
+  // serves for all.
+  bool is_ordered = device_.info().quirks.is_polled;
   // The last command can succeed after an earlier one failed.
   for (; !commands_.empty(); commands_.pop_back()) {
     const auto& [event, phase] = commands_.back();
     cl_int status = status_of(event);
-    if (status > CL_COMPLETE) return;
+    if (status > CL_COMPLETE) return false;
     if (!std::exchange(is_ordered, true)) {
       const cl_int waited = wait_for(event);
       if (status == CL_COMPLETE) status = waited;
@@ -239,12 +192,14 @@ void Fence::look() noexcept {
       timings_->nanoseconds[static_cast<size_t>(phase)] += duration_of(event);
     }
   }
-  commands_ended_ = true;
+  lock.unlock();
+  become(State::ended);
+  return true;
 }
 
 void Fence::fail(cl_int status) noexcept {
   failure_ = failure_of(status);
-  device_->mark_lost();
+  device_.mark_lost();
 }
 
 }  // namespace clvideo

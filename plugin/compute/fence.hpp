@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <memory>
@@ -22,11 +21,14 @@ using QueuePtr = std::shared_ptr<LaneQueue>;
 
 // The commands that one queue runs for a frame. One thread adds them and flushes the queue; after
 // that, or after promise(), any thread may wait.
-class Fence final : private Watched {
+//
+// Whoever holds a fence also holds its device. The fence does not, because the device's own
+// SubmissionThread holds fences.
+class Fence : public std::enable_shared_from_this<Fence> {
  public:
   // With `timings`, the queue profiles, and the commands' times are added there when they end.
-  explicit Fence(DevicePtr device, std::shared_ptr<Counters> timings = nullptr)
-      : device_(std::move(device)), timings_(std::move(timings)) {}
+  explicit Fence(Device& device, std::shared_ptr<Counters> timings = nullptr)
+      : device_(device), timings_(std::move(timings)) {}
 
   // Where the next command is to put its event.
   cl::Event* next_event(Phase phase = Phase::other);
@@ -35,20 +37,18 @@ class Fence final : private Watched {
   // The commands read what `input`'s wrote, so they fail if those did.
   void depend_on(FencePtr input) { inputs_.push_back(std::move(input)); }
 
-  // The commands are to come through the device's SubmissionLine, and then fulfil() or abandon().
-  // On a `lane`, those of a later fence on the same one need no barrier.
+  // The commands will be enqueued later, and then fulfil() or abandon() is called. With a `lane`,
+  // those of a later fence on the same lane need no barrier.
   void promise(const QueuePtr& lane);
-  // The line may go on watching the fence, which therefore has to be waited for before it goes.
+  // The commands are enqueued and flushed.
   void fulfil() noexcept;
-  // The same, for commands that have no event and come before those of `later` in their queue.
-  void fulfil_by(const Fence& later);
   // In a catch block, once the queue has finished. The fence fails with that exception.
   void abandon() noexcept;
   QueuePtr lane() const { return lane_.lock(); }
 
   bool is_empty() const { return commands_.empty(); }
 
-  // While the line watches the fence, the next two ask no driver, and may see its end late.
+  // On a device that is polled, the next two ask no driver, and may see the end a little late.
   // The event to wait for, unless all has ended.
   std::optional<cl::Event> pending();
   // If so, wait() would return at once.
@@ -66,36 +66,32 @@ class Fence final : private Watched {
     Phase phase;
   };
 
-  // Until it is free, the SubmissionLine makes the driver's calls for it.
-  enum class State { promised, watched, free };
+  enum class State { promised, enqueued, ended };
 
-  bool poll() noexcept override;
-  void let_go() noexcept override { become(State::free); }
   void become(State state) noexcept;
-  void sleep_until(State state, std::condition_variable& reached) noexcept;
-  std::exception_ptr outcome() noexcept;
-  void look() noexcept;
-  void await() noexcept;
+  template <typename Condition>
+  void sleep_until(std::condition_variable& signal, const Condition& condition) noexcept;
+  // Hands the fence to the SubmissionThread if the device is polled. Returns whether it has it.
+  bool leave_to_poller() noexcept;
+  // Asks the driver, and returns whether every command has ended.
+  bool poll() noexcept;
   void block_until_ended() noexcept;
-  void poll_until_ended() noexcept;
+  std::exception_ptr outcome() noexcept;
   void fail(cl_int status) noexcept;
 
-  DevicePtr device_;
+  Device& device_;
   std::shared_ptr<Counters> timings_;
   std::mutex mutex_;
   std::vector<Command> commands_;
   std::vector<FencePtr> inputs_;
   std::exception_ptr failure_;
   std::weak_ptr<LaneQueue> lane_;
-  std::atomic<State> state_ = State::free;
+  std::atomic<State> state_ = State::enqueued;
+  std::atomic<bool> is_with_poller_ = false;
   std::condition_variable enqueued_;
-  std::condition_variable freed_;
-  std::atomic<bool> commands_ended_ = false;
-  std::atomic<bool> look_is_posted_ = false;
+  // The fence has ended, or no poller will say when it does.
+  std::condition_variable waiters_turn_;
 };
-
-// When the calling thread last had to wait for a fence.
-std::chrono::steady_clock::time_point& last_sleep_on_device();
 
 // If it throws, the queue has finished, so nobody waits for ever on commands that never started.
 void flush(const cl::CommandQueue& queue);
@@ -119,11 +115,11 @@ class FinishOnFailure {
 template <typename Enqueue>
 void run_now(const DevicePtr& device, const Enqueue& enqueue) {
   check_not_forked();
-  Fence fence(device);
+  const auto fence = std::make_shared<Fence>(*device);
   const FinishOnFailure guard(device->service_queue());
-  enqueue(device->service_queue(), fence);
+  enqueue(device->service_queue(), *fence);
   flush(device->service_queue());
-  fence.wait_for_success();
+  fence->wait_for_success();
 }
 
 }  // namespace clvideo

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <atomic>
 #include <set>
-#include <vector>
 
 #include "compute/stores/backing.hpp"
 
@@ -15,11 +13,7 @@ namespace clvideo {
 struct LaneQueue : cl::CommandQueue {
   using cl::CommandQueue::CommandQueue;
 
-  // Frames that are in the SubmissionLine for this queue and have not begun. It may count too few.
-  std::atomic<int> frames_in_line = 0;
-
-  // These are for whoever has the line.
-  std::vector<Fence*> open_fences;  // which are to end with the next frame
+  // Only whoever enqueues a frame touches these.
   PlaneImages uploaded_images;
   std::set<cl_program> image_readers;
 };

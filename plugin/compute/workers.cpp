@@ -9,9 +9,9 @@
 #include <thread>
 
 #include "compute/cores.hpp"
-#include "compute/spin.hpp"
 
 namespace clvideo {
+namespace {
 
 // Threads take parts one at a time, so one that wakes late holds nobody up.
 struct Batch {
@@ -20,7 +20,7 @@ struct Batch {
   std::atomic<int> next = 0;
   std::atomic<bool> has_failed = false;
   std::exception_ptr failure;
-  std::atomic<int> helpers_at_work = 0;
+  int helpers_at_work = 0;
   std::condition_variable helpers_left;
 
   void take_parts() noexcept {
@@ -31,8 +31,6 @@ struct Batch {
     }
   }
 };
-
-namespace {
 
 class Workers {
  public:
@@ -101,22 +99,6 @@ void in_parallel(int parts, int most_threads, const std::function<void(int)>& wo
   batch.take_parts();
   Workers::shared().dismiss(batch);
   if (batch.failure) std::rethrow_exception(batch.failure);
-}
-
-HeadStart::HeadStart(std::function<void()> work)
-    : work_([own = std::move(work)](int /*part*/) { own(); }), batch_(new Batch{work_, 1}) {
-  Workers::shared().call(*batch_, 1);
-}
-
-HeadStart::~HeadStart() {
-  Workers::shared().dismiss(*batch_);
-}
-
-void HeadStart::finish() {
-  batch_->take_parts();
-  spin_while(std::chrono::microseconds(100), [&] { return batch_->helpers_at_work > 0; });
-  if (batch_->helpers_at_work > 0) Workers::shared().dismiss(*batch_);
-  if (batch_->failure) std::rethrow_exception(batch_->failure);
 }
 
 }  // namespace clvideo

@@ -1,5 +1,6 @@
 #include "memory/engine.hpp"
 
+#include "compute/plane_images.hpp"
 #include "compute/stores/stores.hpp"
 #include "memory/allocator.hpp"
 #include "memory/buffer_layout.hpp"
@@ -158,8 +159,13 @@ void Engine::submit(GstBuffer* buffer, const Stream& input, const Stream& output
   } else {
     source = narrowed(std::move(source), stored, frame.input, frame.origin);
   }
-  path_ = executor_.path_for(shapes_of(source));
-  const FencePtr input_read = executor_.run(with_packing(request), source, target, path_, download);
+  path_ = executor_.path_for(stored_shapes(input.info, input.picture));
+  // A crop meta can bring a frame that is larger than the caps say, and too large for images.
+  const MemoryPath path =
+      path_ == MemoryPath::image && obstacle_to_images(*device(), shapes_of(source))
+          ? executor_.path_for(shapes_of(source))
+          : path_.load();
+  const FencePtr input_read = executor_.run(with_packing(request), source, target, path, download);
   if (imported && imported->is_borrowed() && input_read)
     hold_until_read(*std::move(imported), input_read, lanes_for(input, output));
 }

@@ -32,7 +32,7 @@ class Engine {
   Engine& operator=(const Engine&) = delete;
 
   const DevicePtr& device() const { return executor_.device(); }
-  // The path that the newest frames took.
+  // The path that check_streams() chose.
   MemoryPath path() const { return path_; }
   HostDemand& host_demand() { return *host_demand_; }
 

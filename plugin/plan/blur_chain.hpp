@@ -64,9 +64,9 @@ class BlurChain {
   Layer source_;
   const Layer* target_;
   int alpha_;
-  PooledVector<Node> nodes_;
+  std::vector<Node> nodes_;
   std::vector<size_t> last_path_;
-  PooledVector<Demand> demands_;
+  std::vector<Demand> demands_;
   // For each depth, those that write scratch and those that write the target. Their jobs stay where
   // they are, because a demand points to its reader's window.
   std::array<Resample, 2 * kMaxStages> resamplings_;

@@ -148,7 +148,7 @@ class BlurPlanner {
     Range rows;
     size_t added;
   };
-  using Round = PooledVector<Band>;
+  using Round = std::vector<Band>;
 
   template <typename UseRound>
   void filter_in_rounds(BlurChain& chain, std::span<const Region> regions, const Layer& source,

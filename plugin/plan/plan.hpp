@@ -12,7 +12,6 @@
 #include "kernels/arguments.h"
 #include "plan/geometry.hpp"
 #include "plan/picture.hpp"
-#include "plan/pooled_vector.hpp"
 #include "plan/regions/mask.hpp"
 #include "plan/tables.hpp"
 
@@ -79,7 +78,7 @@ struct Resample : Summing {
     const FetchTable* y_fetches = nullptr;
   };
 
-  PooledVector<Job> jobs;
+  std::vector<Job> jobs;
 };
 
 // A box filter down columns that are mirrored at their ends.
@@ -105,7 +104,7 @@ struct Slide : Summing {
     SlidingBox box;
   };
 
-  PooledVector<Job> jobs;
+  std::vector<Job> jobs;
 };
 
 struct Copy {
@@ -174,7 +173,7 @@ struct Composite {
   Size pixels{1, 1};
   int first_row = 0;
   double feather = 0;
-  PooledVector<Job> jobs;
+  std::vector<Job> jobs;
 };
 
 // Copies the source to scratch over the first job's area, and fades it to 0 where the other jobs
@@ -252,7 +251,7 @@ Rect area_written(const Operation& operation, const Job& job) {
 
 // With no passes, the frame is to go through untouched.
 struct Plan {
-  PooledVector<Pass> passes;
+  std::vector<Pass> passes;
   size_t scratch_samples = 0;  // floats
   // Owns the tables that the jobs point to. Counting references for each would take longer than the
   // rest of the planning.

@@ -36,22 +36,13 @@ auto with_no_memory(const Body& body) {
 
 TEST(NoMemory, AFenceStillReportsThatItsInputFailed) {
   const DevicePtr device = Device::open("auto");
-  const auto input = std::make_shared<Fence>(device);
+  const auto input = std::make_shared<Fence>(*device);
   cl::UserEvent command(device->context());
   *input->next_event() = command;
-  Fence frame(device);
+  Fence frame(*device);
   frame.depend_on(input);
   command.setStatus(CL_OUT_OF_RESOURCES);
   EXPECT_FALSE(with_no_memory([&] { return frame.wait(); }));
-}
-
-TEST(NoMemory, AnErrandStillRuns) {
-  SubmissionLine line;
-  EXPECT_TRUE(with_no_memory([&] {
-    bool has_run = false;
-    line.run_errand([&] { has_run = true; });
-    return has_run;
-  }));
 }
 
 TEST(NoMemory, AGuardStillPostsAnError) {

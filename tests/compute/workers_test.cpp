@@ -50,8 +50,7 @@ TEST(Workers, ThatCannotStartLeaveTheWorkToTheCaller) {
     pthread_setattr_default_np(&impossible);
     int runs = 0;
     in_parallel(8, 4, [&](int /*part*/) { ++runs; });
-    HeadStart([&] { ++runs; }).finish();
-    return runs == 9;
+    return runs == 8;
   });
 }
 
@@ -108,38 +107,6 @@ TEST(Workers, HandAnExceptionToTheCaller) {
                              if (part % 7 == 6) throw std::bad_alloc();
                            }),
                std::bad_alloc);
-}
-
-TEST(HeadStarts, RunOnceWhoeverGetsThereFirst) {
-  std::set<pid_t> threads;
-  for (int delay = 0; delay < 100; ++delay) {
-    int runs = 0;
-    HeadStart work([&] {
-      std::this_thread::sleep_for(std::chrono::microseconds(300));
-      threads.insert(gettid());
-      ++runs;
-    });
-    if (delay % 2 == 1) std::this_thread::sleep_for(std::chrono::microseconds(10 * delay));
-    work.finish();
-    ASSERT_EQ(runs, 1);
-  }
-  threads.erase(gettid());
-  EXPECT_EQ(threads.empty(), has_one_core());
-}
-
-TEST(HeadStarts, ThatAreDroppedLeaveNoWorkHalfDone) {
-  for (int delay = 0; delay < 20; ++delay) {
-    int steps = 0;
-    {
-      const HeadStart work([&] {
-        ++steps;
-        std::this_thread::sleep_for(std::chrono::milliseconds(2));
-        ++steps;
-      });
-      std::this_thread::sleep_for(std::chrono::microseconds(50 * delay));
-    }
-    ASSERT_NE(steps, 1);
-  }
 }
 
 }  // namespace

@@ -202,28 +202,6 @@ TEST(Cuda, OneFrameFeedsTwoElementsAndResultsOutliveThem) {
   });
 }
 
-TEST(Cuda, TwoReadersOfAFrameTakeTurnsToAcquireIt) {
-  with_peer([](const CudaPeer& peer) {
-    const Beside first(peer, "clblur", kCuda, kHost);
-    const Beside second(peer, "clblur", kCuda, kHost);
-    const Image input = Image::noise(kHost);
-    const auto pool = peer.offered_pool(first);
-    const BufferPtr frame = frame_from(pool.get(), input);
-    const auto again = [&] { return BufferPtr(gst_buffer_ref(frame.get())); };
-    for (const Harness* each : {&first, &second}) each->process(again());
-    test_layer().inject({.only = "Kernel", .shortest_delay = 1s, .longest_delay = 1s});
-    const long barriers = calls_starting_with("clEnqueueBarrier");
-    const long launches = calls_starting_with("clEnqueueNDRangeKernel");
-    // An element may keep its caller until a CUDA frame has been read.
-    auto earlier = std::async(std::launch::async, [&] { return first.push_and_pull(again()); });
-    while (calls_starting_with("clEnqueueNDRangeKernel") == launches)
-      std::this_thread::sleep_for(1ms);
-    EXPECT_TRUE(is_blurred(second.push_and_pull(again()), input));
-    EXPECT_EQ(calls_starting_with("clEnqueueBarrier"), barriers + 1);
-    EXPECT_TRUE(is_blurred(earlier.get(), input));
-  });
-}
-
 TEST(Cuda, AConsumerGetsTheKindOfMemoryThatItProposed) {
   with_peer([](const CudaPeer& peer) {
     const auto pool = peer.own_pool(kCuda);
@@ -340,6 +318,29 @@ TEST(Cuda, IsStartedByTheCapsAlone) {
     const Harness blur("clblur", kHost, kCuda);
     expect_blurs(blur, nullptr, 2);
     EXPECT_EQ(count_of(blur.element(), "exports"), 2);
+  });
+}
+
+// On NVIDIA's driver the first reader has always ended by the time that the second may ask.
+TEST(MockedCuda, TwoReadersOfAFrameTakeTurnsToAcquireIt) {
+  with_peer([](const CudaPeer& peer) {
+    const Beside first(peer, "clblur", kCuda, kHost);
+    const Beside second(peer, "clblur", kCuda, kHost);
+    const Image input = Image::noise(kHost);
+    const auto pool = peer.offered_pool(first);
+    const BufferPtr frame = frame_from(pool.get(), input);
+    const auto again = [&] { return BufferPtr(gst_buffer_ref(frame.get())); };
+    for (const Harness* each : {&first, &second}) each->process(again());
+    test_layer().inject({.only = "Kernel", .shortest_delay = 1s, .longest_delay = 1s});
+    const long barriers = calls_starting_with("clEnqueueBarrier");
+    const long launches = calls_starting_with("clEnqueueNDRangeKernel");
+    // An element may keep its caller until a CUDA frame has been read.
+    auto earlier = std::async(std::launch::async, [&] { return first.push_and_pull(again()); });
+    while (calls_starting_with("clEnqueueNDRangeKernel") == launches)
+      std::this_thread::sleep_for(1ms);
+    EXPECT_TRUE(is_blurred(second.push_and_pull(again()), input));
+    EXPECT_EQ(calls_starting_with("clEnqueueBarrier"), barriers + 1);
+    EXPECT_TRUE(is_blurred(earlier.get(), input));
   });
 }
 

@@ -5,7 +5,6 @@ test(
     'box_memory_test.cpp',
     'box_tree_test.cpp',
     'plans_test.cpp',
-    'pooled_vector_test.cpp',
     'printed_plans_test.cpp',
     'schedule_test.cpp',
     'timeline_test.cpp',

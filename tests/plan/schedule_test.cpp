@@ -20,7 +20,7 @@ Pass copy(const View& from, const View& to, Job job = {kArea}) {
   return {{from}, to, Copy{{job}}};
 }
 
-Groups groups_of(const PooledVector<Pass>& passes, std::vector<size_t> kernels = {}) {
+Groups groups_of(const std::vector<Pass>& passes, std::vector<size_t> kernels = {}) {
   kernels.resize(passes.size());
   return schedule({passes}, kernels);
 }

@@ -5,71 +5,57 @@
 #include "plan/axes_apart.hpp"
 
 namespace clvideo {
-namespace {
 
-// Fewer are packed in less time than it takes to wake one.
-constexpr size_t kJobsWorthAWorker = 32;
-
-}  // namespace
-
-std::vector<ProgramKey> Launcher::prepare(Task task, bool is_hurried) {
-  packing_.reset();
-  if (is_packed_ && task == task_) return {};
-  is_packed_ = false;
+std::vector<ProgramKey> Launcher::prepare(Task task) {
+  if (task == packed_task_) return {};
+  packed_task_.reset();
   const DeviceInfo& device = device_->info();
-  std::optional<Plan> refitted = with_axes_apart(*task.plan, widest_span_on(device));
-  plan_ = refitted ? std::make_shared<Plan>(*std::move(refitted)) : task.plan;
+  const std::optional<Plan> refitted = with_axes_apart(*task.plan, widest_span_on(device));
+  const Plan& plan = refitted ? *refitted : *task.plan;
 
-  programs_.clear();
-  program_of_pass_.clear();
-  size_t jobs = 0;
-  for (const Pass& pass : plan_->passes) {
+  std::vector<ProgramKey> programs;
+  std::vector<size_t> program_of_pass;
+  for (const Pass& pass : plan.passes) {
     const bool may_blend = !pass.sources.empty() && task.places.is_image(pass.sources[0]) &&
                            !kernels_->avoids_sampler();
     const ProgramKey key = program_for(pass, task.types, may_blend, device);
-    program_of_pass_.push_back(std::ranges::find(programs_, key) - programs_.begin());
-    if (program_of_pass_.back() == programs_.size()) programs_.push_back(key);
-    jobs += pass.job_count();
+    program_of_pass.push_back(std::ranges::find(programs, key) - programs.begin());
+    if (program_of_pass.back() == programs.size()) programs.push_back(key);
   }
-  if (has_sampled_tables(*plan_)) programs_.push_back(kWeighProgram);
-  kernel_of_program_.clear();
-  for (const ProgramKey& key : programs_) kernel_of_program_.push_back(kernels_->find(key));
-  if (std::ranges::count(kernel_of_program_, nullptr) > 0) return programs_;
+  if (has_sampled_tables(plan)) programs.push_back(kWeighProgram);
+  if (!std::ranges::all_of(programs, [&](const ProgramKey& key) { return kernels_->find(key); }))
+    return programs;
 
-  reserve_scratch(plan_->scratch_samples);
-  task_ = std::move(task);
-  if (!device.quirks.failures_spread && device.kind != DeviceKind::cpu) {
-    pack();
+  reserve_scratch(plan.scratch_samples);
+  pack(plan, task.places, programs, program_of_pass);
+  if (!device.quirks.skips_kernels_after_failure && device.kind != DeviceKind::cpu)
     make_tables_now();
-  } else if (is_hurried && jobs >= kJobsWorthAWorker) {
-    packing_ = std::make_unique<HeadStart>([this] { pack(); });
-  } else {
-    pack();
-  }
+  packed_task_ = std::move(task);
   return {};
 }
 
-void Launcher::pack() {
-  check_bounds(*plan_, shapes_of(task_.places.input), shapes_of(task_.places.output));
-  const std::vector<PassGroup> groups = schedule(*plan_, program_of_pass_);
+void Launcher::pack(const Plan& plan, const FramePlaces& places,
+                    std::span<const ProgramKey> programs, std::span<const size_t> program_of_pass) {
+  check_bounds(plan, shapes_of(places.input), shapes_of(places.output));
+  const std::vector<PassGroup> groups = schedule(plan, program_of_pass);
   arguments_start_ = packer_.admit([&] {
     launches_.clear();
     arguments_.clear();
     for (const PassGroup& group : groups) {
-      const size_t program = program_of_pass_[group.front()];
-      Kernel* kernel = kernel_of_program_[program];
-      launches_.push_back({kernel, pack_launch(*plan_, group, programs_[program], kernel->tiling(),
-                                               task_.places, packer_, arguments_)});
+      const ProgramKey& program = programs[program_of_pass[group.front()]];
+      Kernel* kernel = kernels_->find(program);
+      launches_.push_back({kernel, pack_launch(plan, group, program, kernel->tiling(), places,
+                                               packer_, arguments_)});
     }
     weighing_.reset();
     if (!packer_.sampled().empty()) {
-      Kernel* kernel = kernel_of_program_.back();
+      Kernel* kernel = kernels_->find(kWeighProgram);
       weighing_ = {kernel, pack_weighing(kernel->tiling(), packer_, arguments_)};
     }
     return std::span<const uint32_t>(arguments_);
   });
   reserve_tables();
-  has_fresh_tables_ = is_packed_ = true;
+  has_fresh_tables_ = true;
 }
 
 // Kernels take their addresses from the tables. A GPU's driver may run them though the tables never
@@ -122,7 +108,6 @@ void Launcher::enqueue_weighing(const cl::CommandQueue& queue, cl::Event* done) 
 }
 
 void Launcher::enqueue_tables(const cl::CommandQueue& queue, Fence& fence) {
-  if (packing_) packing_->finish();
   if (has_fresh_tables_) enqueue_words(queue, fence.inner_event());
 }
 

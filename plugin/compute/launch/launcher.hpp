@@ -10,7 +10,6 @@
 #include "compute/launch/kernels.hpp"
 #include "compute/launch/pass_arguments.hpp"
 #include "compute/planes.hpp"
-#include "compute/workers.hpp"
 
 namespace clvideo {
 
@@ -33,10 +32,8 @@ class Launcher {
     bool operator==(const Task&) const = default;
   };
   // Returns the programs that have yet to be built, and does nothing if there are any. The last
-  // task's commands must have ended. With `is_hurried`, a worker may be left to pack the arguments,
-  // and enqueue_tables() then throws in this one's place.
-  std::vector<ProgramKey> prepare(Task task, bool is_hurried);
-  bool has_called_worker() const { return packing_ != nullptr; }
+  // task's commands must have ended.
+  std::vector<ProgramKey> prepare(Task task);
   // These two follow each prepare(). The output's planes lie in one memory.
   void enqueue_tables(const cl::CommandQueue& queue, Fence& fence);
   void launch(LaneQueue& queue, std::span<const Binding> input, const Kernel::Memory& output,
@@ -48,7 +45,8 @@ class Launcher {
     PackedLaunch packed;
   };
 
-  void pack();
+  void pack(const Plan& plan, const FramePlaces& places, std::span<const ProgramKey> programs,
+            std::span<const size_t> program_of_pass);
   Kernel::Arguments arguments_of(const Launch& launch) const;
   void enqueue_words(const cl::CommandQueue& queue, cl::Event* done);
   void enqueue_weighing(const cl::CommandQueue& queue, cl::Event* done);
@@ -65,17 +63,10 @@ class Launcher {
   size_t table_bytes_ = 0;
   cl::Buffer scratch_;
   size_t scratch_bytes_ = 0;
-  Task task_;
-  // The task's plan as it fits the device, and its programs. The last may be kWeighProgram.
-  std::shared_ptr<const Plan> plan_;
-  std::vector<ProgramKey> programs_;
-  std::vector<Kernel*> kernel_of_program_;
-  std::vector<size_t> program_of_pass_;
+  std::optional<Task> packed_task_;
   std::vector<Launch> launches_;
   std::optional<Launch> weighing_;
-  bool is_packed_ = false;
   bool has_fresh_tables_ = false;
-  std::unique_ptr<HeadStart> packing_;  // last, because it uses the rest
 };
 
 }  // namespace clvideo

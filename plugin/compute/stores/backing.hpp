@@ -59,17 +59,14 @@ class Backing {
   // Whether it cannot leave the host until the commands that bring it there have ended.
   virtual bool must_arrive_first() const { return false; }
 
-  // Comes before the three below. It may pin memory, which takes milliseconds.
+  // Comes before the next two. It may pin memory, which takes milliseconds.
   virtual void allocate_on_host() {}
-  // Nothing is using the host's copy, and the next thing to do so is a download.
-  virtual void discard_host_copy() {}
-  // For pixels that are not on the host: the commands that bring them.
-  // Those of a discrete GPU's buffers and images may be enqueued later, and from any thread. Until
-  // they succeed the host's copy may be another frame's, so enqueue them or fail their fence.
+  // For pixels that are not on the host: the commands that bring them. Those of a discrete GPU's
+  // buffers and images may be enqueued later, from any thread. Enqueue them or fail their fence.
   virtual Transfer begin_download(Counters& /*counters*/) {
     return [](const cl::CommandQueue&, Fence&) {};
   }
-  // For pixels that are.
+  // For pixels that are on the host.
   virtual std::byte* open_on_host(HostAccess access) = 0;
 
   virtual Location enqueue_to_device(const cl::CommandQueue& queue, DeviceAccess access,

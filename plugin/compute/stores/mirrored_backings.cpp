@@ -22,11 +22,6 @@ void MirroredBacking::allocate_on_host() {
   if (!pinned_) pinned_.emplace(device_, size_);
 }
 
-// Images are downloaded without their rows' padding, where another stream's pixels would remain.
-void MirroredBacking::discard_host_copy() {
-  if (pinned_ && images_.empty()) pinned_->hand_in();
-}
-
 std::byte* MirroredBacking::host_copy() {
   allocate_on_host();
   return pinned_->data();
@@ -71,8 +66,7 @@ Transfer MirroredBacking::begin_download(Counters& counters) {
   invariant(pinned_.has_value(), "memory is pinned before its download is enqueued");
   host_current_ = true;
   ++counters.downloads;
-  return [this, &pinned = *pinned_](const cl::CommandQueue& queue, Fence& fence) {
-    std::byte* to = pinned.data();
+  return [this, to = pinned_->data()](const cl::CommandQueue& queue, Fence& fence) {
     if (images_.empty()) {
       queue.enqueueReadBuffer(buffer_, CL_FALSE, 0, size_, to, nullptr,
                               fence.next_event(Phase::download));

@@ -23,7 +23,6 @@ class MirroredBacking final : public Backing {
   bool is_on_host() const override { return host_current_; }
   bool is_on_device() const override { return device_current_; }
   void allocate_on_host() override;
-  void discard_host_copy() override;
   Transfer begin_download(Counters& counters) override;
   std::byte* open_on_host(HostAccess access) override;
   Location enqueue_to_device(const cl::CommandQueue& queue, DeviceAccess access,
@@ -36,7 +35,7 @@ class MirroredBacking final : public Backing {
   DevicePtr device_;
   size_t size_;
   std::shared_ptr<HostDemand> demand_;
-  std::optional<ExchangeableBlock> pinned_;
+  std::optional<PinnedMemory> pinned_;
   cl::Buffer buffer_;
   PlaneImages images_;
   bool host_current_ = true;

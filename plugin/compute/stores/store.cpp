@@ -18,7 +18,7 @@ std::byte* Store::map(HostAccess access) {
   if (!backing_->is_on_host()) {
     const cl::CommandQueue& queue = device_->service_queue();
     const FinishOnFailure guard(queue);
-    download(queue, std::make_shared<Fence>(device_), *counters_);
+    download(queue, std::make_shared<Fence>(*device_), *counters_);
     ordering_.wait_for_content();
   }
   std::byte* data = backing_->open_on_host(access);
@@ -94,7 +94,7 @@ std::optional<Store::Lease> Store::lease(const cl::CommandQueue& queue, DeviceAc
     lease.location_ = backing_->enqueue_to_device(queue, access, fence);
   } else {
     // Readers on other queues have to wait for this unmap or upload too.
-    const auto transfer = std::make_shared<Fence>(device_);
+    const auto transfer = std::make_shared<Fence>(*device_);
     lease.location_ = backing_->enqueue_to_device(queue, access, *transfer);
     record_transfer(queue, transfer);
   }
@@ -103,9 +103,6 @@ std::optional<Store::Lease> Store::lease(const cl::CommandQueue& queue, DeviceAc
 
 Transfer Store::Lease::begin_download(Counters& counters) {
   invariant(access_ == DeviceAccess::overwrite, "only its maker downloads a frame under a lease");
-  // A fence gives up on a command that hangs, which may yet run.
-  if (store_->ordering_.is_idle() && !store_->device_->is_lost())
-    store_->backing_->discard_host_copy();
   return store_->backing_->begin_download(counters);
 }
 

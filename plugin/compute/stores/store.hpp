@@ -66,7 +66,7 @@ class Store {
     // For a lease to overwrite, after allocate_on_host(). Unless commit() follows, the frame must
     // reach nobody.
     Transfer begin_download(Counters& counters);
-    // `fence` holds the commands, and their queue has been flushed or they are in line for it.
+    // `fence` holds the commands, and their queue has been flushed or they have been promised.
     void commit(const FencePtr& fence) { store_->record(access_, fence); }
     // For commands that someone else will enqueue.
     void begin_loan() { ++store_->loans(access_); }

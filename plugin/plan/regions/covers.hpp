@@ -13,7 +13,7 @@ namespace clvideo {
 constexpr int64_t kScratchPerRound = 8 << 20;
 constexpr int kBandStep = 8;  // rows that hold whole samples of every format and field
 
-using CoverJobs = PooledVector<Composite::Job>;
+using CoverJobs = std::vector<Composite::Job>;
 
 Composite::Job cover_job(const Region& region, const Job& place);
 

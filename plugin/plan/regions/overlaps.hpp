@@ -47,7 +47,7 @@ class Overlaps {
   std::span<const Region> regions_;
   size_t words_;
   Position shift_;
-  PooledVector<uint64_t> bits_;
+  std::vector<uint64_t> bits_;
 };
 
 }  // namespace clvideo

@@ -85,9 +85,9 @@ std::optional<Region> plain_region(const Shape& shape, const BlurSettings& setti
 }
 
 // The sigma and index of each shape that would change anything.
-PooledVector<std::pair<double, size_t>> weakest_first(std::span<const Shape> shapes,
-                                                      const BlurSettings& settings) {
-  PooledVector<std::pair<double, size_t>> order;
+std::vector<std::pair<double, size_t>> weakest_first(std::span<const Shape> shapes,
+                                                     const BlurSettings& settings) {
+  std::vector<std::pair<double, size_t>> order;
   order.reserve(shapes.size());
   for (size_t index = 0; index < shapes.size(); ++index) {
     const Box& area = area_of(shapes[index], settings);

@@ -7,7 +7,6 @@
 
 #include "plan/blur_filter.hpp"
 #include "plan/picture.hpp"
-#include "plan/pooled_vector.hpp"
 #include "plan/regions/mask_cache.hpp"
 
 namespace clvideo {
@@ -40,7 +39,7 @@ struct BlurSettings {
 
 // What is asked for on one frame.
 struct Selection {
-  PooledVector<Shape> shapes;
+  std::vector<Shape> shapes;
   bool whole = false;  // the frame is to be covered instead, as one region
 
   // Past kMaxRegions, it covers the whole.
@@ -59,7 +58,7 @@ struct Region {
 
   bool is_rectangle() const { return !ellipse && !mask; }
 };
-using Regions = PooledVector<Region>;
+using Regions = std::vector<Region>;
 
 // Whether their masks and polygons would cover the frame more than kMaxMaskLayers times.
 bool has_too_many_masks(std::span<const Shape> shapes, const BlurSettings& settings,

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "plan/pooled_vector.hpp"
 #include "plan/regions/mask.hpp"
 
 namespace clvideo {
@@ -46,7 +45,7 @@ struct Detection {
   }
   bool operator==(const Detection&) const = default;
 };
-using Detections = PooledVector<Detection>;
+using Detections = std::vector<Detection>;
 
 // Why nobody knows where a frame's regions are, and what to do about it, in whole sentences.
 using Doubt = std::string;

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <list>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace clvideo {
+
+// The one thread that enqueues the frames of a discrete GPU, and polls for their end.
+//
+// A driver serialises its callers anyway. Passing its lock from thread to thread costs a wake-up
+// and a cold cache for each call, which halves the rate of a process with many pipelines.
+//
+// It is thread-safe. What it is given must not throw, wait for the device, or own this object.
+class SubmissionThread {
+ public:
+  SubmissionThread() = default;
+  // Drops whatever has yet to run.
+  ~SubmissionThread();
+  SubmissionThread(const SubmissionThread&) = delete;
+  SubmissionThread& operator=(const SubmissionThread&) = delete;
+
+  // Runs `work` after all that was posted before it, and returns at once.
+  void post(std::function<void()> work);
+  // Calls `has_ended` between pieces of work, until it returns true.
+  void poll_until(std::function<bool()> has_ended);
+
+ private:
+  template <typename List, typename Item>
+  void add(List& list, Item item);
+  void serve();
+
+  std::mutex mutex_;
+  std::condition_variable has_news_;
+  std::vector<std::function<void()>> new_work_;
+  std::list<std::function<bool()>> new_polls_;
+  bool is_stopping_ = false;
+  std::thread thread_;  // started when it is first needed
+};
+
+}  // namespace clvideo
