@@ -6,8 +6,9 @@
 namespace clvideo {
 #endif
 
-// A kernel's memory parameters, in order. Each input plane has its own.
-enum { kInputPlanes = 4, kOutputMemory = 4, kScratchMemory = 5 };
+// A kernel's memory parameters, in order. Each launch binds the inputs that it reads to the first
+// four. An image is bound to the parameter that has its plane's number.
+enum { kInputMemories = 4, kOutputMemory = 4, kScratchMemory = 5 };
 
 // How samples are read or written. A whole pixel is one vector of a kernel's LANES.
 enum { kNoSamples, kIntegers, kFloats, kWholeIntegers, kWholeFloats, kFirstImage };
@@ -18,8 +19,8 @@ enum { kLays, kFades, kRecombines };
 enum {
   kCurveSteps = 4096,
   kLongestPlainSum = 256,  // past this, a float sum can drift by half a 16-bit code
-  kCellRows = 16,          // these two: see slide.cl
-  kCellsHeld = 128
+  kCellRows = 16,          // slide.cl sums a column in cells of so many rows
+  kCellsHeld = 128         // and holds at most so many of their sums at once
 };
 
 // Sample (x, y) of a job is pixel x + this.x of row this.y + y * row_step.

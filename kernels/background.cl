@@ -26,7 +26,7 @@ INLINE void fade(const Plane* from, const Plane* to, Pass pass, int x, int y, Ru
   FOR_EACH_TURN(pass, c) {
     Run v = source_run(from, pass, x, y, c, wanted AND_IMAGES);
     if (pass->faded_channels >> c & 1) v *= showing;
-    write_run(to, x, y, pass->target.offsets[c], v, 0.5f, wanted);
+    write_run(to, x, y, pass->target.offsets[c], v, ROUNDING, wanted);
   }
   // Copy and Fill run here too, and their arguments end before the weights.
   if (pass->faded_channels == 0) return;
@@ -56,7 +56,7 @@ INLINE void recombine(const Work* work, Patch patch WITH_IMAGES) {
       Run blurred =
           total < LEAST_TOTAL ? plain : sum / fmax(c == pass->alpha ? total : alpha, 1e-20f);
       write_run(&to, x, y, pass->target.offsets[c], sharp + weight * (blurred * to_codes - sharp),
-                0.5f, wanted);
+                ROUNDING, wanted);
     }
   }
 }

@@ -70,7 +70,7 @@ INLINE void lay(Plane to, Pass pass, int first, int x, int y, Run showing, Ints 
     sums[i] += showing * read_run(&to, x, y, pass->target.offsets[c], owned AND_IMAGES);
   }
 #if RUN == 1
-  write_sample(&to, x, y, pass->target.offsets[first], sums[0], 0.5f);
+  write_sample(&to, x, y, pass->target.offsets[first], sums[0], ROUNDING);
 #else
   write_runs(&to, pass, x, y, sums, owned);
 #endif

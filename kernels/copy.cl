@@ -32,7 +32,7 @@ KERNEL(copy) {
       for (int x = patch.left; x < patch.right; x += RUN_STEP) {
         float v = pass->bias[c];
         if (from.form != kNoSamples) v = read_sample(from.form, &from, x, y, c AND_IMAGES);
-        write_sample(&to, x, y, pass->target.offsets[c], v, 0.5f);
+        write_sample(&to, x, y, pass->target.offsets[c], v, ROUNDING);
       }
     }
   }

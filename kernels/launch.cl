@@ -1,6 +1,7 @@
 // What every kernel is given, and how a work-group finds its job. Options:
 //   GROUP_SIZE
 //   SOURCE_BITS, TARGET_BITS   of integer samples; any pass may read or write floats instead
+//   TARGET_HALVES              the target's 16 bits are half floats
 //   TEXEL_0..3                 samples in a texel of each input plane, or 0 if it is never an image
 
 #define JOIN_(a, b) a##b

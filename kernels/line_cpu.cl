@@ -136,7 +136,7 @@ INLINE bool write_columns(const Writer* out, int x, int y, const Line* v) {
   bool is_whole = out->is_whole;
   if (to->form == kIntegers) {
     if (!is_whole && LANES > 1) return false;
-    float16 thresholds[4] = {0.5f, 0.5f, 0.5f, 0.5f};
+    float16 thresholds[4] = {ROUNDING, ROUNDING, ROUNDING, ROUNDING};
     if (out->dither) {
       int16 rows = y + (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15) / LANES;
       UNROLLED for (int i = 0; i < 4; ++i) thresholds[i] = THRESHOLD(16, true, x + i, rows);

@@ -47,8 +47,8 @@ INLINE void write_sums(const Writer* out, int x, int y, bool down, const Line* s
   if (to->form == kFloats) {
     STORE_FOUR(float, v);
   } else {
-    v += 0.5f;
-    if (out->dither) v += THRESHOLD(4, true, columns, rows) - 0.5f;
+    v += ROUNDING;
+    if (out->dither) v += THRESHOLD(4, true, columns, rows) - ROUNDING;
     STORE_FOUR(TARGET_TYPE, AS_TARGET(4, CODES(4, v, to)));
   }
 }
@@ -76,7 +76,7 @@ INLINE void write_sums(const Writer* out, int x, int y, bool down, const Line* s
   global uchar* p = PIXEL_AT(uchar, to, column, row);
   if (out->is_whole && to->form == kIntegers && !out->dither && !out->reorders && !down &&
       wants(out, column, row, 4, 1) && (size_t)p % 16 == 0) {
-#define WORD(i) as_uint(convert_uchar4(CODES(4, v[i] * out->gain + (out->bias + 0.5f), to)))
+#define WORD(i) as_uint(convert_uchar4(CODES(4, v[i] * out->gain + (out->bias + ROUNDING), to)))
     *(global uint4*)p = (uint4)(WORD(0), WORD(1), WORD(2), WORD(3));
     return;
   }

@@ -75,7 +75,7 @@ INLINE void write_run(const Plane* plane, int x, int y, int offset, Run v, Run t
 
 // Writes every channel of the target, rounded if it holds integers.
 INLINE void write_runs(const Plane* plane, Pass pass, int x, int y, const Run* v, Ints wanted) {
-  Run threshold = 0.5f;
+  Run threshold = ROUNDING;
   if (pass->dither) threshold = RUN_THRESHOLD(true, x, y);
   if (ALL(wanted) && fits_a_word(plane, pass)) {
     Ints words = words_of(plane, v, threshold);

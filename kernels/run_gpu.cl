@@ -46,7 +46,7 @@ INLINE void write_runs(const Plane* plane, Pass pass, int x, int y, const Run* v
     }
     return;
   }
-  Run threshold = 0.5f;
+  Run threshold = ROUNDING;
   if (pass->dither) threshold = RUN_THRESHOLD(true, x, y);
   global TARGET_TYPE* first = PIXEL_AT(TARGET_TYPE, plane, x, y);
   if (fits_a_word(plane, pass) && plane->step * TARGET_BITS == 32) {

@@ -40,7 +40,7 @@ class Rig {
   const Plane& output(int turn) const { return frames_[turn % lanes()].second.front(); }
   void run(int turn) {
     const auto& [from, to] = frames_[turn % lanes()];
-    executor_.run(plan_, from, to, path_, true);
+    executor_.run(plan_, {from}, to, path_, true);
   }
 
  private:
@@ -86,7 +86,7 @@ double frames_per_second(const DevicePtr& device, MemoryPath path) {
   const Picture output = rgbx({1280, 720});
   BlurFilters filters;
   Rig rig(device, path, input, output,
-          plan_scale({input, output, {Rect::of(input.size), Rect::of(output.size)}}, filters));
+          plan_scale({input, output, {{Rect::of(input.size), Rect::of(output.size)}}}, filters));
 
   // Mapping hands each frame to the host and back, as an element's neighbours do.
   const auto send = [&](int turn) {

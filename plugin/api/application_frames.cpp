@@ -165,7 +165,7 @@ GstBuffer* gst_clvideo_frame_new_raw(GstClvideoContext* context, gpointer pixels
     const int texel = element_size > 4 ? 4 : 1;
     const PlaneShape shape{.row_samples = size.width * texel,
                            .rows = size.height,
-                           .sample_bytes = static_cast<int>(element_size) / texel,
+                           .type = unsigned_of(static_cast<int>(element_size) / texel),
                            .texel = texel,
                            .raw = true};
     const FrameLayout layout{{{shape, 0, static_cast<ptrdiff_t>(stride)}}};

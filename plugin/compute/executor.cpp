@@ -6,23 +6,13 @@
 namespace clvideo {
 namespace {
 
-FramePlaces places_of(std::span<const Binding> input, const Planes& output) {
-  FramePlaces places;
-  for (const Binding& plane : input) {
-    if (const auto* image = std::get_if<Kernel::Image>(&plane.memory))
-      places.images.at(places.input.size()) = image->texel;
-    if (const auto* buffer = std::get_if<cl_mem>(&plane.memory)) {
-      const auto is_in_it = [&](const Binding& other) {
-        const auto* its = std::get_if<cl_mem>(&other.memory);
-        return its != nullptr && *its == *buffer;
-      };
-      places.memories.at(places.input.size()) =
-          static_cast<int>(std::ranges::find_if(input, is_in_it) - input.begin());
-    }
-    places.input.push_back(plane.layout);
+size_t bytes_in(std::span<const Planes> frames) {
+  size_t bytes = 0;
+  for (const Planes& frame : frames) {
+    for (const Plane& plane : frame)
+      bytes += plane.layout.shape.row_bytes() * plane.layout.shape.rows;
   }
-  for (const Plane& plane : output) places.output.push_back(plane.layout);
-  return places;
+  return bytes;
 }
 
 void hand_over(ExternalMemory::Handover call, const cl::CommandQueue& queue,
@@ -65,20 +55,23 @@ MemoryPath Executor::path_for(std::span<const PlaneShape> shapes) const {
                                          ". Use memory-path=auto or buffer."));
 }
 
-// Programs that take images take buffers too, so a crop may change the path and need no build.
-bool Executor::may_be_images(std::span<const PlaneShape> shapes) const {
-  return path_ == MemoryPath::image && !obstacle_to_images(*device_, shapes);
+// Programs that take images take buffers too, so a frame may come either way and need no build.
+FrameTypes Executor::types_of(std::span<const PlaneShape> first_input, size_t inputs,
+                              std::span<const PlaneShape> output, bool has_images) const {
+  const bool takes_images = has_images || (inputs == 1 && path_ == MemoryPath::image &&
+                                           !obstacle_to_images(*device_, first_input));
+  return {first_input, output, takes_images ? texels_for(*device_, first_input) : Texels{}};
 }
 
-void Executor::build(std::span<const Plan> plans, std::span<const PlaneShape> input,
+void Executor::build(std::span<const Plan> plans, std::span<const std::vector<PlaneShape>> inputs,
                      std::span<const PlaneShape> output) {
-  const bool has_images = may_be_images(input);
-  const FrameTypes types(input, output, has_images ? texels_for(*device_, input) : Texels{});
+  const FrameTypes types = types_of(inputs.front(), inputs.size(), output, false);
   for (const Plan& plan : plans) kernels_.build(programs_for(plan, types, device_->info()));
 }
 
-// One each to submit, upload, filter and download. Small frames take less time than a thread's
-// sleep, and need two more to bridge it. Without transfers, one runs and one waits.
+// A frame is submitted, uploaded, filtered and downloaded, and each step needs a lane. Small frames
+// take less time than a thread's sleep, and need two more. Without transfers, one runs and one
+// waits.
 size_t Executor::lanes_for(size_t frame_bytes) const {
   constexpr size_t small_frame = size_t{4} << 20;
   if (device_->info().shares_host_memory()) return 2;
@@ -101,15 +94,13 @@ QueuePtr Executor::queue_for(const Lane& lane, const Planes& input) const {
   return producers ? producers : lane.own_queue;
 }
 
-FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, const Planes& input,
+FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, std::vector<Planes> inputs,
                        const Planes& output, MemoryPath path, bool download) {
+  invariant(!inputs.empty(), "a plan has an input");
   Store& output_store = *output.front().store;
   if (download) output_store.allocate_on_host();
-  size_t input_bytes = 0;
-  for (const Plane& plane : input)
-    input_bytes += plane.layout.shape.row_bytes() * plane.layout.shape.rows;
-  Lane& lane = next_lane(std::max(input_bytes, output_store.size()));
-  lane.queue = queue_for(lane, input);
+  Lane& lane = next_lane(std::max(bytes_in(inputs), output_store.size()));
+  lane.queue = queue_for(lane, inputs.front());
   const auto frame = std::make_shared<Fence>(*device_, timings());
   const auto upload = std::make_shared<Fence>(*device_, timings());
   frame->depend_on(upload);
@@ -119,25 +110,25 @@ FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, const Planes& in
   std::optional<Store::Lease> target;
   const FinishOnFailure before_the_leases_end(*lane.queue);
 
-  source = claim_and_prepare(lane, plan, input, output, path, *frame);
+  source = claim_and_prepare(lane, plan, std::move(inputs), output, path, *frame);
   for (const Store::Lease& lease : source.leases) lease.pass_failures_to(*frame);
   target = output_store.lease(*lane.queue, DeviceAccess::overwrite, *frame);
   invariant(target.has_value(), "an output frame is not mapped");
   const bool frees_early = source.is_all_uploaded;
   const FencePtr& read = frees_early ? upload : frame;
-  if (!source.uploads.empty()) ++counters_->uploads;
+  counters_->uploads += source.frames_uploaded;
   std::vector<cl_mem> external{target->external()};
   for (const Store::Lease& lease : source.leases) external.push_back(lease.external());
   std::erase(external, nullptr);
   submit(lane,
-         {std::move(source.uploads), std::move(source.bindings),
-          bind_in_place(target->location(), {}, 0).memory, std::move(external),
+         {std::move(source.uploads), std::move(source.memories),
+          memory_in_place(target->location(), 0), std::move(external),
           download ? target->begin_download(*counters_) : nullptr, upload, frees_early, frame});
 
   set_last_frame(lane, frame);
   for (Store::Lease& lease : source.leases) lease.commit(read);
   target->commit(frame);
-  return lane.uploader.is_staged(source) ? nullptr : read;
+  return lane.uploader.is_all_staged(source) ? nullptr : read;
 }
 
 void Executor::submit(Lane& lane, Submission submission) {
@@ -168,7 +159,7 @@ void Executor::enqueue(Lane& lane, const Submission& submission) {
   const std::span<const cl_mem> external = submission.external;
   if (!external.empty())
     hand_over(device_->external_memory().acquire, queue, external, frame.inner_event());
-  lane.launcher.launch(queue, submission.input, submission.output, frame,
+  lane.launcher.launch(queue, submission.inputs, submission.output, frame,
                        submission.download && is_across_bus_);
   if (!external.empty())
     hand_over(device_->external_memory().release, queue, external, frame.next_event());
@@ -179,21 +170,21 @@ void Executor::enqueue(Lane& lane, const Submission& submission) {
 }
 
 Uploader::Claimed Executor::claim_and_prepare(Lane& lane, const std::shared_ptr<const Plan>& plan,
-                                              const Planes& input, const Planes& output,
+                                              std::vector<Planes> inputs, const Planes& output,
                                               MemoryPath path, Fence& fence) {
-  Uploader::Claimed source = lane.uploader.claim(*lane.queue, input, path, fence);
+  Uploader::Claimed source = lane.uploader.claim(*lane.queue, std::move(inputs), path, fence);
   for (;;) {
-    Launcher::Task task{plan, places_of(source.bindings, output)};
-    const std::vector<PlaneShape> shapes = shapes_of(input);
-    const bool has_images =
-        path == MemoryPath::image || task.places.images != Texels{} || may_be_images(shapes);
-    task.types = {shapes, shapes_of(output), has_images ? texels_for(*device_, shapes) : Texels{}};
+    Launcher::Task task{plan, {std::move(source.places)}};
+    for (const Plane& plane : output) task.places.output.push_back(plane.layout);
+    const bool has_images = std::ranges::any_of(task.places.inputs.front(), &InputPlace::texel);
+    task.types = types_of(shapes_of(source.frames.front()), source.frames.size(), shapes_of(output),
+                          has_images);
     const std::vector<ProgramKey> unbuilt = lane.launcher.prepare(std::move(task));
     if (unbuilt.empty()) return source;
     // A build takes seconds, for which the frame's other readers need not wait.
     source.leases.clear();
     kernels_.build(unbuilt);
-    source = lane.uploader.claim(*lane.queue, source.planes, path, fence);
+    source = lane.uploader.claim(*lane.queue, source.frames, path, fence);
   }
 }
 

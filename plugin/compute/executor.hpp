@@ -18,7 +18,7 @@ namespace clvideo {
 //
 // Locks are taken in this order, and any may be skipped:
 //   1. the lock of a borrowed GstMemory
-//   2. the input's stores, by address, and then the output's, which nobody else has yet
+//   2. the inputs' stores, by address, and then the output's, which nobody else has yet
 //   3. the device's submission mutex, under which nothing pins memory, builds or waits for the
 //   device
 //   4. a fence, and then those that it depends on
@@ -44,13 +44,14 @@ class Executor {
   MemoryPath path() const { return path_; }
   MemoryPath path_for(std::span<const PlaneShape> shapes) const;
 
-  // Builds the programs that these plans need on such frames, however they come.
-  void build(std::span<const Plan> plans, std::span<const PlaneShape> input,
+  // Builds the programs that these plans need on such frames, whether or not they come as images.
+  void build(std::span<const Plan> plans, std::span<const std::vector<PlaneShape>> inputs,
              std::span<const PlaneShape> output);
-  // `output` lies in one store. With `download` it starts for the host as soon as it is made.
-  // Returns what ends when `input` has been read, or null if it was copied and so is free already.
-  FencePtr run(const std::shared_ptr<const Plan>& plan, const Planes& input, const Planes& output,
-               MemoryPath path, bool download);
+  // `output` lies in one store. With `download` it starts for the host as soon as it is made. An
+  // input on the host is uploaded for each run, so copy one that several will read to the device.
+  // Returns what ends when the inputs have been read, or null if they were copied and so are free.
+  FencePtr run(const std::shared_ptr<const Plan>& plan, std::vector<Planes> inputs,
+               const Planes& output, MemoryPath path, bool download);
   void download(Store& store);
   // Throws if a frame has failed. It does not wait.
   void check();
@@ -71,7 +72,7 @@ class Executor {
   // What is left to do once a frame's memory has been claimed.
   struct Submission {
     std::vector<Uploader::Upload> uploads;
-    std::vector<Binding> input;
+    std::vector<Kernel::Memory> inputs;
     Kernel::Memory output;
     std::vector<cl_mem> external;
     Transfer download;
@@ -80,14 +81,15 @@ class Executor {
     FencePtr frame_fence;
   };
 
-  bool may_be_images(std::span<const PlaneShape> shapes) const;
+  FrameTypes types_of(std::span<const PlaneShape> first_input, size_t inputs,
+                      std::span<const PlaneShape> output, bool has_images) const;
   Lane& next_lane(size_t frame_bytes);
   QueuePtr queue_for(const Lane& lane, const Planes& input) const;
   void submit(Lane& lane, Submission submission);
   void enqueue(Lane& lane, const Submission& submission);
   Uploader::Claimed claim_and_prepare(Lane& lane, const std::shared_ptr<const Plan>& plan,
-                                      const Planes& input, const Planes& output, MemoryPath path,
-                                      Fence& fence);
+                                      std::vector<Planes> inputs, const Planes& output,
+                                      MemoryPath path, Fence& fence);
   void set_last_frame(Lane& lane, FencePtr frame);
   std::shared_ptr<Counters> timings() const { return settings_.profile ? counters_ : nullptr; }
 

@@ -11,7 +11,7 @@ cl::ImageFormat format_for(int texel, const PlaneShape& shape) {
   const std::array<cl_channel_type, 3> types{
       static_cast<cl_channel_type>(shape.raw ? CL_UNSIGNED_INT8 : CL_UNORM_INT8), CL_UNSIGNED_INT16,
       CL_UNSIGNED_INT32};
-  return {orders.at(texel / 2), types.at(shape.sample_bytes / 2)};
+  return {orders.at(texel / 2), types.at(bytes_of(shape.type) / 2)};
 }
 
 // CL_RG is optional. Without it, each sample is a texel of its own.
@@ -36,7 +36,7 @@ std::optional<std::string> obstacle_to_images(const Device& device,
     const std::optional<int> texel = texel_for(device, shape);
     if (!texel) {
       return text(info.name, " has no image format for ", shape.texel, " channels of ",
-                  8 * shape.sample_bytes, " bits");
+                  8 * bytes_of(shape.type), " bits");
     }
     const int width = shape.row_samples / *texel;
     if (width > info.largest_image.width || shape.rows > info.largest_image.height) {

@@ -1,6 +1,7 @@
 #include "compute/uploader.hpp"
 
 #include <deque>
+#include <map>
 
 #include "compute/host_copy.hpp"
 #include "compute/plane_images.hpp"
@@ -35,61 +36,78 @@ PlaneLayout add_buffer_upload(std::vector<Uploader::Upload>& uploads, size_t pla
     }
     placed.offset = round_up(last.buffer_offset + last.bytes, kStoreGranule);
   }
+  if (!suits_kernels(placed)) {
+    throw Error(Failure::no_memory,
+                "These frames together are more than kernels can address. Use smaller sizes.");
+  }
   uploads.push_back({plane, from, layout, placed.offset, layout.extent()});
   return placed;
 }
 
 }  // namespace
 
-Binding bind_in_place(const Location& location, const PlaneLayout& layout, size_t plane) {
-  if (const auto* svm = std::get_if<SvmMemory>(&location)) return {*svm, layout};
+Kernel::Memory memory_in_place(const Location& location, size_t plane) {
+  if (const auto* svm = std::get_if<SvmMemory>(&location)) return *svm;
   if (const auto* images = std::get_if<std::span<const PlaneImage>>(&location))
-    return {Kernel::Image::of((*images)[plane]), layout};
-  return {std::get<cl_mem>(location), layout};
+    return Kernel::Image::of((*images)[plane]);
+  return std::get<cl_mem>(location);
 }
 
-Uploader::Claimed Uploader::claim(const cl::CommandQueue& queue, const Planes& frame,
+Uploader::Claimed Uploader::claim(const cl::CommandQueue& queue, std::vector<Planes> frames,
                                   MemoryPath path, Fence& fence) {
-  Claimed claimed{frame};
-  if (!lease_all(queue, claimed, fence)) {
+  Claimed claimed{std::move(frames)};
+  while (const std::optional<size_t> input = lease_all(queue, claimed, fence)) {
+    invariant(!is_staged(claimed, *input), "kernels can read a staged frame");
     claimed.leases.clear();
-    claimed.planes = stage(frame, path);
-    invariant(lease_all(queue, claimed, fence), "kernels can read a staged frame");
+    claimed.frames[*input] = stage(*input, claimed.frames[*input], path);
   }
-  bind(claimed, path);
+  bind(claimed, path == MemoryPath::image && claimed.frames.size() == 1);
   return claimed;
 }
 
-bool Uploader::lease_all(const cl::CommandQueue& queue, Claimed& claimed, Fence& fence) const {
-  std::vector<Store*> stores;
-  for (const Plane& plane : claimed.planes) {
-    if (!plane.store || plane.store->device() != device_ || !suits_kernels(plane.layout))
-      return false;
-    stores.push_back(plane.store.get());
-  }
-  // Locked in one order, whichever planes they hold for this thread.
-  std::ranges::sort(stores);
-  stores.erase(std::unique(stores.begin(), stores.end()), stores.end());
-  for (Store* store : stores) {
-    std::optional<Store::Lease> lease = store->lease(queue, DeviceAccess::fetch, fence);
-    if (!lease) return false;
-    claimed.leases.push_back(std::move(*lease));
-  }
-  const auto holds_other_planes = [&](const Store::Lease& lease) {
-    const auto* images = std::get_if<std::span<const PlaneImage>>(&lease.location());
-    return images != nullptr &&
-           !std::ranges::equal(*images, claimed.planes, {}, &PlaneImage::layout, &Plane::layout);
-  };
-  return std::ranges::none_of(claimed.leases, holds_other_planes);
+bool Uploader::is_staged(const Claimed& claimed, size_t input) const {
+  const StorePtr& store = claimed.frames[input].front().store;
+  return store && input < staging_.size() && store == staging_[input].store;
 }
 
-Planes Uploader::stage(const Planes& frame, MemoryPath path) {
-  const FrameLayout layout = FrameLayout::compact(shapes_of(frame));
-  if (!staging_ || staging_->size() != layout.size || staging_path_ != path) {
-    staging_ = make_store(device_, path, layout.size, counters_);
-    staging_path_ = path;
+bool Uploader::is_all_staged(const Claimed& claimed) const {
+  for (size_t input = 0; input < claimed.frames.size(); ++input) {
+    if (!is_staged(claimed, input)) return false;
   }
-  const HostMapping to(*staging_, HostAccess::write);
+  return true;
+}
+
+std::optional<size_t> Uploader::lease_all(const cl::CommandQueue& queue, Claimed& claimed,
+                                          Fence& fence) const {
+  // The map orders them by address, which is the order of their locks.
+  std::map<Store*, size_t> input_of_store;
+  for (size_t input = 0; input < claimed.frames.size(); ++input) {
+    for (const Plane& plane : claimed.frames[input]) {
+      if (!plane.store || plane.store->device() != device_ || !suits_kernels(plane.layout))
+        return input;
+      input_of_store[plane.store.get()] = input;
+    }
+  }
+  for (const auto& [store, input] : input_of_store) {
+    std::optional<Store::Lease> lease = store->lease(queue, DeviceAccess::fetch, fence);
+    if (!lease) return input;
+    const auto* images = std::get_if<std::span<const PlaneImage>>(&lease->location());
+    if (images != nullptr &&
+        (claimed.frames.size() > 1 || !std::ranges::equal(*images, claimed.frames[input], {},
+                                                          &PlaneImage::layout, &Plane::layout)))
+      return input;
+    claimed.leases.push_back(std::move(*lease));
+  }
+  return std::nullopt;
+}
+
+Planes Uploader::stage(size_t input, const Planes& frame, MemoryPath path) {
+  const FrameLayout layout = FrameLayout::compact(shapes_of(frame));
+  staging_.resize(std::max(staging_.size(), input + 1));
+  Staging& staging = staging_[input];
+  if (!staging.store || staging.store->size() != layout.size || staging.path != path)
+    staging = {make_store(device_, path, layout.size, counters_), path};
+  const HostMapping to(*staging.store, HostAccess::write);
   std::deque<HostMapping> mapped;
   std::vector<PlaneCopy> copies;
   for (size_t i = 0; i < frame.size(); ++i) {
@@ -99,33 +117,43 @@ Planes Uploader::stage(const Planes& frame, MemoryPath path) {
   }
   copy_planes(copies);
   ++counters_->host_copies;
-  return planes_in(staging_, layout);
+  return planes_in(staging.store, layout);
 }
 
-void Uploader::bind(Claimed& claimed, MemoryPath path) {
-  claimed.bindings.reserve(claimed.planes.size());
-  for (size_t i = 0; i < claimed.planes.size(); ++i) {
-    const PlaneLayout& layout = claimed.planes[i].layout;
-    const Location& location = location_of(claimed, claimed.planes[i]);
-    const auto* host = std::get_if<HostMemory>(&location);
-    if (host == nullptr) {
-      claimed.bindings.push_back(bind_in_place(location, layout, i));
-      claimed.is_all_uploaded = false;
-    } else if (path == MemoryPath::image) {
-      if (claimed.uploads.empty()) reserve_images(claimed.planes);
-      claimed.uploads.push_back({i, host->data, layout});
-      claimed.bindings.push_back({Kernel::Image::of(images_[i]), layout});
-    } else {
-      claimed.bindings.push_back(
-          {.layout = add_buffer_upload(claimed.uploads, i, host->data, layout)});
+void Uploader::bind(Claimed& claimed, bool uploads_images) {
+  // It stands for the lane's buffer, which may yet have to grow.
+  const Kernel::Memory uploaded = cl_mem{nullptr};
+  for (const Planes& frame : claimed.frames) {
+    std::vector<InputPlace>& places = claimed.places.emplace_back();
+    bool is_uploaded = false;
+    for (const Plane& plane : frame) {
+      const size_t index = claimed.memories.size();
+      const Location& location = location_of(claimed, plane);
+      const auto* host = std::get_if<HostMemory>(&location);
+      InputPlace place{plane.layout};
+      Kernel::Memory memory = uploaded;
+      if (host == nullptr) {
+        memory = memory_in_place(location, places.size());
+        claimed.is_all_uploaded = false;
+      } else if (uploads_images) {
+        if (claimed.uploads.empty()) reserve_images(frame);
+        claimed.uploads.push_back({index, host->data, plane.layout});
+        memory = Kernel::Image::of(images_[index]);
+      } else {
+        place.layout = add_buffer_upload(claimed.uploads, index, host->data, plane.layout);
+      }
+      is_uploaded = is_uploaded || host != nullptr;
+      if (const auto* image = std::get_if<Kernel::Image>(&memory)) place.texel = image->texel;
+      claimed.memories.push_back(memory);
+      place.memory =
+          static_cast<int>(std::ranges::find(claimed.memories, memory) - claimed.memories.begin());
+      places.push_back(place);
     }
+    if (is_uploaded) ++claimed.frames_uploaded;
   }
-  if (path == MemoryPath::image || claimed.uploads.empty()) return;
+  if (uploads_images || claimed.uploads.empty()) return;
   reserve_buffer(claimed.uploads.back().buffer_offset + claimed.uploads.back().bytes);
-  for (size_t i = 0; i < claimed.planes.size(); ++i) {
-    if (std::holds_alternative<HostMemory>(location_of(claimed, claimed.planes[i])))
-      claimed.bindings[i].memory = buffer_();
-  }
+  std::ranges::replace(claimed.memories, uploaded, Kernel::Memory(buffer_()));
 }
 
 void Uploader::reserve_images(const Planes& frame) {

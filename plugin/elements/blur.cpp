@@ -77,12 +77,12 @@ class Blur final : public Transform {
 
   std::vector<Plan> foresee(const Settings& settings) override {
     const auto& own = settings.as<BlurProperties>();
-    BlurRequest request{input()->picture, output()->picture, own.blur, {}, is_on_discrete_gpu()};
-    if (own.has_regions()) request.selection.emplace();
+    BlurRequest request{input()->picture, output()->picture, {own.blur, {}, is_on_discrete_gpu()}};
+    if (own.has_regions()) request.blurring.selection.emplace();
     // Its program is slow to build, so it is not built on the off chance.
     const ObjectPtr<GstControlBinding> control(
         gst_object_get_control_binding(GST_OBJECT(element()), "invert"));
-    request.settings.invert = own.blur.invert || control;
+    request.blurring.settings.invert = own.blur.invert || control;
     return possible_plans(request);
   }
 
@@ -96,10 +96,10 @@ class Blur final : public Transform {
   void plan_frame(GstBuffer* buffer, const Settings& settings, PlannedFrame& frame) override {
     const auto& own = settings.as<BlurProperties>();
     own.check_zones();
-    BlurRequest request{frame.input, frame.output, own.blur, {}, is_on_discrete_gpu()};
+    BlurRequest request{frame.input.picture, frame.output, {own.blur, {}, is_on_discrete_gpu()}};
     if (own.has_regions())
-      request.selection =
-          selector_->select(own, visible_area(buffer, input()->info), frame.origin, frame.output);
+      request.blurring.selection = selector_->select(own, visible_area(buffer, input()->info),
+                                                     frame.input.origin, frame.output);
     frame.plan = plans_.get(request, [&] { return plan_blur(request, filters_, masks_); });
   }
 

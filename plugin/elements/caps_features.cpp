@@ -27,16 +27,16 @@ void add_in_memory(CapsPtr& caps, const GstStructure* fields, const MemoryKind& 
     caps.reset(gst_caps_merge_structure_full(caps.release(), gst_structure_copy(fields), features));
   };
   // Alternate fields in host memory are spelt with the memory and without.
-  if (alternate && !overlays && !memory.is_on_device) add(nullptr);
-  add(memory.feature);
+  if (alternate && !overlays && !memory.is_on_device()) add(nullptr);
+  add(memory.feature());
 }
 
 StructurePtr any_video(const MemoryKind& memory) {
   std::vector<GstVideoFormat> formats = supported_formats();
-  if (memory.is_on_device) std::erase_if(formats, std::not_fn(is_native));
-  const std::vector<std::string_view> names = split(memory.formats, ' ');
+  if (memory.is_on_device()) std::erase_if(formats, std::not_fn(is_native));
+  const std::vector<std::string_view> names = split(memory.formats(), ' ');
   std::erase_if(formats, [&](GstVideoFormat format) {
-    return !memory.formats.empty() &&
+    return !memory.formats().empty() &&
            std::ranges::count(names, gst_video_format_to_string(format)) == 0;
   });
   const CapsPtr caps(gst_video_make_raw_caps(formats.data(), formats.size()));
@@ -61,8 +61,8 @@ CapsPtr template_caps(Memories memories) {
   };
   if (memories == Memories::uploaded) add(opencl_memory());
   for (const MemoryKind& memory : memory_kinds()) {
-    if (memories == Memories::host && memory.is_on_device) continue;
-    if (!memory.is_external || memories >= Memories::all) add(memory);
+    if (memories == Memories::host && memory.is_on_device()) continue;
+    if (!memory.is_external() || memories >= Memories::all) add(memory);
   }
   if (memories == Memories::all_and_others) {
     StructurePtr fields = any_video(system_memory());
@@ -81,7 +81,7 @@ GstCaps* caps_in(GstEvent* caps_event) {
 bool is_handled(const GstCapsFeatures* features) {
   const MemoryKind* memory = memory_kind_of(features);
   if (memory == nullptr) return false;
-  const auto known = std::ranges::count_if(std::array{memory->feature, kFields, kOverlays},
+  const auto known = std::ranges::count_if(std::array{memory->feature(), kFields, kOverlays},
                                            [&](const char* name) { return has(features, name); });
   return known >= gst_caps_features_get_size(features);
 }
@@ -94,7 +94,7 @@ CapsPtr in_every_memory(GstCaps* caps, bool keep_others,
                         const std::function<void(GstStructure*)>& widen) {
   CapsPtr result(gst_caps_new_empty());
   for (const MemoryKind& memory : memory_kinds()) {
-    const StructurePtr held = memory.is_external ? any_video(memory) : nullptr;
+    const StructurePtr held = memory.is_external() ? any_video(memory) : nullptr;
     for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
       const GstCapsFeatures* features = gst_caps_get_features(caps, i);
       if (!is_handled(features) && gst_caps_features_is_any(features) == FALSE) continue;
@@ -108,7 +108,7 @@ CapsPtr in_every_memory(GstCaps* caps, bool keep_others,
   }
   for (guint i = 0; keep_others && i < gst_caps_get_size(caps); ++i) {
     const GstCapsFeatures* features = gst_caps_get_features(caps, i);
-    if (!is_handled(features) || memory_kind_of(features)->is_external)
+    if (!is_handled(features) || memory_kind_of(features)->is_external())
       gst_caps_append(result.get(), gst_caps_copy_nth(caps, i));
   }
   return result;

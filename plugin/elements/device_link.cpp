@@ -1,14 +1,14 @@
 #include "elements/device_link.hpp"
 
 #include "compute/drivers.hpp"
-#include "memory/cuda/cuda_memory.hpp"
 #include "plan/text.hpp"
 
 namespace clvideo {
 
 std::shared_ptr<Engine> DeviceLink::engine(DeviceSettings settings) {
   check_not_forked();
-  if (cuda_device_ && is_auto(settings.name)) settings = {*cuda_device_, false, settings.executor};
+  if (neighbours_device_ && is_auto(settings.name))
+    settings = {*neighbours_device_, false, settings.executor};
   // It waits for the device as it goes, so it has to go after the lock.
   std::shared_ptr<Engine> outgoing;
   std::unique_lock lock(mutex_);
@@ -35,10 +35,51 @@ std::shared_ptr<Engine> DeviceLink::engine(DeviceSettings settings) {
   return engine;
 }
 
-void DeviceLink::follow_cuda() {
-  const std::optional<PciAddress> gpu = pipeline_gpu(element_);
+template <typename Use>
+auto DeviceLink::closing_on_failure(const Use& use) {
+  try {
+    return use();
+  } catch (...) {
+    close();
+    throw;
+  }
+}
+
+void DeviceLink::build(const DeviceSettings& settings, std::span<const Plan> plans,
+                       std::span<const Stream* const> inputs, const Stream& output) {
+  closing_on_failure([&] { engine(settings)->build(plans, inputs, output); });
+}
+
+BufferPtr DeviceLink::run(const DeviceSettings& settings, const FrameTask& task) {
+  const std::shared_ptr<Engine> runner = engine(settings);
+  BufferPtr result = closing_on_failure([&] { return runner->run(task); });
+  log_plan(task.plan, runner->path());
+  return result;
+}
+
+void DeviceLink::forward(const DeviceSettings& settings, GstBuffer* buffer, bool download) {
+  const std::shared_ptr<Engine> runner = engine(settings);
+  closing_on_failure([&] {
+    runner->check();
+    if (download) runner->start_download(buffer);
+  });
+}
+
+void DeviceLink::log_plan(const std::shared_ptr<const Plan>& plan, MemoryPath path) {
+  // Plans that change on every frame would drown the rest.
+  const bool is_alike = logged_plan_ && logged_plan_->passes.size() == plan->passes.size();
+  const GstDebugLevel level = is_alike ? GST_LEVEL_DEBUG : GST_LEVEL_INFO;
+  if (logged_plan_ != plan && gst_debug_category_get_threshold(GST_CAT_DEFAULT) >= level) {
+    GST_CAT_LEVEL_LOG(GST_CAT_DEFAULT, level, element_, "plan on the %s path: %s", name_of(path),
+                      text(*plan).c_str());
+  }
+  logged_plan_ = plan;
+}
+
+void DeviceLink::follow_neighbours() {
+  const std::optional<PciAddress> gpu = gpu_of_neighbours(element_);
   std::unique_lock lock(mutex_);
-  cuda_gpu_ = gpu;
+  neighbours_gpu_ = gpu;
   const std::shared_ptr<Engine> engine = engine_;
   lock.unlock();
   if (!gpu || has_applications_context(element_) ||
@@ -46,19 +87,19 @@ void DeviceLink::follow_cuda() {
     return;
   const std::vector<DeviceInfo> devices = list_devices().infos;
   const auto found = std::ranges::find(devices, gpu, &DeviceInfo::pci_address);
-  if (found != devices.end()) cuda_device_ = text(found - devices.begin());
+  if (found != devices.end()) neighbours_device_ = text(found - devices.begin());
 }
 
-bool DeviceLink::shares_with_cuda(const DeviceSettings& settings) {
-  follow_cuda();
-  return engine(settings)->device()->imports_from(cuda_gpu_);
+bool DeviceLink::shares_with_neighbours(const DeviceSettings& settings) {
+  follow_neighbours();
+  return engine(settings)->device()->imports_from(neighbours_gpu_);
 }
 
 bool DeviceLink::may_import() const {
   const std::lock_guard lock(mutex_);
   if (!engine_) return true;
-  return cuda_gpu_ ? engine_->device()->imports_from(cuda_gpu_)
-                   : engine_->device()->imports_memory();
+  return neighbours_gpu_ ? engine_->device()->imports_from(neighbours_gpu_)
+                         : engine_->device()->imports_memory();
 }
 
 void DeviceLink::announce(const Engine& engine, const DeviceSettings& settings) const {
@@ -78,15 +119,12 @@ std::shared_ptr<Engine> DeviceLink::current() const {
 }
 
 void DeviceLink::drain() {
-  try {
-    if (const auto engine = current(); engine && !is_forked()) engine->drain();
-  } catch (...) {
-    close();
-    throw;
-  }
+  if (const auto engine = current(); engine && !is_forked())
+    closing_on_failure([&] { engine->drain(); });
 }
 
 void DeviceLink::close() {
+  logged_plan_.reset();
   std::shared_ptr<Engine> outgoing;
   const std::lock_guard lock(mutex_);
   if (engine_) last_path_ = engine_->path();
@@ -95,7 +133,7 @@ void DeviceLink::close() {
 }
 
 void DeviceLink::reset() {
-  cuda_device_.reset();
+  neighbours_device_.reset();
   const std::lock_guard lock(mutex_);
   counters_ = std::make_shared<Counters>();
 }

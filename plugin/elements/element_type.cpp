@@ -180,7 +180,7 @@ gboolean pass_on(GstBaseTransform* element, MiniObjectPtr<GstEvent> owned) {
   const gboolean taken = base_class()->sink_event(element, owned.release());
   if (taken == FALSE && caps && !GST_PAD_IS_FLUSHING(element->srcpad) &&
       (!is_handled(gst_caps_get_features(caps.get(), 0)) ||
-       !memory_kind_of(gst_caps_get_features(caps.get(), 0))->is_external))
+       !memory_kind_of(gst_caps_get_features(caps.get(), 0))->is_external()))
     explain_refusal(element, caps.get());
   return taken;
 }

@@ -49,7 +49,7 @@ std::optional<Error> advice_on_refused(const GstCaps* caps, GstPad* source) {
                    "The video is interlaced, and what follows takes only progressive video. Put "
                    "deinterlace in front of this element.");
     }
-    if (is_handled(features) && !memory_kind_of(features)->is_external) return std::nullopt;
+    if (is_handled(features) && !memory_kind_of(features)->is_external()) return std::nullopt;
     kind = split(StringPtr(gst_caps_features_to_string(features)).get(), ',').front();
     cure = "an element that gives plain video/x-raw";
   }

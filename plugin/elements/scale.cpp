@@ -172,8 +172,9 @@ class Scale final : public Transform {
 
   std::vector<Plan> foresee(const Settings& snapshot) override {
     const auto& settings = snapshot.as<ScaleProperties>();
-    ScaleRequest request{input()->picture, output()->picture, {}, scaler_for(settings, true)};
-    if (settings.border_fill == BorderFill::blur) request.backdrop.emplace();
+    ScaleRequest request{
+        input()->picture, output()->picture, {.scaler = scaler_for(settings, true)}};
+    if (settings.border_fill == BorderFill::blur) request.scaling.backdrop.emplace();
     return possible_plans(request,
                           settings.add_borders && settings.border_fill != BorderFill::crop);
   }
@@ -186,50 +187,45 @@ class Scale final : public Transform {
   }
 
   // Caps that name a field order have settled it, and otherwise each buffer's flag tells.
-  bool swaps_fields(const ScaleProperties& settings, const ScaleRequest& request) const {
+  bool swaps_fields(const ScaleProperties& settings, Scan scan, const Framing& framing) const {
     const GstVideoFieldOrder from = GST_VIDEO_INFO_FIELD_ORDER(&input()->info);
     const GstVideoFieldOrder to = GST_VIDEO_INFO_FIELD_ORDER(&output()->info);
-    if (request.input.scan != Scan::interleaved) return false;
+    if (scan != Scan::interleaved) return false;
     if (to != GST_VIDEO_FIELD_ORDER_UNKNOWN)
       return from != GST_VIDEO_FIELD_ORDER_UNKNOWN && from != to;
-    return reshaping(settings).swaps_fields(request.framing.crop) &&
-           request.framing.crop.y.size() == request.framing.placement.y.size();
+    return reshaping(settings).swaps_fields(framing.crop) &&
+           framing.crop.y.size() == framing.placement.y.size();
   }
 
   void plan_frame(GstBuffer* buffer, const Settings& snapshot, PlannedFrame& frame) override {
     const auto& settings = snapshot.as<ScaleProperties>();
     const Rect visible = visible_area(buffer, input()->info);
-    ScaleRequest request{
-        .input = frame.input,
-        .output = frame.output,
+    const Picture& unchanged = frame.input.picture;
+    Scaling scaling{
         .framing = framing_for(settings, visible, frame.output, std::nullopt),
         .scaler = scaler_for(settings, settings.crop != Margins{} || settings.zoom != Zoom{}),
         .border_color = settings.border_color};
-    remember(request.framing);
-    request.swaps_fields = swaps_fields(settings, request);
-    if (!relights_ && !request.swaps_fields && input()->info.finfo == output()->info.finfo &&
-        same_samples(request.input, request.output) &&
-        request.framing == Framing::unchanged(Rect::of(request.input.size))) {
+    remember(scaling.framing);
+    scaling.swaps_fields = swaps_fields(settings, unchanged.scan, scaling.framing);
+    if (!relights_ && !scaling.swaps_fields && input()->info.finfo == output()->info.finfo &&
+        same_samples(unchanged, frame.output) &&
+        scaling.framing == Framing::unchanged(Rect::of(unchanged.size))) {
       return;
     }
-    if (request.framing.orientation.transposed && request.input.scan != Scan::progressive) {
+    if (scaling.framing.orientation.transposed && unchanged.scan != Scan::progressive) {
       throw Error(Failure::unsupported,
                   "A quarter turn would make columns of interlaced video's fields. "
                   "Put deinterlace before clscale.");
     }
-    request.input.size = stored_size(buffer, input()->info);
-    request.input.has_spare_chroma_row = false;
+    frame.input = stored_frame(buffer, *input());
+    frame.input.picture.has_spare_chroma_row = false;
+    frame.change = {scaling.framing, scaling.swaps_fields, Rect::of(frame.output.size)};
     if (settings.border_fill == BorderFill::blur) {
-      request.backdrop = {framing_for(settings, visible, request.output, Fit::cover).placement,
-                          settings.border_sigma};
+      frame.change.backdrop = framing_for(settings, visible, frame.output, Fit::cover).placement;
+      scaling.backdrop = {*frame.change.backdrop, settings.border_sigma};
     }
-    frame = {{.plan = plans_.get(request, [&] { return plan_scale(request, filters_); }),
-              .input = request.input,
-              .output = request.output},
-             request.framing,
-             request.swaps_fields,
-             Rect::of(request.output.size)};
-    if (request.backdrop) frame.backdrop = request.backdrop->placement;
+    const ScaleRequest request{frame.input.picture, frame.output, std::move(scaling)};
+    frame.plan = plans_.get(request, [&] { return plan_scale(request, filters_); });
   }
 
   void follow_orientation_tag(MiniObjectPtr<GstEvent>& event) {

@@ -5,16 +5,16 @@
 #include <optional>
 
 #include "elements/device_link.hpp"
+#include "elements/frames.hpp"
 #include "elements/held_events.hpp"
 #include "elements/properties.hpp"
 #include "elements/routing.hpp"
-#include "plan/framing.hpp"
 #include "plan/plan_cache.hpp"
 
 namespace clvideo {
 
-// The C++ side of every element. As it stands it only moves frames between host and device; a
-// subclass adds properties, caps rules and a plan.
+// The C++ side of the elements that make one frame from one. As it stands it only moves frames
+// between host and device. A subclass adds properties, caps rules and a plan.
 class Transform {
  public:
   Transform(GstBaseTransform* element, GObjectClass* klass,
@@ -54,11 +54,11 @@ class Transform {
   void abandon_frame() { frame_settings_.reset(); }
 
  protected:
-  struct PlannedFrame : FramePlan {
-    std::optional<Framing> moved;  // set if the picture moves within the frame
-    bool swaps_fields = false;
-    Rect shown;  // as CropWindow has it
-    std::optional<Rect> backdrop;
+  struct PlannedFrame {
+    std::shared_ptr<const Plan> plan;
+    InputFrame input;
+    Picture output;
+    FrameChange change;
   };
 
   // Whether the settings ask for anything beyond what the caps do.
@@ -71,12 +71,13 @@ class Transform {
   // These two come before renegotiation and QoS.
   virtual SettingsPtr settings_for(GstBuffer* /*buffer*/) { return latest_settings(); }
   virtual void on_arrival(GstBuffer* /*buffer*/, const Settings& /*settings*/) {}
-  // Whatever the caps say, as for a tee that also feeds an element which takes only plain ones.
+  // Whether it uploads even under plain caps, as a tee needs that also feeds other elements.
   virtual bool always_uploads() const { return false; }
-  // Even to a peer that does not name it, and may not expect its padded rows.
+  // Whether it passes external memory even to a peer that does not name it.
   virtual bool passes_any_memory() const { return false; }
   virtual bool takes_crop_meta() const { return false; }
-  // As plan/foresight.hpp has them, and whether two settings have the same ones.
+  // The plans whose programs are built before the first frame, and whether two settings need the
+  // same ones.
   virtual std::vector<Plan> foresee(const Settings& /*settings*/) { return {}; }
   virtual bool foresee_alike(const Settings& /*a*/, const Settings& /*b*/) const { return true; }
   // `frame` comes with no plan. Left so, or given an empty one, the buffer goes through as it is.
@@ -99,9 +100,7 @@ class Transform {
   std::vector<const MemoryKind*> wanted_memories(const Settings& settings);
   void build_programs(const SettingsPtr& settings);
   PlannedFrame unchanged_frame(GstBuffer* buffer) const;
-  BufferPtr send(Engine& engine, BufferPtr buffer, PlannedFrame frame, bool has_work);
-  BufferPtr run(Engine& engine, GstBuffer* buffer, const PlannedFrame& frame, bool download);
-  void log_plan(const std::shared_ptr<const Plan>& plan, MemoryPath path);
+  BufferPtr send(BufferPtr buffer, PlannedFrame frame, const Settings& settings);
 
   GstBaseTransform* element_;
   Properties properties_;
@@ -121,7 +120,6 @@ class Transform {
   SettingsPtr built_for_;
   bool is_on_discrete_gpu_ = false;
   PlanCache<std::pair<Picture, Picture>> copy_plans_;
-  std::shared_ptr<const Plan> logged_plan_;
 };
 
 }  // namespace clvideo

@@ -126,7 +126,7 @@ MiniObjectPtr<GstMemory> memory_at(GstBuffer* buffer, const PlanePlace& place) {
 void check_planes(GstBuffer* buffer, const GstVideoInfo& info, const Picture& picture) {
   check_length(buffer, info);
   if (packing_of(info.finfo->format) != Packing::on_host && !is_surface(buffer))
-    locate_planes(buffer, info, stored_shapes(info, picture));
+    locate_planes(buffer, info, stored_shapes(picture));
 }
 
 }  // namespace clvideo

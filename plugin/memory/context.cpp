@@ -85,12 +85,18 @@ std::string default_device() {
 }
 
 MiniObjectPtr<GstContext> ask_neighbours(GstElement* element, const char* type) {
-  for (const char* name : {"src", "sink"}) {
-    const ObjectPtr<GstPad> pad(gst_element_get_static_pad(element, name));
-    const MiniObjectPtr<GstQuery> query(gst_query_new_context(type));
+  const MiniObjectPtr<GstQuery> query(gst_query_new_context(type));
+  const auto ask_until_answered = [](GstElement* /*element*/, GstPad* pad,
+                                     gpointer data) -> gboolean {
+    auto* asked = static_cast<GstQuery*>(data);
     GstContext* shared = nullptr;
-    if (gst_pad_peer_query(pad.get(), query.get()) != FALSE)
-      gst_query_parse_context(query.get(), &shared);
+    if (gst_pad_peer_query(pad, asked) != FALSE) gst_query_parse_context(asked, &shared);
+    return shared == nullptr ? TRUE : FALSE;
+  };
+  for (const auto for_each_pad : {gst_element_foreach_src_pad, gst_element_foreach_sink_pad}) {
+    for_each_pad(element, ask_until_answered, query.get());
+    GstContext* shared = nullptr;
+    gst_query_parse_context(query.get(), &shared);
     if (shared != nullptr) return MiniObjectPtr<GstContext>(gst_context_ref(shared));
   }
   return nullptr;

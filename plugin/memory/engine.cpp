@@ -7,14 +7,14 @@
 #include "memory/decoder_frames.hpp"
 #include "memory/mapped_surface.hpp"
 #include "memory/repack.hpp"
-#include "plan/packed_plan.hpp"
 
 namespace clvideo {
 namespace {
 
 // Narrows the planes of `stored` to those of `part`, which begins at `origin`.
 Planes narrowed(Planes frame, const Picture& stored, const Picture& part, Position origin) {
-  if (stored.size == part.size) return frame;
+  // The plan itself finds its part of a packed frame.
+  if (stored.size == part.size || part.packed_at) return frame;
   Picture skipped = stored;
   skipped.size = {origin.x, origin.y};
   const std::vector<PlaneShape> shapes = plane_shapes(part);
@@ -57,7 +57,7 @@ void Engine::check_streams(const Stream& input, const Stream& output) {
     const size_t working_size = FrameLayout::compact(plane_shapes(stream->picture)).size;
     device()->check_allocation(std::max(stream->info.size, working_size), "A frame");
   }
-  path_ = executor_.path_for(stored_shapes(input.info, input.picture));
+  path_ = executor_.path_for(stored_shapes(input.picture));
 }
 
 void Engine::offer_memory(GstQuery* query, const Stream& input, bool with_pool) {
@@ -69,129 +69,117 @@ void Engine::offer_memory(GstQuery* query, const Stream& input, bool with_pool) 
                         ? input.memory->make_pool(importer_, {input.caps.get(), info.size, buffers})
                         : nullptr;
   gst_query_add_allocation_pool(query, pool.get(), info.size, buffers, 0);
-  if (!input.memory->is_external) gst_query_add_allocation_param(query, allocator_.get(), nullptr);
+  if (!input.memory->is_external())
+    gst_query_add_allocation_param(query, allocator_.get(), nullptr);
 }
 
-void Engine::build(std::vector<Plan> plans, const Stream& input, const Stream& output) {
-  for (Plan& plan : plans) {
-    if (packing_of(input.info.finfo->format) == Packing::on_device)
-      plan = with_packed_input(std::move(plan), input.picture, {});
-    if (packing_of(output.info.finfo->format) == Packing::on_device)
-      plan = with_packed_output(std::move(plan), output.picture);
-  }
-  executor_.build(plans, stored_shapes(input.info, input.picture),
-                  stored_shapes(output.info, output.picture));
+void Engine::build(std::span<const Plan> plans, std::span<const Stream* const> inputs,
+                   const Stream& output) {
+  std::vector<std::vector<PlaneShape>> shapes;
+  for (const Stream* input : inputs) shapes.push_back(stored_shapes(input->picture));
+  executor_.build(plans, shapes, stored_shapes(output.picture));
 }
 
-BufferPtr Engine::run(GstBuffer* buffer, const Stream& input, const Stream& output,
-                      const FramePlan& frame, bool download) {
+BufferPtr Engine::run(const FrameTask& task) {
   // The count is of frames, and one frame may be copied on its way in and again on its way out.
-  const uint64_t copies_before = counters_->host_copies;
-  BufferPtr result = output.memory->is_external
-                         ? run_to_external(buffer, input, output, frame)
-                         : run_to_own(buffer, input, output, frame, download);
-  counters_->host_copies = std::min<uint64_t>(counters_->host_copies, copies_before + 1);
+  const uint64_t most_copies = counters_->host_copies + task.inputs.size();
+  BufferPtr result =
+      task.output->memory->is_external() ? run_to_external(task) : run_to_own(task, task.download);
+  counters_->host_copies = std::min<uint64_t>(counters_->host_copies, most_copies);
   return result;
 }
 
-BufferPtr Engine::run_to_own(GstBuffer* buffer, const Stream& input, const Stream& output,
-                             const FramePlan& frame, bool download) {
-  BufferPtr result =
-      own_pool_.acquire(opencl_memory(), output, importer_, lanes_for(input, output));
+BufferPtr Engine::run_to_own(const FrameTask& task, bool download) {
+  const GstVideoInfo& info = task.output->info;
+  BufferPtr result = own_pool_.acquire(opencl_memory(), *task.output, importer_, lanes_for(task));
   const StorePtr store = store_of(gst_buffer_peek_memory(result.get(), 0));
-  if (packing_of(output.info.finfo->format) != Packing::on_host) {
-    submit(buffer, input, output, frame, planes_in(store, layout_of(output.info, frame.output)),
-           download);
+  if (packing_of(info.finfo->format) != Packing::on_host) {
+    submit(task, planes_in(store, layout_of(info, task.output_picture)), download);
     return result;
   }
-  const Planes target = working_planes(unpacked_output_, frame.output);
-  submit(buffer, input, output, frame, target, true);
-  pack_frame(target, frame.output, output.info, HostMapping(*store, HostAccess::write).data());
+  const Planes target = working_planes(unpacked_output_, task.output_picture);
+  submit(task, target, true);
+  pack_frame(target, task.output_picture, info, HostMapping(*store, HostAccess::write).data());
   ++counters_->host_copies;
   return result;
 }
 
-BufferPtr Engine::run_to_external(GstBuffer* buffer, const Stream& input, const Stream& output,
-                                  const FramePlan& frame) {
-  BufferPtr result =
-      external_pool_.acquire(*output.memory, output, importer_, lanes_for(input, output));
+BufferPtr Engine::run_to_external(const FrameTask& task) {
+  const Stream& output = *task.output;
+  BufferPtr result = external_pool_.acquire(*output.memory, output, importer_, lanes_for(task));
   if (is_native(output.info.finfo->format)) {
-    const ImportedFrame target(result.get(), output.info, plane_shapes(frame.output), importer_,
-                               HostAccess::write);
+    const ImportedFrame target(result.get(), output.info, plane_shapes(task.output_picture),
+                               importer_, HostAccess::write);
     if (target.is_external()) {
-      submit(buffer, input, output, frame, target.planes(), false);
+      submit(task, target.planes(), false);
       drain();
-      target.deliver();
+      target.release();
       ++counters_->exports;
       return result;
     }
   }
-  copy_frame(run_to_own(buffer, input, output, frame, true).get(), result.get(), output.info);
+  copy_frame(run_to_own(task, true).get(), result.get(), output.info);
   ++counters_->host_copies;
   return result;
 }
 
-void Engine::submit(GstBuffer* buffer, const Stream& input, const Stream& output,
-                    const FramePlan& frame, const Planes& target, bool download) {
-  const Packing packing = packing_of(input.info.finfo->format);
-  Picture stored = frame.input;
-  stored.size = stored_size(buffer, input.info);
-  const BufferPtr mapped = is_surface(buffer) ? map_surface(buffer, input.info) : nullptr;
-  if (mapped) buffer = mapped.get();
-  std::optional<ImportedFrame> imported;
-  Planes source;
-  if (packing == Packing::on_host) {
-    source = working_planes(unpacked_input_, stored);
-    unpack_frame(buffer, input.info, stored, source);
+void Engine::submit(const FrameTask& task, const Planes& target, bool download) {
+  std::vector<ImportedFrame> imports;
+  std::vector<Planes> sources;
+  for (const InputFrame& input : task.inputs)
+    sources.push_back(planes_of(input, sources.size(), imports));
+
+  MemoryPath path = executor_.path_for(stored_shapes(task.inputs.front().stream->picture));
+  path_ = path;
+  // A crop meta can bring a frame that is larger than the caps say, and too large for images.
+  const std::vector<PlaneShape> shapes = shapes_of(sources.front());
+  if (path == MemoryPath::image && obstacle_to_images(*device(), shapes))
+    path = executor_.path_for(shapes);
+
+  const FencePtr read = executor_.run(task.plan, std::move(sources), target, path, download);
+  // Our own memory keeps a fence instead.
+  std::erase_if(imports, std::not_fn(&ImportedFrame::is_borrowed));
+  if (read && !imports.empty()) hold_until_read(std::move(imports), read, lanes_for(task));
+}
+
+Planes Engine::planes_of(const InputFrame& input, size_t index,
+                         std::vector<ImportedFrame>& imports) {
+  const GstVideoInfo& info = input.stream->info;
+  Picture stored = input.picture;
+  stored.size = stored_size(input.buffer, info);
+  const BufferPtr mapped = is_surface(input.buffer) ? map_surface(input.buffer, info) : nullptr;
+  GstBuffer* buffer = mapped ? mapped.get() : input.buffer;
+  Planes planes;
+  if (packing_of(info.finfo->format) == Packing::on_host) {
+    unpacked_inputs_.resize(std::max(unpacked_inputs_.size(), index + 1));
+    planes = working_planes(unpacked_inputs_[index], stored);
+    unpack_frame(buffer, info, stored, planes);
     ++counters_->host_copies;
   } else {
-    source = imported
-                 .emplace(buffer, input.info, stored_shapes(input.info, stored), importer_,
-                          HostAccess::read)
-                 .planes();
-    if (imported->is_external()) ++counters_->imports;
+    ImportedFrame imported(buffer, info, stored_shapes(stored), importer_, HostAccess::read);
+    planes = imported.planes();
+    if (imported.is_external()) ++counters_->imports;
+    imports.push_back(std::move(imported));
   }
-
-  PackedRequest request{.plan = frame.plan, .origin = frame.origin};
-  if (packing_of(output.info.finfo->format) == Packing::on_device) request.output = frame.output;
-  if (packing == Packing::on_device) {
-    request.stored = stored;
-  } else {
-    source = narrowed(std::move(source), stored, frame.input, frame.origin);
-  }
-  path_ = executor_.path_for(stored_shapes(input.info, input.picture));
-  // A crop meta can bring a frame that is larger than the caps say, and too large for images.
-  const MemoryPath path =
-      path_ == MemoryPath::image && obstacle_to_images(*device(), shapes_of(source))
-          ? executor_.path_for(shapes_of(source))
-          : path_.load();
-  const FencePtr input_read = executor_.run(with_packing(request), source, target, path, download);
-  if (imported && imported->is_borrowed() && input_read)
-    hold_until_read(*std::move(imported), input_read, lanes_for(input, output));
+  return narrowed(std::move(planes), stored, input.picture, input.origin);
 }
 
-std::shared_ptr<const Plan> Engine::with_packing(const PackedRequest& request) {
-  if (!request.stored && !request.output) return request.plan;
-  return packed_plans_.get(request, [&] {
-    Plan plan = *request.plan;
-    if (request.stored) plan = with_packed_input(std::move(plan), *request.stored, request.origin);
-    return request.output ? with_packed_output(std::move(plan), *request.output) : plan;
-  });
-}
-
-void Engine::hold_until_read(ImportedFrame input, const FencePtr& read, size_t lanes) {
+void Engine::hold_until_read(std::vector<ImportedFrame> borrowed, const FencePtr& read,
+                             size_t lanes) {
   // Any other producer may need this very buffer for its next frame, and then none would come.
-  if (!input.is_from_endless_pool()) {
+  if (!std::ranges::all_of(borrowed, &ImportedFrame::is_from_endless_pool)) {
     read->wait();
     return;
   }
-  held_inputs_.push_back({std::move(input), read});
+  held_inputs_.push_back({std::move(borrowed), read});
   // The executor has waited for the oldest already, to use its lane again.
   for (; held_inputs_.size() > lanes; held_inputs_.pop_front()) held_inputs_.front().read->wait();
 }
 
-size_t Engine::lanes_for(const Stream& input, const Stream& output) const {
-  return executor_.lanes_for(std::max(input.info.size, output.info.size));
+size_t Engine::lanes_for(const FrameTask& task) const {
+  size_t input_bytes = 0;
+  for (const InputFrame& input : task.inputs) input_bytes += input.stream->info.size;
+  return executor_.lanes_for(std::max(input_bytes, task.output->info.size));
 }
 
 void Engine::check() {

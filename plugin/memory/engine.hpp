@@ -8,17 +8,25 @@
 #include "memory/output_pool.hpp"
 #include "memory/reporter.hpp"
 #include "memory/stream.hpp"
-#include "plan/plan_cache.hpp"
 
 namespace clvideo {
 
-// What is to be done to one buffer.
-struct FramePlan {
-  std::shared_ptr<const Plan> plan;
-  Picture input;
-  // Where `input` begins in the buffer's picture, on whole chroma samples.
+// A buffer that a plan reads. The buffer and its stream are the caller's.
+struct InputFrame {
+  GstBuffer* buffer;
+  const Stream* stream;
+  Picture picture;
+  // Where `picture` begins in the buffer, on whole chroma samples.
   Position origin;
-  Picture output;
+};
+
+// One run of a plan, which makes one output buffer.
+struct FrameTask {
+  std::shared_ptr<const Plan> plan;
+  std::vector<InputFrame> inputs;
+  const Stream* output;
+  Picture output_picture;
+  bool download = false;  // at once, and not only when someone maps it
 };
 
 // Takes GstBuffers through an executor. It belongs to the streaming thread, except for device(),
@@ -32,7 +40,7 @@ class Engine {
   Engine& operator=(const Engine&) = delete;
 
   const DevicePtr& device() const { return executor_.device(); }
-  // The path that check_streams() chose.
+  // The path that the first input's caps call for.
   MemoryPath path() const { return path_; }
   HostDemand& host_demand() { return *host_demand_; }
 
@@ -41,12 +49,12 @@ class Engine {
   void offer_memory(GstQuery* query, const Stream& input, bool with_pool);
 
   // Builds what plans for these streams need. The plans may be for pictures of another size.
-  void build(std::vector<Plan> plans, const Stream& input, const Stream& output);
+  void build(std::span<const Plan> plans, std::span<const Stream* const> inputs,
+             const Stream& output);
 
   // The buffer has no metas but its layout. It comes back at once, and mapping it waits for the
   // device; only one in external memory is finished first.
-  BufferPtr run(GstBuffer* buffer, const Stream& input, const Stream& output,
-                const FramePlan& frame, bool download);
+  BufferPtr run(const FrameTask& task);
   bool is_on_device(GstBuffer* buffer) const;
   void start_download(GstBuffer* buffer);
 
@@ -56,31 +64,19 @@ class Engine {
   void wait() noexcept { executor_.wait(); }
 
  private:
-  struct HeldInput {
-    ImportedFrame frame;
+  struct HeldInputs {
+    std::vector<ImportedFrame> frames;
     FencePtr read;
   };
 
-  // What a plan depends on, once the device has to unpack or pack as well.
-  struct PackedRequest {
-    std::shared_ptr<const Plan> plan;
-    std::optional<Picture> stored;
-    Position origin;
-    std::optional<Picture> output;
-
-    bool operator==(const PackedRequest&) const = default;
-  };
-
-  BufferPtr run_to_own(GstBuffer* buffer, const Stream& input, const Stream& output,
-                       const FramePlan& frame, bool download);
-  BufferPtr run_to_external(GstBuffer* buffer, const Stream& input, const Stream& output,
-                            const FramePlan& frame);
-  void submit(GstBuffer* buffer, const Stream& input, const Stream& output, const FramePlan& frame,
-              const Planes& target, bool download);
-  std::shared_ptr<const Plan> with_packing(const PackedRequest& request);
+  BufferPtr run_to_own(const FrameTask& task, bool download);
+  BufferPtr run_to_external(const FrameTask& task);
+  void submit(const FrameTask& task, const Planes& target, bool download);
+  // The planes are valid for as long as what it adds to `imports`.
+  Planes planes_of(const InputFrame& input, size_t index, std::vector<ImportedFrame>& imports);
   Planes working_planes(StorePtr& store, const Picture& picture);
-  void hold_until_read(ImportedFrame input, const FencePtr& read, size_t lanes);
-  size_t lanes_for(const Stream& input, const Stream& output) const;
+  void hold_until_read(std::vector<ImportedFrame> borrowed, const FencePtr& read, size_t lanes);
+  size_t lanes_for(const FrameTask& task) const;
 
   Executor executor_;
   std::shared_ptr<Counters> counters_;
@@ -90,10 +86,10 @@ class Engine {
   std::atomic<MemoryPath> path_;
   OutputPool own_pool_;
   OutputPool external_pool_;
-  PlanCache<PackedRequest> packed_plans_;
-  StorePtr unpacked_input_;
+  // These are for formats that the host repacks.
+  std::vector<StorePtr> unpacked_inputs_;
   StorePtr unpacked_output_;
-  std::deque<HeldInput> held_inputs_;
+  std::deque<HeldInputs> held_inputs_;
 };
 
 }  // namespace clvideo

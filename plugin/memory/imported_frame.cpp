@@ -18,9 +18,9 @@ ImportedFrame::ImportedFrame(GstBuffer* buffer, const GstVideoInfo& info,
       imported = import_memory(memory.get(), importer, access);
       if (imported.is_external && needs_staging)
         imported =
-            system_memory().import(memory.get(), importer, access).value_or(ImportedMemory{});
+            system_memory().acquire(memory.get(), importer, access).value_or(ImportedMemory{});
       is_external_ = is_external_ && imported.is_external;
-      if (imported.deliver) deliveries_.push_back(imported.deliver);
+      if (imported.release) releases_.push_back(imported.release);
       if (imported.loan) loans_.push_back(imported.loan);
     }
     place.layout.offset += imported.offset;
@@ -28,8 +28,8 @@ ImportedFrame::ImportedFrame(GstBuffer* buffer, const GstVideoInfo& info,
   }
 }
 
-void ImportedFrame::deliver() const {
-  for (const auto& delivery : deliveries_) delivery();
+void ImportedFrame::release() const {
+  for (const auto& release_one : releases_) release_one();
 }
 
 bool ImportedFrame::is_from_endless_pool() const {

@@ -17,15 +17,15 @@ class ImportedFrame {
   bool is_borrowed() const { return !loans_.empty(); }
   // Whether it is in external memory, and gets to the device without the host.
   bool is_external() const { return is_external_; }
-  // For a frame that the device has finished writing.
-  void deliver() const;
+  // Gives a frame that the device has finished writing to the owner of its memory.
+  void release() const;
   // Whether the buffer's pool makes another when it runs out, so that nobody waits for this one.
   bool is_from_endless_pool() const;
 
  private:
   BufferPtr buffer_;
   std::vector<std::shared_ptr<void>> loans_;
-  std::vector<std::function<void()>> deliveries_;
+  std::vector<std::function<void()>> releases_;
   Planes planes_;
   bool is_external_ = true;
 };

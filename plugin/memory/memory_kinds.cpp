@@ -9,51 +9,60 @@
 namespace clvideo {
 namespace {
 
-std::optional<ImportedMemory> import_store(GstMemory* memory, Importer& /*importer*/,
-                                           HostAccess /*access*/) {
-  StorePtr store = store_of(memory);
-  if (!store) return std::nullopt;
-  return ImportedMemory{std::move(store), memory->offset};
-}
+// Stores can be mapped, and downloads to anyone else's memory run at a fifth of the speed. So even
+// plain caps get a pool of them.
+class KindWithOurPool : public MemoryKind {
+ public:
+  using MemoryKind::MemoryKind;
 
-// Stores can be mapped, and downloads to anyone else's memory run at a fifth of the speed.
-ObjectPtr<GstBufferPool> pool_of_stores(Importer& user, const PoolRequest& request) {
-  return make_pool(user.allocator, request.caps, request.size, request.buffers);
-}
+  ObjectPtr<GstBufferPool> make_pool(Importer& user, const PoolRequest& request) const override {
+    return clvideo::make_pool(user.allocator, request.caps, request.size, request.buffers);
+  }
+};
 
-constexpr std::array kMemoryKinds{
-    MemoryKind{.feature = GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY,
-               .import = import_host_memory,
-               .make_pool = pool_of_stores},
-    MemoryKind{.feature = GST_CAPS_FEATURE_MEMORY_CL_MEMORY,
-               .is_on_device = true,
-               .import = import_store,
-               .make_pool = pool_of_stores},
-#ifdef CLVIDEO_HAS_CUDA
-    MemoryKind{.feature = "memory:CUDAMemory",
-               .is_on_device = true,
-               .is_external = true,
-               .formats =
-                   "NV12 NV21 I420 YV12 Y42B Y444 YUY2 UYVY VUYA P010_10LE P012_LE P016_LE "
-                   "I420_10LE I420_12LE I422_10LE I422_12LE Y444_10LE Y444_12LE Y444_16LE RGBA "
-                   "BGRA ARGB ABGR RGBx BGRx RGB BGR RGBP BGRP GBR GBRA GBR_10LE GBR_12LE GBR_16LE",
-               .import = import_cuda_memory,
-               .make_pool = make_cuda_pool},
-#endif
+class SystemMemory final : public KindWithOurPool {
+ public:
+  SystemMemory() : KindWithOurPool({.feature = GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY}) {}
+
+  std::optional<ImportedMemory> acquire(GstMemory* memory, Importer& importer,
+                                        HostAccess access) const override {
+    return import_host_memory(memory, importer, access);
+  }
+};
+
+class OpenClMemory final : public KindWithOurPool {
+ public:
+  OpenClMemory()
+      : KindWithOurPool({.feature = GST_CAPS_FEATURE_MEMORY_CL_MEMORY, .is_on_device = true}) {}
+
+  std::optional<ImportedMemory> acquire(GstMemory* memory, Importer& /*importer*/,
+                                        HostAccess /*access*/) const override {
+    StorePtr store = store_of(memory);
+    if (!store) return std::nullopt;
+    return ImportedMemory{std::move(store), memory->offset};
+  }
 };
 
 }  // namespace
 
-std::span<const MemoryKind> memory_kinds() {
-  return kMemoryKinds;
+// They are never destroyed, because a pipeline may still be running when the process exits.
+std::span<const std::reference_wrapper<const MemoryKind>> memory_kinds() {
+  static const auto& kinds = *new std::vector<std::reference_wrapper<const MemoryKind>>{
+      *new SystemMemory,
+      *new OpenClMemory,
+#ifdef CLVIDEO_HAS_CUDA
+      *make_cuda_memory_kind().release(),
+#endif
+  };
+  return kinds;
 }
 
 const MemoryKind& system_memory() {
-  return kMemoryKinds[0];
+  return memory_kinds()[0];
 }
 
 const MemoryKind& opencl_memory() {
-  return kMemoryKinds[1];
+  return memory_kinds()[1];
 }
 
 const MemoryKind* memory_kind_of(const GstCapsFeatures* features) {
@@ -61,15 +70,25 @@ const MemoryKind* memory_kind_of(const GstCapsFeatures* features) {
   for (guint i = 0; i < gst_caps_features_get_size(features); ++i) {
     const std::string_view name = gst_caps_features_get_nth(features, i);
     if (!name.starts_with("memory:")) continue;
-    const auto* kind = std::ranges::find(kMemoryKinds, name, &MemoryKind::feature);
-    return kind != kMemoryKinds.end() ? kind : nullptr;
+    for (const MemoryKind& kind : memory_kinds()) {
+      if (name == kind.feature()) return &kind;
+    }
+    return nullptr;
   }
   return &system_memory();
 }
 
+std::optional<PciAddress> gpu_of_neighbours(GstElement* element) {
+  for (const MemoryKind& kind : memory_kinds()) {
+    if (const std::optional<PciAddress> gpu = kind.gpu_of_neighbours(element)) return gpu;
+  }
+  return std::nullopt;
+}
+
 ImportedMemory import_memory(GstMemory* memory, Importer& importer, HostAccess access) {
-  for (auto kind = kMemoryKinds.rbegin(); kind != kMemoryKinds.rend(); ++kind) {
-    if (auto imported = kind->import(memory, importer, access)) return *std::move(imported);
+  // System memory comes last, because every other kind can be mapped too.
+  for (auto kind = memory_kinds().rbegin(); kind != memory_kinds().rend(); ++kind) {
+    if (auto imported = kind->get().acquire(memory, importer, access)) return *std::move(imported);
   }
   return {};
 }

@@ -30,8 +30,8 @@ struct ImportedMemory {
   // Set if the memory's owner knows nothing of fences. It has to last until the device is done.
   std::shared_ptr<void> loan;
   bool is_external = false;
-  // Set if the store only stands in for the memory. It hands over what the device has written.
-  std::function<void()> deliver;
+  // If set, call it once the device has finished writing. It gives the result to the owner.
+  std::function<void()> release;
 };
 
 struct PoolRequest {
@@ -41,25 +41,54 @@ struct PoolRequest {
   GstBufferPool* proposed = nullptr;  // by downstream, if the pool is for the output
 };
 
-struct MemoryKind {
-  const char* feature;
-  bool is_on_device;         // and so holds only formats that kernels read
-  bool is_external;          // another API's, whose users wait for no fence of ours
-  std::string_view formats;  // if it holds fewer still
-  // Empty for memory of another kind, or that the device cannot share.
-  std::optional<ImportedMemory> (*import)(GstMemory* memory, Importer& importer, HostAccess access);
-  ObjectPtr<GstBufferPool> (*make_pool)(Importer& user, const PoolRequest& request);
+// There is one of each kind for the whole process, and it is thread-safe.
+class MemoryKind {
+ public:
+  struct Traits {
+    const char* feature;
+    bool is_on_device = false;  // and so holds only formats that kernels read
+    // Another API owns it. It is shared only on that API's GPU, its users wait for no fence of
+    // ours, and that API lays its frames out.
+    bool is_external = false;
+    std::string_view formats;  // if it holds fewer than kernels read
+  };
+
+  explicit MemoryKind(const Traits& traits) : traits_(traits) {}
+  virtual ~MemoryKind() = default;
+  MemoryKind(const MemoryKind&) = delete;
+  MemoryKind& operator=(const MemoryKind&) = delete;
+
+  const char* feature() const { return traits_.feature; }
+  bool is_on_device() const { return traits_.is_on_device; }
+  bool is_external() const { return traits_.is_external; }
+  std::string_view formats() const { return traits_.formats; }
+
+  // Takes a memory from its owner, after the owner's own work on it. It is empty for memory of
+  // another kind, or that the device cannot share.
+  virtual std::optional<ImportedMemory> acquire(GstMemory* memory, Importer& importer,
+                                                HostAccess access) const = 0;
+  virtual ObjectPtr<GstBufferPool> make_pool(Importer& user, const PoolRequest& request) const = 0;
+  // The GPU on which the elements round this one keep such memory, if any do.
+  virtual std::optional<PciAddress> gpu_of_neighbours(GstElement* /*element*/) const {
+    return std::nullopt;
+  }
+
+ private:
+  Traits traits_;
 };
 
 // In the order of caps, which begins with system memory.
-std::span<const MemoryKind> memory_kinds();
+std::span<const std::reference_wrapper<const MemoryKind>> memory_kinds();
 const MemoryKind& system_memory();
 const MemoryKind& opencl_memory();
 // Null if the features name a memory that is not in the table.
 const MemoryKind* memory_kind_of(const GstCapsFeatures* features);
 
-// By what the memory is, whatever the caps say. For reading, any that can be mapped counts as
-// system memory. For writing, the result may have no store.
+// The first that any kind names.
+std::optional<PciAddress> gpu_of_neighbours(GstElement* element);
+
+// It goes by what the memory is, whatever the caps say. For reading, any that can be mapped counts
+// as system memory. For writing, the result may have no store.
 ImportedMemory import_memory(GstMemory* memory, Importer& importer, HostAccess access);
 
 }  // namespace clvideo

@@ -91,7 +91,7 @@ void for_each_line(const Picture& picture, const Planes& planes, const Visit& vi
       for (int y = band * band_rows; y < std::min(rows, (band + 1) * band_rows); ++y)
         visit(line, y);
     };
-    if (picture.format.sample_bytes == 1) {
+    if (picture.format.type == SampleType::u8) {
       run(Line<uint8_t>(picture, planes));
     } else {
       run(Line<uint16_t>(picture, planes));

@@ -6,7 +6,7 @@
 
 #include "memory/holders.hpp"
 #include "plan/error.hpp"
-#include "plan/packed_plan.hpp"
+#include "plan/operand.hpp"
 #include "plan/text.hpp"
 
 namespace clvideo {
@@ -59,7 +59,7 @@ PixelFormat pixel_format_of(const GstVideoFormatInfo& stored) {
   const GstVideoFormatInfo& info = GST_VIDEO_FORMAT_INFO_HAS_PALETTE(&stored)
                                        ? *gst_video_format_get_info(stored.unpack_format)
                                        : stored;
-  PixelFormat format{.sample_bytes = info.depth[0] > 8 ? 2 : 1,
+  PixelFormat format{.type = info.depth[0] > 8 ? SampleType::u16 : SampleType::u8,
                      .has_alpha = info.n_components == 4};
   if (GST_VIDEO_FORMAT_INFO_IS_YUV(&info)) format.model = ColorModel::yuv;
   if (GST_VIDEO_FORMAT_INFO_IS_RGB(&info)) format.model = ColorModel::rgb;
@@ -73,8 +73,8 @@ PixelFormat pixel_format_of(const GstVideoFormatInfo& stored) {
                         .depth = static_cast<int>(info.depth[index])};
     if (native != nullptr) {
       component.plane = static_cast<int>(info.plane[index]);
-      component.offset = static_cast<int>(info.poffset[index]) / format.sample_bytes;
-      component.step = info.pixel_stride[index] / format.sample_bytes;
+      component.offset = static_cast<int>(info.poffset[index]) / bytes_of(format.type);
+      component.step = info.pixel_stride[index] / bytes_of(format.type);
       if (const auto& places = native->high_bit_places) {
         component.offset = places->at(index);
         component.shift = 16 - component.depth;
@@ -132,6 +132,7 @@ Picture picture_of(const GstVideoInfo& info) {
   }
   if (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED) picture.scan = Scan::interleaved;
   if (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE) picture.scan = Scan::top_field;
+  if (packing_of(info.finfo->format) == Packing::on_device) picture.packed_at.emplace();
   return picture;
 }
 
@@ -149,14 +150,9 @@ bool has_room_for_spare_chroma_row(const GstVideoInfo& info) {
   return rows % 2 == 1 && has_room(format.plane[1]) && has_room(format.plane[2]);
 }
 
-std::vector<PlaneShape> stored_shapes(const GstVideoInfo& info, const Picture& picture) {
-  if (packing_of(info.finfo->format) == Packing::on_device) return {packed_shape(picture)};
-  return plane_shapes(picture);
-}
-
 FrameLayout layout_of(const GstVideoInfo& info, const Picture& picture) {
   FrameLayout layout{.size = info.size};
-  for (const PlaneShape& shape : stored_shapes(info, picture)) {
+  for (const PlaneShape& shape : stored_shapes(picture)) {
     const size_t plane = layout.planes.size();
     layout.planes.push_back({shape, info.offset[plane], info.stride[plane]});
   }

@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "plan/operand.hpp"
 #include "plan/plane_layout.hpp"
 
 namespace clvideo {
@@ -22,8 +23,7 @@ std::vector<GstVideoFormat> supported_formats();
 Picture picture_of(const GstVideoInfo& info);
 // Whether interlaced frames in this layout need Picture's spare chroma row, and have it.
 bool has_room_for_spare_chroma_row(const GstVideoInfo& info);
-// The planes that the device is given. These two are not for formats that the host packs.
-std::vector<PlaneShape> stored_shapes(const GstVideoInfo& info, const Picture& picture);
+// The planes that the device is given. It is not for formats that the host packs.
 FrameLayout layout_of(const GstVideoInfo& info, const Picture& picture);
 // Of fixed caps; 1 for a side that they lack.
 Size size_in(const GstCaps* caps);

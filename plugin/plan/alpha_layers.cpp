@@ -31,7 +31,7 @@ Layer interleaved(PlanBuilder& builder, std::span<const Layer> planes, std::arra
   Layer alpha = channel_for(planes, kAlpha);
   if (all.x.sub * all.y.sub > 1 && !all.area().empty()) alpha = averaged_onto(builder, alpha, all);
   const int depth = all.view.depth;
-  all.view = View::packed(Surface::scratch, 0, 4, 4);
+  all.view = View::floats(4);
   all.view.depth = depth;
   all.window = builder.allocate(all.area(), 4);
   all.components = {colors[0], colors[1], colors[2], kAlpha};
@@ -40,7 +40,7 @@ Layer interleaved(PlanBuilder& builder, std::span<const Layer> planes, std::arra
   Mix::Job job{{.area = all.area(), .target = all.window}};
   for (const int component : all.components) {
     const Layer plane = component == kAlpha ? alpha : channel_for(planes, component);
-    source_window(job, sources.size()) = plane.window;
+    job.window_in(sources.size()) = plane.window;
     sources.push_back(plane.view);
   }
   builder.add({sources, all.view, Mix{.jobs = {job}}});
@@ -57,7 +57,7 @@ std::vector<Layer> with_alpha(PlanBuilder& builder, std::span<const Layer> plane
 
 std::pair<View, int> LayerGroup::result_for(const Layer& target, const BlurChain& chain) const {
   View view = chain.scratch_view();
-  if (source.view.surface != Surface::scratch) return {view, chain.alpha_channel()};
+  if (!source.view.is_intermediate()) return {view, chain.alpha_channel()};
   for (int channel = 0; channel < kAlpha; ++channel)
     view.offsets.at(channel) = source.channel_of(target.components.at(channel));
   return {view, target.components[0] == kAlpha ? kNoChannel : chain.alpha_channel()};

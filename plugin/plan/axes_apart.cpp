@@ -13,7 +13,7 @@ BlocksPtr identity_on(Range range) {
 
 bool needs_axes_apart(const Resample::Job& job, int widest) {
   constexpr int64_t negligible = 1 << 16;
-  const Rect read = area_read(job);
+  const Rect read = job.read;
   const int64_t between = int64_t{read.x.size()} * job.area.y.size();
   return job.x->span() > widest || between > 4 * (read.area() + job.area.area()) + negligible;
 }
@@ -28,7 +28,7 @@ bool needs_axes_apart(const Pass& pass, int widest) {
 // The first pass transposes, and filters the columns too unless that makes them longer.
 void add_apart(PlanBuilder& builder, const Pass& pass, const Resample::Job& job, int widest) {
   const Summing& summing = std::get<Resample>(pass.operation);
-  const Rect read = area_read(job);
+  const Rect read = job.read;
   const bool filters_first = job.area.y.size() <= read.y.size() || job.y->span() > widest;
   const Rect made{read.x, filters_first ? job.area.y : read.y};
   const BlockTable* unchanged = builder.keep(identity_on(made.y));

@@ -15,8 +15,7 @@ BlurChain::BlurChain(PlanBuilder& builder, const Layer& source, bool premultiply
       alpha_(premultiply && source.view.channels == 4 ? source.channel_of(kAlpha) : kNoChannel) {}
 
 View BlurChain::scratch_view() const {
-  return View::packed(Surface::scratch, 0, 4,
-                      source_.view.channels == 3 ? 4 : source_.view.channels);
+  return View::floats(source_.view.channels == 3 ? 4 : source_.view.channels);
 }
 
 void BlurChain::reserve(size_t areas) {
@@ -82,7 +81,7 @@ void BlurChain::add_job(const Node& node, const Rect& area, const Window& target
     jobs.reserve(most_jobs_);
     invariant(jobs.size() < most_jobs_, "a stage has no more jobs than the chain has areas");
     auto& added = jobs.emplace_back(Job{outputs, source_.window, target}, filter...);
-    if (node.parent != kNone) demand(node.parent, area_read(added), &added.source);
+    if (node.parent != kNone) demand(node.parent, added.read, &added.source);
   };
   const size_t pass = 2 * node.depth + (node.writes_target ? 1 : 0);
   if (node.stage->box) {

@@ -21,24 +21,26 @@ Rect area_under(const Rect& bounds, const Layer& source, const Layer& target) {
 }
 
 // On a small frame, all the taps of a wider Gaussian take less time than two more launches.
-double widest_direct_sigma(const BlurRequest& request) {
+double widest_direct_sigma(const Blurring& blurring, const Picture& picture) {
   constexpr double samples_times_sigma = 8 << 20;
-  if (!request.saves_launches) return kWidestDirectSigma;
-  const PlaneShape first = plane_shapes(request.output).front();
+  if (!blurring.saves_launches) return kWidestDirectSigma;
+  const PlaneShape first = plane_shapes(picture).front();
   return std::clamp(samples_times_sigma / first.row_samples / first.rows, kWidestDirectSigma,
                     2 * kWidestDirectSigma);
 }
 
 class BlurPlanner {
  public:
-  BlurPlanner(const Picture& picture, const BlurSettings& settings, BlurFilters& filters,
-              PlanBuilder& builder, int field)
-      : picture_(picture),
+  BlurPlanner(const Operand& from, const Operand& to, const BlurSettings& settings,
+              BlurFilters& filters, PlanBuilder& builder, int field)
+      : from_(from),
+        to_(to),
+        picture_(from.picture),
         settings_(settings),
         filters_(filters),
         builder_(builder),
-        inputs_(layers_of(picture_, Surface::input, field)),
-        outputs_(layers_of(picture_, Surface::output, field)),
+        inputs_(layers_of(from, field)),
+        outputs_(layers_of(to, field)),
         premultiply_(settings_.premultiply && picture_.format.has_alpha) {}
 
   void cover_frame(double sigma, double widest_direct) {
@@ -71,14 +73,16 @@ class BlurPlanner {
         !std::ranges::equal(shapes, inputs_, is_one_layer)) {
       return false;
     }
+    const std::vector<WholePlane> sources = whole_planes(from_);
+    const std::vector<WholePlane> targets = whole_planes(to_);
     for (size_t plane = 0; plane < shapes.size(); ++plane) {
-      const Size size{shapes[plane].row_samples / shapes[plane].texel, shapes[plane].rows};
-      const Stage unchanged = filters_.unchanged(size);
+      const Job all{Rect::of(sources[plane].size), sources[plane].window, targets[plane].window};
+      const Stage unchanged = filters_.unchanged(sources[plane].size);
       const Summing as_the_regions{.alpha = premultiply_ ? inputs_[plane].channel_of(kAlpha)
                                                          : kNoChannel};
-      builder_.add({{every_bit_of(Surface::input, plane, shapes[plane])},
-                    every_bit_of(Surface::output, plane, shapes[plane]),
-                    Resample{as_the_regions, {{{Rect::of(size)}, unchanged.x, unchanged.y}}}});
+      builder_.add({{sources[plane].view},
+                    targets[plane].view,
+                    Resample{as_the_regions, {{all, unchanged.x, unchanged.y}}}});
     }
     return true;
   }
@@ -214,6 +218,8 @@ class BlurPlanner {
     add_composites(builder_, sources, std::move(composite), target, jobs);
   }
 
+  const Operand& from_;
+  const Operand& to_;
   const Picture& picture_;
   const BlurSettings& settings_;
   BlurFilters& filters_;
@@ -225,41 +231,44 @@ class BlurPlanner {
 
 }  // namespace
 
-Plan plan_blur(const BlurRequest& request, BlurFilters& filters, MaskCache& masks) {
-  const BlurSettings& settings = request.settings;
+bool add_blur(PlanBuilder& builder, const Operand& from, const Operand& to,
+              const Blurring& blurring, BlurFilters& filters, MaskCache& masks) {
+  const BlurSettings& settings = blurring.settings;
   double frame_sigma = settings.sigma;
   bool whole_frame = true;
   Regions regions;
-  if (request.selection && request.selection->whole) {
-    frame_sigma = settings.sigma_for(Box::of(Rect::of(request.output.size)).shorter_side());
-  } else if (request.selection) {
-    regions = regions_for(request.selection->shapes, settings, request.output, masks);
+  if (blurring.selection && blurring.selection->whole) {
+    frame_sigma = settings.sigma_for(Box::of(Rect::of(to.picture.size)).shorter_side());
+  } else if (blurring.selection) {
+    regions = regions_for(blurring.selection->shapes, settings, to.picture, masks);
     whole_frame = settings.invert;
   }
-  if (whole_frame ? settings.changes_nothing_at(frame_sigma) : regions.empty()) return {};
+  if (whole_frame ? settings.changes_nothing_at(frame_sigma) : regions.empty()) return false;
 
   // A spare row that the input lacks is made last, so that it repeats nothing which is covered.
-  const Picture& picture = request.input.has_spare_chroma_row ? request.output : request.input;
-  PlanBuilder builder;
-  builder.keep(filters.begin_plan());
+  Operand source = from;
+  Operand target = to;
+  source.picture.has_spare_chroma_row = target.picture.has_spare_chroma_row =
+      from.picture.has_spare_chroma_row && to.picture.has_spare_chroma_row;
   std::vector<BlurPlanner> fields;
-  for (const int field : fields_of(request.output))
-    fields.emplace_back(picture, settings, filters, builder, field);
+  for (const int field : fields_of(to.picture))
+    fields.emplace_back(source, target, settings, filters, builder, field);
   if (whole_frame) {
     const bool would_halo =
         !regions.empty() && frame_sigma > 0 &&
         (settings.method == BlurMethod::gaussian || settings.method == BlurMethod::box);
     for (BlurPlanner& field : fields) {
       if (would_halo) {
-        field.cover_around(regions, frame_sigma, widest_direct_sigma(request));
+        field.cover_around(regions, frame_sigma, widest_direct_sigma(blurring, to.picture));
       } else {
-        field.cover_frame(frame_sigma, widest_direct_sigma(request));
+        field.cover_frame(frame_sigma, widest_direct_sigma(blurring, to.picture));
       }
     }
-    add_spare_rows(builder, picture);
+    add_spare_rows(builder, target);
     for (BlurPlanner& field : fields) field.uncover(regions, would_halo);
   } else {
-    if (!request.saves_launches || !fields.front().copy_by_resampling()) add_copy(builder, picture);
+    if (!blurring.saves_launches || !fields.front().copy_by_resampling())
+      add_copy(builder, source, target);
     const auto disjoint =
         fields.front().may_cover_directly(regions) ? disjoint_parts(regions) : std::nullopt;
     for (BlurPlanner& field : fields) {
@@ -270,7 +279,17 @@ Plan plan_blur(const BlurRequest& request, BlurFilters& filters, MaskCache& mask
       }
     }
   }
-  if (!picture.has_spare_chroma_row) add_spare_rows(builder, request.output);
+  if (!target.picture.has_spare_chroma_row) add_spare_rows(builder, to);
+  return true;
+}
+
+Plan plan_blur(const BlurRequest& request, BlurFilters& filters, MaskCache& masks) {
+  PlanBuilder builder;
+  builder.keep(filters.begin_plan());
+  const Operand from = add_input(builder, request.input);
+  const Operand to = begin_output(builder, request.output);
+  if (!add_blur(builder, from, to, request.blurring, filters, masks)) return {};
+  end_output(builder, to);
   return builder.finish();
 }
 

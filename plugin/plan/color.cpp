@@ -71,6 +71,8 @@ Encoding Encoding::of_codes(const Picture& picture) {
   Encoding encoding{.model = format.model, .color = picture.color};
   if (format.components[kAlpha])
     encoding.fourth = format.has_alpha ? Fourth::alpha : Fourth::padding;
+  // Floats run from 0 to 1, and their chroma from -0.5 to 0.5.
+  if (is_float(format.type)) return encoding;
   for (int index = 0; index < 4; ++index) {
     const auto& component = format.components.at(index);
     if (!component) continue;

@@ -1,18 +1,24 @@
 // Passes that move samples as they are.
 #pragma once
 
-#include "plan/plan.hpp"
+#include "plan/operand.hpp"
 
 namespace clvideo {
 
-// Padding and spare bits included.
-View every_bit_of(Surface surface, size_t plane, const PlaneShape& shape);
+// One plane of an operand, with its padding channel and its unused bits.
+struct WholePlane {
+  View view;
+  Window window;
+  Size size;
+};
+std::vector<WholePlane> whole_planes(const Operand& operand);
 
-void add_copy(PlanBuilder& builder, const Picture& picture);
+// The pictures are alike. A spare chroma row is copied if both have one.
+void add_copy(PlanBuilder& builder, const Operand& from, const Operand& to);
+// Call it after the rest of the output is written. A spare row repeats the last row of its field.
+void add_spare_rows(PlanBuilder& builder, const Operand& output);
+
 // The pictures differ at most in whether they have a spare chroma row.
 Plan plan_copy(const Picture& input, const Picture& output);
-
-// After the rest of the output is written: a spare row repeats the last of its field.
-void add_spare_rows(PlanBuilder& builder, const Picture& output);
 
 }  // namespace clvideo

@@ -18,17 +18,17 @@ Picture resized(Picture picture, Size size) {
 
 std::vector<Plan> possible_plans(BlurRequest request) {
   request.input = request.output = resized(request.input, kSmall);
-  if (request.selection) request.selection = Selection{{Shape{{4, 4, 8, 8}}}};
-  request.settings.feather = 1;
+  if (request.blurring.selection) request.blurring.selection = Selection{{Shape{{4, 4, 8, 8}}}};
+  request.blurring.settings.feather = 1;
   BlurFilters filters;
   MaskCache masks;
   std::vector<Plan> plans;
-  const bool may_invert = request.settings.invert;
+  const bool may_invert = request.blurring.settings.invert;
   for (const double sigma : kSigmas) {
     for (const bool invert : {false, true}) {
       if (invert && !may_invert) continue;
-      request.settings.sigma = sigma;
-      request.settings.invert = invert;
+      request.blurring.settings.sigma = sigma;
+      request.blurring.settings.invert = invert;
       plans.push_back(plan_blur(request, filters, masks));
     }
   }
@@ -38,17 +38,17 @@ std::vector<Plan> possible_plans(BlurRequest request) {
 std::vector<Plan> possible_plans(ScaleRequest request, bool may_have_borders) {
   request.input = resized(request.input, kSmall);
   request.output = resized(request.output, kLarger);
-  request.framing = {Rect::of(kSmall), Rect::of(kLarger)};
+  request.scaling.framing = {Rect::of(kSmall), Rect::of(kLarger)};
   BlurFilters filters;
   std::vector<Plan> plans;
-  for (const CurvePtr& shape : {request.scaler.shape, CurvePtr()}) {
-    request.scaler.shape = shape;
+  for (const CurvePtr& shape : {request.scaling.scaler.shape, CurvePtr()}) {
+    request.scaling.scaler.shape = shape;
     plans.push_back(plan_scale(request, filters));
   }
   if (!may_have_borders) return plans;
-  request.framing.placement.x = {4, kLarger.width - 4};
+  request.scaling.framing.placement.x = {4, kLarger.width - 4};
   for (const double sigma : kSigmas) {
-    if (request.backdrop) request.backdrop = Backdrop{Rect::of(kLarger), sigma};
+    if (request.scaling.backdrop) request.scaling.backdrop = Backdrop{Rect::of(kLarger), sigma};
     plans.push_back(plan_scale(request, filters));
   }
   return plans;

@@ -5,25 +5,26 @@
 namespace clvideo {
 namespace {
 
-Layer empty_layer(const Picture& picture, const Component& component, Surface surface, int field) {
+Layer empty_layer(const Operand& operand, const Component& component, int field) {
+  const Picture& picture = operand.picture;
   const Size samples = picture.samples(component);
   const auto site = [](int sub, bool cosited) { return cosited ? 0.5 : sub / 2.0; };
-  Layer layer{.view = {.surface = surface,
+  Layer layer{.view = {.frame = operand.frame,
                        .plane = component.plane,
-                       .sample_bytes = picture.format.sample_bytes,
+                       .type = picture.format.type,
                        .channels = 0,
                        .step = component.step,
                        .depth = component.depth,
                        .shift = component.shift},
-              .window = {.row_step = 1},
+              .window = operand.corner_of(component),
               .x = {picture.size.width, samples.width, component.sub_x,
                     site(component.sub_x, picture.cosited_x)},
               .y = {picture.size.height, samples.height, component.sub_y,
                     site(component.sub_y, picture.cosited_y), field}};
   // A plane of one row has no bottom field, so that field of the output reads the top one's row.
-  if (picture.scan == Scan::interleaved && (samples.height > 1 || surface != Surface::input)) {
+  if (picture.scan == Scan::interleaved && (samples.height > 1 || operand.is_written)) {
     layer.y.count = (samples.height - field + 1) / 2;
-    layer.window.y = field;
+    layer.window.y += field;
     layer.window.row_step = 2;
     layer.has_spare_row = field == 1 && picture.has_spare_row(component);
   }
@@ -70,10 +71,10 @@ std::vector<int> fields_of(const Picture& picture) {
   return {picture.scan == Scan::top_field ? 0 : 1};
 }
 
-std::vector<Layer> layers_of(const Picture& picture, Surface surface, int field) {
+std::vector<Layer> layers_of(const Operand& operand, int field) {
   std::vector<std::pair<Component, int>> in_memory_order;
   for (int index = 0; index < 4; ++index) {
-    if (const auto& component = picture.format.components.at(index)) {
+    if (const auto& component = operand.picture.format.components.at(index)) {
       in_memory_order.emplace_back(*component, index);
     }
   }
@@ -85,7 +86,7 @@ std::vector<Layer> layers_of(const Picture& picture, Surface surface, int field)
   for (const auto& [component, index] : in_memory_order) {
     if (layers.empty() || layers.back().view.plane != component.plane ||
         layers.back().view.step != component.step) {
-      layers.push_back(empty_layer(picture, component, surface, field));
+      layers.push_back(empty_layer(operand, component, field));
       layers.back().view.offsets.fill(component.offset);
       layers.back().components.fill(index);
     }

@@ -5,8 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "plan/picture.hpp"
-#include "plan/plan.hpp"
+#include "plan/operand.hpp"
 
 namespace clvideo {
 
@@ -54,6 +53,6 @@ struct Layer {
 
 // kWholeFrame, or the fields that the planes hold: 0 on top, 1 below.
 std::vector<int> fields_of(const Picture& picture);
-std::vector<Layer> layers_of(const Picture& picture, Surface surface, int field);
+std::vector<Layer> layers_of(const Operand& operand, int field);
 
 }  // namespace clvideo

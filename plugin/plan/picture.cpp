@@ -30,7 +30,7 @@ std::vector<PlaneShape> plane_shapes(const Picture& picture) {
     const Size samples = picture.samples(*component);
     shape.row_samples = std::max(shape.row_samples, samples.width * component->step);
     shape.rows = samples.height + (picture.has_spare_row(*component) ? 1 : 0);
-    shape.sample_bytes = picture.format.sample_bytes;
+    shape.type = picture.format.type;
   }
   return shapes;
 }

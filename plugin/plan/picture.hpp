@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "plan/geometry.hpp"
+#include "plan/sample_type.hpp"
 
 namespace clvideo {
 
@@ -29,7 +30,7 @@ struct Component {
 
 struct PixelFormat {
   ColorModel model = ColorModel::gray;
-  int sample_bytes = 1;
+  SampleType type = SampleType::u8;
   // Y, U, V or R, G, B; then alpha or, without has_alpha, padding such as the x of RGBx.
   std::array<std::optional<Component>, 4> components;
   bool has_alpha = false;
@@ -59,6 +60,9 @@ struct Picture {
   // planes may have one more. Not every producer fills it: it is kept and covered, but not
   // filtered.
   bool has_spare_chroma_row = false;
+  // Set if the frame is v210, whose samples lie three to a word. It is the pixel of the frame at
+  // which this picture begins, and `format` describes the samples once they are unpacked.
+  std::optional<Position> packed_at;
 
   bool is_one_field() const { return scan == Scan::top_field || scan == Scan::bottom_field; }
   // Without the spare row.
@@ -74,12 +78,12 @@ struct Picture {
 struct PlaneShape {
   int row_samples = 0;
   int rows = 0;
-  int sample_bytes = 1;
+  SampleType type = SampleType::u8;
   int texel = 1;     // 2 or 4 where kernels load that many samples at once
   bool raw = false;  // not video: bits to be kept, never blended
 
-  size_t row_bytes() const { return static_cast<size_t>(row_samples) * sample_bytes; }
-  size_t texel_bytes() const { return static_cast<size_t>(texel) * sample_bytes; }
+  size_t row_bytes() const { return static_cast<size_t>(row_samples) * bytes_of(type); }
+  size_t texel_bytes() const { return static_cast<size_t>(texel) * bytes_of(type); }
   bool operator==(const PlaneShape&) const = default;
 };
 

@@ -17,13 +17,33 @@
 
 namespace clvideo {
 
-enum class Surface { input, output, scratch };
+// Which memory a view is of. A plan has any number of inputs, one output and its own scratch.
+class FrameId {
+ public:
+  FrameId() = default;
+  static constexpr FrameId input(int index) { return FrameId(index); }
+  static constexpr FrameId output() { return FrameId(kOutput); }
+  static constexpr FrameId scratch() { return FrameId(kScratch); }
+
+  bool is_input() const { return number_ >= 0; }
+  bool is_scratch() const { return number_ == kScratch; }
+  int input_index() const { return number_; }
+  bool operator==(const FrameId&) const = default;
+
+ private:
+  static constexpr int kOutput = -1;
+  static constexpr int kScratch = -2;
+
+  constexpr explicit FrameId(int number) : number_(number) {}
+
+  int number_ = kScratch;
+};
 
 // Up to four channels of one plane. Scratch samples are floats, or those of an unpacked frame.
 struct View {
-  Surface surface = Surface::scratch;
+  FrameId frame;
   int plane = 0;
-  int sample_bytes = 4;
+  SampleType type = SampleType::f32;
   int channels = 1;
   int step = 1;
   std::array<int, 4> offsets{};
@@ -31,9 +51,14 @@ struct View {
   int shift = 0;
 
   // Adjacent channels in order, filling their pixel.
-  static View packed(Surface surface, int plane, int sample_bytes, int channels);
+  static View packed(FrameId frame, int plane, SampleType type, int channels);
+  static View floats(int channels) {
+    return packed(FrameId::scratch(), 0, SampleType::f32, channels);
+  }
+  // Whether it holds the results of an earlier stage, and not the samples of a frame.
+  bool is_intermediate() const { return frame.is_scratch() && type == SampleType::f32; }
   // Scratch in which each channel has a stretch of the row to itself.
-  bool is_planar_scratch() const { return sample_bytes == 4 && step == 1; }
+  bool is_planar_scratch() const { return is_intermediate() && step == 1; }
 };
 
 // One rectangle of a pass, and where it lies in the pass's first source and in its target.
@@ -41,6 +66,16 @@ struct Job {
   Rect area;
   Window source{.row_step = 1};
   Window target{.row_step = 1};
+};
+
+// A job that reads the same area of up to four sources.
+struct JoinJob : Job {
+  std::array<Window, 3> other_sources{};
+
+  Window& window_in(size_t index) { return index == 0 ? source : other_sources.at(index - 1); }
+  const Window& window_in(size_t index) const {
+    return index == 0 ? source : other_sources.at(index - 1);
+  }
 };
 
 // From what a kernel sums to the target's codes, channel by channel.
@@ -99,9 +134,11 @@ struct SlidingBox {
 struct Slide : Summing {
   static constexpr const char* kName = "slide";
   struct Job : clvideo::Job {
-    Job(const clvideo::Job& place, const SlidingBox& filter) : clvideo::Job(place), box(filter) {}
+    Job(const clvideo::Job& place, const SlidingBox& filter)
+        : clvideo::Job(place), box(filter), read{area.x, box.sources(area.y)} {}
 
     SlidingBox box;
+    Rect read;
   };
 
   std::vector<Job> jobs;
@@ -132,9 +169,7 @@ struct ToneMap {
 // Takes up to four channels, from its sources in turn.
 struct Mix {
   static constexpr const char* kName = "mix";
-  struct Job : clvideo::Job {
-    std::array<Window, 3> other_sources{};
-  };
+  using Job = JoinJob;
 
   struct Matrix {
     std::array<float, 16> columns{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
@@ -191,7 +226,7 @@ struct Fade : Composite {
 // which stays where the covered part is too little to go by.
 struct Recombine {
   static constexpr const char* kName = "recombine";
-  using Job = Mix::Job;
+  using Job = JoinJob;
 
   int unpremultiply = kNoChannel;
   Levels levels;
@@ -221,34 +256,6 @@ struct Pass {
   size_t job_count() const;
 };
 
-// Where a job lies in one of its pass's sources.
-template <typename AnyJob>
-auto& source_window(AnyJob& job, size_t source) {
-  if constexpr (requires { job.other_sources; }) {
-    if (source > 0) return job.other_sources.at(source - 1);
-  }
-  return job.source;
-}
-
-template <typename AnyJob>
-Rect area_read(const AnyJob& job) {
-  if constexpr (requires { job.box; }) {
-    return {job.area.x, job.box.sources(job.area.y)};
-  } else if constexpr (requires { job.read; }) {
-    return job.read;
-  } else {
-    return job.area;
-  }
-}
-
-template <typename Operation>
-Rect area_written(const Operation& operation, const Job& job) {
-  if constexpr (requires { operation.transposed; }) {
-    if (operation.transposed) return job.area.transposed();
-  }
-  return job.area;
-}
-
 // With no passes, the frame is to go through untouched.
 struct Plan {
   std::vector<Pass> passes;
@@ -260,10 +267,6 @@ struct Plan {
 
 // A line for each pass and one for each of its jobs.
 std::ostream& operator<<(std::ostream& out, const Plan& plan);
-
-// Asserts that no job reaches outside these planes, or the scratch.
-void check_bounds(const Plan& plan, std::span<const PlaneShape> input,
-                  std::span<const PlaneShape> output);
 
 // Throws if kernels could not count so many samples.
 void check_scratch(size_t samples);

@@ -1,7 +1,7 @@
 // Prints plans. Whatever a kernel is told appears, unless it is at its default.
 #include <ostream>
 
-#include "plan/plan.hpp"
+#include "plan/accesses.hpp"
 
 namespace clvideo {
 namespace {
@@ -15,13 +15,19 @@ void print_list(std::ostream& out, const char* before, const Values& values) {
 }
 
 std::ostream& operator<<(std::ostream& out, const View& view) {
-  if (view.surface == Surface::scratch) {
+  const int bits = 8 * bytes_of(view.type);
+  if (view.frame.is_scratch()) {
     out << "scratch(";
-    if (view.sample_bytes != 4) out << view.depth << " bits, ";
   } else {
-    out << (view.surface == Surface::input ? "input" : "output") << view.plane << '(' << view.depth;
-    if (view.depth != 8 * view.sample_bytes)
-      out << " of " << 8 * view.sample_bytes << " from " << view.shift;
+    if (view.frame.input_index() > 0) out << "frame" << view.frame.input_index() << '.';
+    out << (view.frame.is_input() ? "input" : "output") << view.plane << '(';
+  }
+  if (is_float(view.type)) {
+    if (!view.frame.is_scratch()) out << "float" << bits << ", ";
+  } else {
+    out << view.depth;
+    if (view.depth != bits && !view.frame.is_scratch())
+      out << " of " << bits << " from " << view.shift;
     out << " bits, ";
   }
   print_list(out, "", std::span(view.offsets).first(view.channels));
@@ -156,7 +162,10 @@ std::ostream& operator<<(std::ostream& out, const Plan& plan) {
         const Rect& area = job.area;
         out << "\n  " << area.x.size() << 'x' << area.y.size() << " at " << area.x.begin << ','
             << area.y.begin;
-        for (size_t i = 0; i < pass.sources.size(); ++i) out << " from " << source_window(job, i);
+        const auto print_read = [&](const Access& access) {
+          if (!access.is_write) out << " from " << access.window;
+        };
+        AccessLister(pass, print_read)(operation, job);
         out << " to " << job.target;
         print_fields(out, job);
       }

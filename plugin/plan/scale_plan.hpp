@@ -15,14 +15,24 @@ struct Backdrop {
   bool operator==(const Backdrop&) const = default;
 };
 
-struct ScaleRequest {
-  Picture input;
-  Picture output;
+struct Scaling {
   Framing framing;
   ScalerSettings scaler;
   uint32_t border_color = 0xff000000;
   std::optional<Backdrop> backdrop;
   bool swaps_fields = false;  // each of the output's comes from the input's other one
+
+  bool operator==(const Scaling&) const = default;
+};
+
+// Writes all of `to`, borders included. The plan has to keep filters.begin_plan().
+void add_scale(PlanBuilder& builder, const Operand& from, const Operand& to, const Scaling& scaling,
+               BlurFilters& filters);
+
+struct ScaleRequest {
+  Picture input;
+  Picture output;
+  Scaling scaling;
 
   bool operator==(const ScaleRequest&) const = default;
 };

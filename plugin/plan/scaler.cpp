@@ -104,17 +104,18 @@ std::vector<int> Scaler::Source::components() const {
   return all;
 }
 
-Scaler::Scaler(PlanBuilder& builder, const Picture& input, const Picture& output,
+Scaler::Scaler(PlanBuilder& builder, const Operand& from, const Operand& to,
                const ScalerSettings& settings, int input_field, int output_field)
     : builder_(builder),
-      input_(input),
-      output_(output),
+      input_(from.picture),
+      output_(to.picture),
       settings_(settings),
-      input_field_(input_field),
-      targets_(layers_of(output, Surface::output, output_field)) {}
+      input_is_whole_(!from.is_window),
+      sources_(layers_of(from, input_field)),
+      targets_(layers_of(to, output_field)) {}
 
 void Scaler::scale(const Framing& framing) {
-  Source source{layers_of(input_, Surface::input, input_field_), Encoding::of_samples(input_),
+  Source source{sources_, Encoding::of_samples(input_),
                 settings_.premultiply && input_.format.has_alpha && output_.format.has_alpha};
   if (settings_.light && settings_.scale_in_linear_light) {
     source = decoded(source, framing.crop);
@@ -178,7 +179,7 @@ Scaler::Source Scaler::mix_to_scratch(const Source& gathered, const Rect& area, 
   Layer all{
       .x = gathered.layers.front().x, .y = gathered.layers.front().y, .components = kAllComponents};
   if (gathered.premultiply) {
-    all.view = View::packed(Surface::scratch, 0, 4, 4);
+    all.view = View::floats(4);
     all.window = builder_.allocate(area, 4);
   } else {
     std::tie(all.view, all.window) =
@@ -192,7 +193,7 @@ void Scaler::add_mix(const Source& gathered, const Layer& to, const Rect& area, 
   std::vector<View> views;
   Mix::Job job{{.area = area, .target = to.window}};
   for (const Layer& layer : gathered.layers) {
-    source_window(job, views.size()) = layer.window;
+    job.window_in(views.size()) = layer.window;
     views.push_back(layer.view);
   }
   mixing.jobs = {job};
@@ -305,10 +306,12 @@ Resample Scaler::resample(const Layer& from, const Layer& to, const Framing& fra
 
   const bool weighs = premultiply && from.view.channels == 4;
   const bool transposed = framing.orientation.transposed;
-  const bool codes_unchanged = from.view.sample_bytes == 1 && to.view.sample_bytes == 1 &&
+  const bool codes_unchanged = from.view.type == SampleType::u8 && to.view.type == SampleType::u8 &&
                                input_.color.full_range == output_.color.full_range;
+  // The sampler repeats the edges of the whole plane, so it cannot serve a field or a window.
+  const bool is_whole_plane = from.window.row_step == 1 && input_is_whole_;
   if (!settings_.shape && settings_.filter.is_bilinear() && codes_unchanged && !weighs &&
-      !transposed && from.window.row_step == 1) {
+      !transposed && is_whole_plane) {
     offer_to_sampler(builder_, job);
   }
   return {{.alpha = weighs ? from.channel_of(kAlpha) : kNoChannel,
@@ -332,7 +335,7 @@ Rect Scaler::visible(const Framing& framing) const {
 
 bool Scaler::dithers(const Layer& target) const {
   const int input_depth = input_.format.components[0].value_or(Component{}).depth;
-  return settings_.dither && target.view.depth < input_depth;
+  return settings_.dither && !is_float(target.view.type) && target.view.depth < input_depth;
 }
 
 }  // namespace clvideo

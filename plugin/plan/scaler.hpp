@@ -27,7 +27,7 @@ struct ScalerSettings {
 // Plans one field of the input onto the output: cropped, turned, scaled and converted.
 class Scaler {
  public:
-  Scaler(PlanBuilder& builder, const Picture& input, const Picture& output,
+  Scaler(PlanBuilder& builder, const Operand& from, const Operand& to,
          const ScalerSettings& settings, int input_field, int output_field);
 
   void scale(const Framing& framing);
@@ -68,7 +68,8 @@ class Scaler {
   const Picture& input_;
   const Picture& output_;
   const ScalerSettings& settings_;
-  int input_field_;
+  bool input_is_whole_;
+  std::vector<Layer> sources_;
   std::vector<Layer> targets_;
   std::vector<std::pair<AxisMap, const BlockTable*>> tables_;
 };

@@ -2,6 +2,8 @@
 
 #include <climits>
 
+#include "plan/accesses.hpp"
+
 namespace clvideo {
 namespace {
 
@@ -11,6 +13,7 @@ constexpr size_t kMostAreas = 4;
 // What a pass may touch through one view. It errs towards too much.
 struct Reach {
   const View* view = nullptr;
+  bool is_write = false;
   // Of scratch, in bytes.
   int64_t begin = INT64_MAX;
   int64_t end = 0;
@@ -22,9 +25,9 @@ struct Reach {
   void add(const Window& window, const Rect& area) {
     const Range rows{window.y + area.y.begin * window.row_step,
                      window.y + (area.y.end - 1) * window.row_step + 1};
-    if (view->surface == Surface::scratch) {
+    if (view->frame.is_scratch()) {
       const auto start_of = [&](int64_t row) {
-        return (window.offset + row * window.pitch) * view->sample_bytes;
+        return (window.offset + row * window.pitch) * bytes_of(view->type);
       };
       begin = std::min(begin, start_of(rows.begin));
       end = std::max(end, start_of(rows.end));
@@ -48,8 +51,8 @@ struct Reach {
   }
 
   bool meets(const Reach& other) const {
-    if (view->surface != other.view->surface) return false;
-    if (view->surface == Surface::scratch) return begin < other.end && other.begin < end;
+    if (view->frame != other.view->frame) return false;
+    if (view->frame.is_scratch()) return begin < other.end && other.begin < end;
     if (view->plane != other.view->plane || (fields & other.fields) == 0 ||
         (channels() & other.channels()) == 0) {
       return false;
@@ -60,38 +63,52 @@ struct Reach {
   }
 };
 
-struct Footprint {
-  explicit Footprint(const Pass& pass) : written{&pass.target} {
-    const auto add_jobs = [&](const auto& operation) {
-      for (const auto& job : operation.jobs) written.add(job.target, area_written(operation, job));
-      if constexpr (requires { operation.weights; })
-        written.add(operation.weights, operation.jobs[0].area);
-      for (size_t i = 0; i < pass.sources.size(); ++i) {
-        // Nothing writes the input.
-        if (pass.sources[i].surface == Surface::input) continue;
-        Reach& reach = read.emplace_back(Reach{&pass.sources[i]});
-        for (const auto& job : operation.jobs) reach.add(source_window(job, i), area_read(job));
-      }
-    };
-    std::visit(add_jobs, pass.operation);
+// All that a pass may touch, but for the inputs, which nothing writes.
+class Footprint {
+ public:
+  explicit Footprint(const Pass& pass) {
+    for_each_access(pass, [&](const Access& access) {
+      if (access.view.frame.is_input()) return;
+      auto reach = std::ranges::find(reaches_, &access.view, &Reach::view);
+      if (reach == reaches_.end()) reach = reaches_.insert(reach, {&access.view, access.is_write});
+      reach->add(access.window, access.area);
+    });
   }
 
-  bool reads_what_is_written_by(const Footprint& other) const {
-    return std::ranges::any_of(read, [&](const Reach& own) { return own.meets(other.written); });
-  }
   bool conflicts_with(const Footprint& other) const {
-    return written.meets(other.written) || reads_what_is_written_by(other) ||
-           other.reads_what_is_written_by(*this);
+    return std::ranges::any_of(reaches_, [&](const Reach& own) {
+      return std::ranges::any_of(other.reaches_, [&](const Reach& its) {
+        return (own.is_write || its.is_write) && own.meets(its);
+      });
+    });
   }
 
-  Reach written;
-  std::vector<Reach> read;
+ private:
+  std::vector<Reach> reaches_;
 };
+
+bool has_room_for(const Plan& plan, const PassGroup& group, size_t pass,
+                  const MemoryOfPlane& memory_of) {
+  std::array<int, kInputMemories> memories{};
+  size_t count = 0;
+  const auto binds = [&](size_t index) {
+    return std::ranges::all_of(plan.passes[index].sources, [&](const View& source) {
+      if (!source.frame.is_input()) return true;
+      const int memory = memory_of(source);
+      if (std::ranges::count(std::span(memories).first(count), memory) > 0) return true;
+      if (count == memories.size()) return false;
+      memories.at(count++) = memory;
+      return true;
+    });
+  };
+  return binds(pass) && std::ranges::all_of(group, binds);
+}
 
 }  // namespace
 
-std::vector<PassGroup> schedule(const Plan& plan, std::span<const size_t> kernels) {
-  std::vector<Footprint> footprints(plan.passes.begin(), plan.passes.end());
+std::vector<PassGroup> schedule(const Plan& plan, std::span<const size_t> kernels,
+                                const MemoryOfPlane& memory_of) {
+  const std::vector<Footprint> footprints(plan.passes.begin(), plan.passes.end());
   std::vector<PassGroup> groups;
   for (size_t pass = 0; pass < footprints.size(); ++pass) {
     const auto is_in_the_way = [&](size_t other) {
@@ -100,7 +117,8 @@ std::vector<PassGroup> schedule(const Plan& plan, std::span<const size_t> kernel
     PassGroup* earliest = nullptr;
     for (auto group = groups.rbegin();
          group != groups.rend() && std::ranges::none_of(*group, is_in_the_way); ++group) {
-      if (kernels[group->front()] == kernels[pass]) earliest = &*group;
+      if (kernels[group->front()] == kernels[pass] && has_room_for(plan, *group, pass, memory_of))
+        earliest = &*group;
     }
     (earliest != nullptr ? *earliest : groups.emplace_back()).push_back(pass);
   }

@@ -28,11 +28,11 @@ size_t launches_of(const Plan& plan) {
   std::vector<ProgramKey> keys;
   std::vector<size_t> kernels;
   for (const Pass& pass : plan.passes) {
-    const bool reads_image = !pass.sources.empty() && pass.sources[0].surface == Surface::input;
+    const bool reads_image = !pass.sources.empty() && pass.sources[0].frame.is_input();
     keys.push_back(program_for(pass, kImages, reads_image, kGpu));
     kernels.push_back(std::ranges::find(keys, keys.back()) - keys.begin());
   }
-  return schedule(plan, kernels).size();
+  return schedule(plan, kernels, [](const View& input) { return input.plane; }).size();
 }
 
 size_t launches_of(const Picture& picture, const BlurSettings& settings,
@@ -40,15 +40,16 @@ size_t launches_of(const Picture& picture, const BlurSettings& settings,
   BlurFilters filters;
   MaskCache masks;
   return launches_of(
-      plan_blur({picture, picture, settings, std::move(boxes), true}, filters, masks));
+      plan_blur({picture, picture, {settings, std::move(boxes), true}}, filters, masks));
 }
 
 TEST(Programs, OneServesEveryPlaneStageAndSigmaOfABlur) {
   EXPECT_EQ(programs_of(possible_plans(BlurRequest{kHd, kHd})).size(), 1);
-  EXPECT_EQ(programs_of(possible_plans(BlurRequest{kHd, kHd, {}, Selection{}, true})).size(), 2);
-  EXPECT_EQ(programs_of(possible_plans(BlurRequest{kHd, kHd, {.invert = true}, Selection{}, true}))
-                .size(),
-            2);
+  EXPECT_EQ(programs_of(possible_plans(BlurRequest{kHd, kHd, {{}, Selection{}, true}})).size(), 2);
+  EXPECT_EQ(
+      programs_of(possible_plans(BlurRequest{kHd, kHd, {{.invert = true}, Selection{}, true}}))
+          .size(),
+      2);
 }
 
 TEST(Launches, AreOneForEachStageOfABlur) {
@@ -69,11 +70,12 @@ TEST(Launches, AreOneForEachStageOfABlur) {
 TEST(Launches, AreOneForEachStageOfAScaling) {
   BlurFilters filters;
   const Framing letterbox{Rect::of(kHd.size), {{0, 640}, {140, 500}}};
-  EXPECT_EQ(launches_of(plan_scale({kHd, nv12(640, 640), letterbox}, filters)), 2);
-  const ScaleRequest vertical{.input = nv12(1080, 1920),
-                              .output = kHd,
-                              .framing = {Rect::of({1080, 1920}), {{656, 1264}, {0, 1080}}},
-                              .backdrop = Backdrop{{{0, 1920}, {-1167, 2247}}, 30}};
+  EXPECT_EQ(launches_of(plan_scale({kHd, nv12(640, 640), {letterbox}}, filters)), 2);
+  const ScaleRequest vertical{
+      .input = nv12(1080, 1920),
+      .output = kHd,
+      .scaling = {.framing = {Rect::of({1080, 1920}), {{656, 1264}, {0, 1080}}},
+                  .backdrop = Backdrop{{{0, 1920}, {-1167, 2247}}, 30}}};
   EXPECT_EQ(launches_of(plan_scale(vertical, filters)), 3);
 }
 

@@ -22,11 +22,12 @@ std::map<std::string, ProgramKey> representative_programs() {
     programs[kernel_name(kernel)] = {.kernel = kernel, .texels = {1, 2}};
   }
   programs["weigh"] = kWeighProgram;
-  programs["mix_channels"].source_bits = 16;
+  programs["mix_channels"].source = SampleType::u16;
   programs["mix_channels"].has_curves = true;
   for (const KernelKind kernel : {KernelKind::resample, KernelKind::slide})
     programs[kernel_name(kernel) + std::string("-rgba")] = {
         .kernel = kernel, .lanes = 4, .alpha = 3};
+  programs["resample-halves"] = {.kernel = KernelKind::resample, .target = SampleType::f16};
   return programs;
 }
 

@@ -28,16 +28,14 @@ element_tests = executable(
   override_options: ['optimization=0'],
 )
 
-test(
-  'routing',
-  executable(
-    'clvideo-routing-tests',
-    'routing_test.cpp',
-    dependencies: [internals_dep, support_dep],
-    override_options: ['optimization=0'],
-  ),
-  protocol: 'gtest',
+common_tests = executable(
+  'clvideo-common-tests',
+  'routing_test.cpp',
+  'several_frames_test.cpp',
+  dependencies: [internals_dep, support_dep],
+  override_options: ['optimization=0'],
 )
+test('common', common_tests, env: test_environment, protocol: 'gtest', suite: 'units', timeout: 300)
 
 # PoCL's optimiser takes long over images, for which it only stands in for a GPU.
 unoptimised = {'POCL_EXTRA_BUILD_FLAGS': '-cl-opt-disable'}

@@ -41,7 +41,7 @@ void visit_samples(const Planes& planes, const Visit& visit) {
     for (int row = 0; row < shape.rows; ++row) {
       for (size_t at = 0; at < shape.row_bytes(); ++at) {
         visit(store.data()[offset + row * stride + at],
-              static_cast<std::byte>(at % shape.sample_bytes == 0 ? 1 + row % 3 : 0));
+              static_cast<std::byte>(at % bytes_of(shape.type) == 0 ? 1 + row % 3 : 0));
       }
     }
   }

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "pictures.hpp"
+#include "plan/accesses.hpp"
 #include "plan/axes_apart.hpp"
 #include "plan/blur_plan.hpp"
 #include "plan/copy_plan.hpp"
@@ -17,11 +18,13 @@ double work_of(const Plan& plan) {
   double work = 0;
   const auto add = [&](const auto& operation) {
     for (const auto& job : operation.jobs) {
-      if constexpr (requires { job.read; }) {
+      if constexpr (requires { job.x; }) {
         work += 1.0 * job.area.y.size() * job.read.x.size() * job.y->span();
         work += static_cast<double>(job.area.area()) * job.x->span();
+      } else if constexpr (requires { job.read; }) {
+        work += static_cast<double>(job.area.area() + job.read.area());
       } else {
-        work += static_cast<double>(job.area.area() + area_read(job).area());
+        work += 2.0 * job.area.area();
       }
     }
   };
@@ -33,7 +36,7 @@ Plan blur(const Picture& picture, const BlurSettings& settings,
           std::optional<Selection> boxes = {}) {
   BlurFilters filters;
   MaskCache masks;
-  return plan_blur({picture, picture, settings, std::move(boxes)}, filters, masks);
+  return plan_blur({picture, picture, {settings, std::move(boxes)}}, filters, masks);
 }
 
 Plan blur(double sigma, std::optional<Selection> boxes = {}) {
@@ -110,11 +113,11 @@ TEST(Plans, OppositeRatiosCostNoMoreThanTheLargerFrame) {
     BlurFilters filters;
     const Picture from = gray(32767, 3);
     const Picture to = gray(width, 32766);
-    const Plan plan = plan_scale({from, to, {Rect::of(from.size), Rect::of(to.size)}}, filters);
+    const Plan plan = plan_scale({from, to, {{Rect::of(from.size), Rect::of(to.size)}}}, filters);
     const Plan apart = with_axes_apart(plan, 256).value_or(plan);
     EXPECT_LT(work_of(apart), 40.0 * std::max(3, width) * 32767) << width;
     EXPECT_LT(apart.scratch_samples, 1 << 20);
-    EXPECT_NO_THROW(check_bounds(apart, plane_shapes(from), plane_shapes(to)));
+    EXPECT_NO_THROW(check_bounds(apart, std::array{plane_shapes(from)}, plane_shapes(to)));
   }
 }
 
@@ -122,18 +125,18 @@ TEST(Plans, ABlurredBackdropIsNeverMadeAtFullSize) {
   BlurFilters filters;
   const ScaleRequest request{.input = gray(90, 160),
                              .output = gray(320, 160),
-                             .framing = {Rect::of({90, 160}), {{115, 205}, {0, 160}}},
-                             .backdrop = Backdrop{{{0, 320}, {-204, 364}}, 30}};
+                             .scaling = {.framing = {Rect::of({90, 160}), {{115, 205}, {0, 160}}},
+                                         .backdrop = Backdrop{{{0, 320}, {-204, 364}}, 30}}};
   const Plan plan = plan_scale(request, filters);
   EXPECT_EQ(plan.passes.size(), 4);
-  EXPECT_EQ(plan.passes.front().target.surface, Surface::scratch);
+  EXPECT_TRUE(plan.passes.front().target.frame.is_scratch());
 }
 
 TEST(Plans, TheSamplerIsOfferedOnlyWhatItBlendsExactlyEnough) {
   const auto blendable = [](Size to, ScaleFilter filter) {
     BlurFilters filters;
     const ScaleRequest request{
-        gray(64, 64), gray(to.width, to.height), {Rect::of({64, 64}), Rect::of(to)}, {filter}};
+        gray(64, 64), gray(to.width, to.height), {{Rect::of({64, 64}), Rect::of(to)}, {filter}}};
     return std::get<Resample>(plan_scale(request, filters).passes.at(0).operation)
                .jobs.at(0)
                .x_fetches != nullptr;
@@ -148,13 +151,29 @@ TEST(Plans, TheSamplerIsOfferedOnlyWhatItBlendsExactlyEnough) {
 TEST(Plans, MayNotReachOutsideTheirPlanesOrScratch) {
   const auto shapes = [](int width, int height) { return plane_shapes(gray(width, height)); };
   Plan plan = blur(9);
-  EXPECT_NO_THROW(check_bounds(plan, shapes(3840, 2160), shapes(3840, 2160)));
-  EXPECT_THROW(check_bounds(plan, shapes(3839, 2160), shapes(3840, 2160)), std::logic_error);
-  EXPECT_THROW(check_bounds(plan, shapes(3840, 2160), shapes(3840, 2159)), std::logic_error);
-  plan.scratch_samples /= 2;
-  EXPECT_THROW(check_bounds(plan, shapes(3840, 2160), shapes(3840, 2160)), std::logic_error);
-  EXPECT_THROW(check_bounds(plan_copy(nv12(8, 8), nv12(8, 8)), shapes(8, 8), shapes(8, 8)),
+  EXPECT_NO_THROW(check_bounds(plan, std::array{shapes(3840, 2160)}, shapes(3840, 2160)));
+  EXPECT_THROW(check_bounds(plan, std::array{shapes(3839, 2160)}, shapes(3840, 2160)),
                std::logic_error);
+  EXPECT_THROW(check_bounds(plan, std::array{shapes(3840, 2160)}, shapes(3840, 2159)),
+               std::logic_error);
+  plan.scratch_samples /= 2;
+  EXPECT_THROW(check_bounds(plan, std::array{shapes(3840, 2160)}, shapes(3840, 2160)),
+               std::logic_error);
+  EXPECT_THROW(
+      check_bounds(plan_copy(nv12(8, 8), nv12(8, 8)), std::array{shapes(8, 8)}, shapes(8, 8)),
+      std::logic_error);
+}
+
+TEST(Plans, MayNotReadAnInputThatIsNotGivenOrTakeItForAnotherType) {
+  const std::vector<PlaneShape> shapes = plane_shapes(gray(8, 8));
+  PlanBuilder builder;
+  add_copy(builder, add_input(builder, gray(8, 8), 1), begin_output(builder, gray(8, 8)));
+  const Plan plan = builder.finish();
+  EXPECT_NO_THROW(check_bounds(plan, std::array{shapes, shapes}, shapes));
+  EXPECT_THROW(check_bounds(plan, std::array{shapes}, shapes), std::logic_error);
+  std::vector<PlaneShape> words = shapes;
+  words[0].type = SampleType::u16;
+  EXPECT_THROW(check_bounds(plan, std::array{shapes, words}, shapes), std::logic_error);
 }
 
 }  // namespace

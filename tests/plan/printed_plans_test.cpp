@@ -24,7 +24,7 @@ std::string printed(const BlurRequest& request) {
 }
 
 TEST(PrintedPlans, ALetterbox) {
-  EXPECT_EQ(printed({nv12(32, 16), nv12(16, 16), {Rect::of({32, 16}), {{0, 16}, {4, 12}}}}),
+  EXPECT_EQ(printed({nv12(32, 16), nv12(16, 16), {{Rect::of({32, 16}), {{0, 16}, {4, 12}}}}}),
             R"(
 resample input0(8 bits, 0 of 1) > output0(8 bits, 0 of 1)
   16x8 at 0,0 from 0,0 to 0,4 x(0..32 > 16 span 10, 8 from 15 by 0.125,0.375,0.375,0.125) y(0..16 > 8 span 9, 4 from 7 by 0.125,0.375,0.375,0.125) wide blend
@@ -43,10 +43,11 @@ TEST(PrintedPlans, ATurnWithAlphaInLinearLight) {
   const auto light = std::make_shared<LightPath>([](double v) { return v * v; },
                                                  [](double v) { return std::sqrt(v); });
   EXPECT_EQ(
-      printed({rgba(8, 4),
-               rgba(2, 4),
-               {Rect::of({8, 4}), Rect::of({2, 4}), {.transposed = true, .flip_x = true}},
-               {.filter = {ScaleMethod::nearest}, .light = light, .scale_in_linear_light = true}}),
+      printed(
+          {rgba(8, 4),
+           rgba(2, 4),
+           {{Rect::of({8, 4}), Rect::of({2, 4}), {.transposed = true, .flip_x = true}},
+            {.filter = {ScaleMethod::nearest}, .light = light, .scale_in_linear_light = true}}}),
       R"(
 mix input0(8 bits, 0,1,2,3 of 4) > scratch(0,1,2,3 of 4) by 0.0039216,0,0,0;0,0.0039216,0,0;0,0,0.0039216,0;0,0,0,0.0039216 decoded, midway 0.25
   8x4 at 0,0 from 0,0 to 0,0 in 0/32
@@ -62,8 +63,8 @@ TEST(PrintedPlans, TwoFeatheredEllipses) {
   EXPECT_EQ(
       printed({gray(64, 32),
                gray(64, 32),
-               {.sigma = 1, .region_strength = 0.5, .shape = RegionShape::ellipse, .feather = 1},
-               Selection{{Shape{{8, 8, 12, 12}}, Shape{{18, 18, 2, 2}}}}}),
+               {{.sigma = 1, .region_strength = 0.5, .shape = RegionShape::ellipse, .feather = 1},
+                Selection{{Shape{{8, 8, 12, 12}}, Shape{{18, 18, 2, 2}}}}}}),
       R"(
 copy input0(8 bits, 0 of 1) > output0(8 bits, 0 of 1)
   64x32 at 0,0 from 0,0 to 0,0

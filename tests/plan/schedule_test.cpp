@@ -7,9 +7,9 @@ namespace {
 
 using Groups = std::vector<PassGroup>;
 
-const View kInput = View::packed(Surface::input, 0, 1, 1);
-const View kOutput = View::packed(Surface::output, 0, 1, 1);
-const View kScratch = View::packed(Surface::scratch, 0, 4, 1);
+const View kInput = View::packed(FrameId::input(0), 0, SampleType::u8, 1);
+const View kOutput = View::packed(FrameId::output(), 0, SampleType::u8, 1);
+const View kScratch = View::floats(1);
 const Rect kArea = Rect::of({8, 8});
 
 Window scratch_at(unsigned offset) {
@@ -22,7 +22,7 @@ Pass copy(const View& from, const View& to, Job job = {kArea}) {
 
 Groups groups_of(const std::vector<Pass>& passes, std::vector<size_t> kernels = {}) {
   kernels.resize(passes.size());
-  return schedule({passes}, kernels);
+  return schedule({passes}, kernels, [](const View& input) { return input.frame.input_index(); });
 }
 
 TEST(Schedule, KeepsReadersAndWritersOfScratchInOrder) {
@@ -52,7 +52,8 @@ TEST(Schedule, JoinsWritersOfTheOutputOnlyWhereTheyAreApart) {
   const Pass first = copy(kInput, kOutput);
   EXPECT_EQ(groups_of({first, copy(kInput, kOutput, {{{8, 9}, {0, 8}}})}), together);
   EXPECT_EQ(groups_of({first, copy(kInput, kOutput, {{{7, 9}, {7, 8}}})}), in_turn);
-  EXPECT_EQ(groups_of({first, copy(kInput, View::packed(Surface::output, 1, 1, 1))}), together);
+  EXPECT_EQ(groups_of({first, copy(kInput, View::packed(FrameId::output(), 1, SampleType::u8, 1))}),
+            together);
   EXPECT_EQ(groups_of({first, copy(kOutput, kScratch, {.area = kArea, .target = scratch_at(0)})}),
             in_turn);
 
@@ -64,11 +65,22 @@ TEST(Schedule, JoinsWritersOfTheOutputOnlyWhereTheyAreApart) {
   EXPECT_EQ(groups_of({field(1), first}), in_turn);
 
   const auto channel = [](int step, int offset) {
-    return copy(kInput,
-                {.surface = Surface::output, .sample_bytes = 1, .step = step, .offsets = {offset}});
+    return copy(
+        kInput,
+        {.frame = FrameId::output(), .type = SampleType::u8, .step = step, .offsets = {offset}});
   };
   EXPECT_EQ(groups_of({channel(2, 0), channel(4, 3)}), together);
   EXPECT_EQ(groups_of({channel(2, 1), channel(4, 3)}), in_turn);
+}
+
+TEST(Schedule, GivesALaunchNoFifthMemory) {
+  std::vector<Pass> tiles;
+  for (const int input : {0, 1, 2, 3, 4, 0, 5, 4}) {
+    const int left = 8 * static_cast<int>(tiles.size());
+    tiles.push_back(copy(View::packed(FrameId::input(input), 0, SampleType::u8, 1), kOutput,
+                         {.area = kArea, .target = {.x = left, .row_step = 1}}));
+  }
+  EXPECT_EQ(groups_of(tiles), (Groups{{0, 1, 2, 3, 5}, {4, 6, 7}}));
 }
 
 }  // namespace

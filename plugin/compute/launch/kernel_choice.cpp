@@ -1,18 +1,15 @@
 #include "compute/launch/kernel_choice.hpp"
 
 #include "compute/launch/tiling.hpp"
+#include "plan/error.hpp"
 
 namespace clvideo {
 namespace {
 
-// Words of packed samples count as the 16-bit ones that they are unpacked to.
-int bits_of(std::span<const PlaneShape> planes) {
-  return planes.front().sample_bytes == 1 ? 8 : 16;
-}
-
-// Floats suit every program, so they take the one that the frames need anyway.
-int bits_of(const View& view, int of_frames) {
-  return view.sample_bytes == 4 ? of_frames : 8 * view.sample_bytes;
+// Every program takes f32, and packed words are read as such, so these two types leave a pass with
+// the program that its frames need anyway.
+SampleType program_type(SampleType type, SampleType otherwise) {
+  return bytes_of(type) == 4 ? otherwise : type;
 }
 
 struct Chooser {
@@ -35,7 +32,7 @@ struct Chooser {
   void operator()(const Copy& /*copy*/) const { key.kernel = KernelKind::copy; }
   void operator()(const Fill& /*fill*/) const {
     key.kernel = KernelKind::copy;
-    key.source_bits = key.target_bits;
+    key.source = unsigned_of(bytes_of(key.target));
   }
   void operator()(const Mix& mix) const {
     key.kernel = KernelKind::mix;
@@ -59,16 +56,22 @@ struct Chooser {
 
 }  // namespace
 
-FrameTypes::FrameTypes(std::span<const PlaneShape> input, std::span<const PlaneShape> output,
-                       const Texels& input_texels)
-    : input_bits(bits_of(input)), output_bits(bits_of(output)), texels(input_texels) {}
+FrameTypes::FrameTypes(std::span<const PlaneShape> first_input,
+                       std::span<const PlaneShape> output_planes, const Texels& input_texels)
+    : input(program_type(first_input.front().type, SampleType::u16)),
+      output(program_type(output_planes.front().type, SampleType::u16)),
+      texels(input_texels) {}
 
 ProgramKey program_for(const Pass& pass, const FrameTypes& frames, bool reads_image,
                        const DeviceInfo& device) {
-  ProgramKey key{.source_bits = frames.input_bits,
-                 .target_bits = bits_of(pass.target, frames.output_bits),
+  ProgramKey key{.source = frames.input,
+                 .target = program_type(pass.target.type, frames.output),
                  .texels = frames.texels};
-  for (const View& source : pass.sources) key.source_bits = bits_of(source, key.source_bits);
+  for (const View& source : pass.sources) key.source = program_type(source.type, key.source);
+  for (const View& source : pass.sources) {
+    invariant(program_type(source.type, key.source) == key.source && source.type != SampleType::f16,
+              "a pass reads integers of one size, or f32");
+  }
   std::visit(Chooser{key, pass, reads_image, takes_cpu_kernels(device)}, pass.operation);
   return key;
 }
@@ -90,7 +93,7 @@ std::vector<ProgramKey> programs_for(const Plan& plan, const FrameTypes& frames,
     if (std::ranges::count(keys, key) == 0) keys.push_back(key);
   };
   for (const Pass& pass : plan.passes) {
-    const bool reads_input = !pass.sources.empty() && pass.sources[0].surface == Surface::input;
+    const bool reads_input = !pass.sources.empty() && pass.sources[0].frame.is_input();
     for (const bool reads_image : {false, reads_input}) {
       add(program_for(pass, frames, reads_image, device));
     }

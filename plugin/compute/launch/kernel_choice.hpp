@@ -13,11 +13,11 @@ namespace clvideo {
 // All that programs depend on of a stream's frames.
 struct FrameTypes {
   FrameTypes() = default;
-  FrameTypes(std::span<const PlaneShape> input, std::span<const PlaneShape> output,
+  FrameTypes(std::span<const PlaneShape> first_input, std::span<const PlaneShape> output_planes,
              const Texels& input_texels);
 
-  int input_bits = 8;
-  int output_bits = 8;
+  SampleType input = SampleType::u8;  // of the first
+  SampleType output = SampleType::u8;
   Texels texels{};
 
   bool operator==(const FrameTypes&) const = default;

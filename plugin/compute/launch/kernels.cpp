@@ -52,7 +52,7 @@ BuiltProgram compile_to_fit(const Device& device, const ProgramKey& key) {
 Kernel::Kernel(Device& device, const ProgramKey& key, const BuiltProgram& built)
     : device_(&device),
       tiling_(Tiling::on(with_largest_group(device.info(), built.largest_group), key)),
-      images_(kInputPlanes - static_cast<int>(std::ranges::count(key.texels, 0))),
+      images_(kInputMemories - static_cast<int>(std::ranges::count(key.texels, 0))),
       name_(kernel_name(key.kernel)),
       program_(built.program),
       blank_(images_ > 0 ? device.blank_image() : nullptr) {}

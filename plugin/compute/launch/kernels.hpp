@@ -21,6 +21,8 @@ class Kernel {
     cl_mem handle;
     int texel;
     uint64_t id;
+
+    bool operator==(const Image&) const = default;
   };
   using Memory = std::variant<cl_mem, SvmMemory, Image>;
 
@@ -43,7 +45,7 @@ class Kernel {
   struct Instance {
     cl::Kernel kernel;
     // What is set, and so need not be again.
-    std::array<std::optional<uint64_t>, kInputPlanes> image_ids;
+    std::array<std::optional<uint64_t>, kInputMemories> image_ids;
     std::array<bool, kScratchMemory + 1> is_null{};
   };
 

@@ -2,9 +2,22 @@
 
 #include <utility>
 
+#include "plan/accesses.hpp"
 #include "plan/axes_apart.hpp"
 
 namespace clvideo {
+namespace {
+
+std::vector<std::vector<PlaneShape>> shapes_of_each(
+    std::span<const std::vector<InputPlace>> inputs) {
+  std::vector<std::vector<PlaneShape>> shapes(inputs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    for (const InputPlace& plane : inputs[i]) shapes[i].push_back(plane.layout.shape);
+  }
+  return shapes;
+}
+
+}  // namespace
 
 std::vector<ProgramKey> Launcher::prepare(Task task) {
   if (task == packed_task_) return {};
@@ -12,6 +25,7 @@ std::vector<ProgramKey> Launcher::prepare(Task task) {
   const DeviceInfo& device = device_->info();
   const std::optional<Plan> refitted = with_axes_apart(*task.plan, widest_span_on(device));
   const Plan& plan = refitted ? *refitted : *task.plan;
+  check_bounds(plan, shapes_of_each(task.places.inputs), shapes_of(task.places.output));
 
   std::vector<ProgramKey> programs;
   std::vector<size_t> program_of_pass;
@@ -36,8 +50,8 @@ std::vector<ProgramKey> Launcher::prepare(Task task) {
 
 void Launcher::pack(const Plan& plan, const FramePlaces& places,
                     std::span<const ProgramKey> programs, std::span<const size_t> program_of_pass) {
-  check_bounds(plan, shapes_of(places.input), shapes_of(places.output));
-  const std::vector<PassGroup> groups = schedule(plan, program_of_pass);
+  const std::vector<PassGroup> groups =
+      schedule(plan, program_of_pass, [&](const View& input) { return places.of(input).memory; });
   arguments_start_ = packer_.admit([&] {
     launches_.clear();
     arguments_.clear();
@@ -111,18 +125,19 @@ void Launcher::enqueue_tables(const cl::CommandQueue& queue, Fence& fence) {
   if (has_fresh_tables_) enqueue_words(queue, fence.inner_event());
 }
 
-void Launcher::launch(LaneQueue& queue, std::span<const Binding> input,
+void Launcher::launch(LaneQueue& queue, std::span<const Kernel::Memory> inputs,
                       const Kernel::Memory& output, Fence& fence, bool is_followed) {
   if (std::exchange(has_fresh_tables_, false) && weighing_)
     enqueue_weighing(queue, fence.inner_event(Phase::kernel));
   for (Launch& launch : launches_) {
     Kernel::Arguments arguments = arguments_of(launch);
-    for (size_t index = 0; index < arguments.memories.size(); ++index) {
-      if ((launch.packed.memories >> index & 1) == 0) continue;
-      arguments.memories.at(index) = index == kScratchMemory  ? scratch_()
-                                     : index == kOutputMemory ? output
-                                                              : input[index].memory;
-      if (std::holds_alternative<Kernel::Image>(arguments.memories.at(index)))
+    if (launch.packed.uses_scratch) arguments.memories[kScratchMemory] = scratch_();
+    if (launch.packed.uses_output) arguments.memories[kOutputMemory] = output;
+    for (size_t parameter = 0; parameter < kInputMemories; ++parameter) {
+      const std::optional<int> bound = launch.packed.inputs.at(parameter);
+      if (!bound) continue;
+      arguments.memories.at(parameter) = inputs[*bound];
+      if (std::holds_alternative<Kernel::Image>(inputs[*bound]))
         queue.image_readers.insert(launch.kernel->program());
     }
     if (queue.image_readers.contains(launch.kernel->program()))

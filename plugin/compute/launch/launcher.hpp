@@ -13,12 +13,6 @@
 
 namespace clvideo {
 
-// A plane where a kernel can reach it.
-struct Binding {
-  Kernel::Memory memory;
-  PlaneLayout layout;
-};
-
 // Runs plans on one queue, with tables and scratch of its own.
 class Launcher {
  public:
@@ -34,10 +28,11 @@ class Launcher {
   // Returns the programs that have yet to be built, and does nothing if there are any. The last
   // task's commands must have ended.
   std::vector<ProgramKey> prepare(Task task);
-  // These two follow each prepare(). The output's planes lie in one memory.
+  // These two follow each prepare(). `inputs` has an entry for each plane of each input, and the
+  // output's planes lie in one memory. With `is_followed`, a later command will end the fence.
   void enqueue_tables(const cl::CommandQueue& queue, Fence& fence);
-  void launch(LaneQueue& queue, std::span<const Binding> input, const Kernel::Memory& output,
-              Fence& fence, bool is_followed);
+  void launch(LaneQueue& queue, std::span<const Kernel::Memory> inputs,
+              const Kernel::Memory& output, Fence& fence, bool is_followed);
 
  private:
   struct Launch {

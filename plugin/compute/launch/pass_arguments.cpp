@@ -77,15 +77,15 @@ class LaunchPacker {
 
  private:
   const PlaneLayout* layout_of(const View& view) const {
-    if (view.surface == Surface::scratch) return nullptr;
-    return &(view.surface == Surface::input ? places_.input : places_.output)[view.plane];
+    if (view.frame.is_scratch()) return nullptr;
+    return view.frame.is_input() ? &places_.of(view).layout : &places_.output[view.plane];
   }
 
   Window origin_of(const View& view) const {
     const PlaneLayout* layout = layout_of(view);
     if (layout == nullptr) return {};
-    return {static_cast<unsigned>(layout->offset / view.sample_bytes),
-            static_cast<int>(layout->stride / view.sample_bytes)};
+    return {static_cast<unsigned>(layout->offset / bytes_of(view.type)),
+            static_cast<int>(layout->stride / bytes_of(view.type))};
   }
 
   static Window placed(Window window, const Window& origin) {
@@ -94,28 +94,43 @@ class LaunchPacker {
     return window;
   }
 
+  // Returns the kernel parameter that is to hold a view's memory. The planes of a lone input get
+  // those of their own numbers, as images must.
+  int bind(const View& view) {
+    if (!view.frame.is_input()) {
+      (view.frame.is_scratch() ? packed_.uses_scratch : packed_.uses_output) = true;
+      return view.frame.is_scratch() ? kScratchMemory : kOutputMemory;
+    }
+    const int memory = places_.of(view).memory;
+    for (int tried = 0; tried < kInputMemories; ++tried) {
+      const int parameter = (memory + tried) % kInputMemories;
+      std::optional<int>& bound = packed_.inputs.at(parameter);
+      if (bound.value_or(memory) != memory) continue;
+      bound = memory;
+      return parameter;
+    }
+    throw_broken_invariant("a launch reads at most four memories of its inputs");
+  }
+
   Samples samples_of(const View& view) {
-    Samples samples{.memory = kScratchMemory,
-                    .form = view.sample_bytes == 4 ? kFloats : kIntegers,
+    Samples samples{.memory = bind(view),
+                    .form = bytes_of(view.type) == 4 ? kFloats : kIntegers,
                     .channels = view.channels,
                     .step = view.step,
                     .shift = view.shift,
                     .max = (1 << view.depth) - 1};
-    if (view.surface == Surface::input) samples.memory = places_.memories.at(view.plane);
-    if (view.surface == Surface::output) samples.memory = kOutputMemory;
     if (places_.is_image(view)) samples.form = kFirstImage + view.plane;
     std::ranges::copy(view.offsets, std::begin(samples.offsets));
     samples.dense = static_cast<int>(
         fills_its_pixel(view) &&
         std::equal(kInOrder.begin(), kInOrder.begin() + view.channels, view.offsets.begin()));
-    packed_.memories |= 1U << samples.memory;
     return samples;
   }
 
   // Whether the kernel loads the source's pixels as vectors, in the order of memory.
   bool reads_whole_pixels(const View& source) const {
     if (program_.kernel == KernelKind::blend) return true;
-    if (places_.is_image(source)) return places_.images.at(source.plane) == program_.lanes;
+    if (places_.is_image(source)) return places_.of(source).texel == program_.lanes;
     const PlaneLayout* layout = layout_of(source);
     return source.step == program_.lanes &&
            (layout == nullptr || layout->shape.texel == source.step);
@@ -127,7 +142,7 @@ class LaunchPacker {
     const bool in_turns = program_.lanes == 1 && program_.kernel != KernelKind::blend;
     const bool whole = reads_whole_pixels(source);
     if (whole && !places_.is_image(source))
-      arguments_.source.form = source.sample_bytes == 4 ? kWholeFloats : kWholeIntegers;
+      arguments_.source.form = source.type == SampleType::f32 ? kWholeFloats : kWholeIntegers;
 
     // The target's channels go in the order of memory, so that a pixel is one vector.
     std::array order = kInOrder;
@@ -171,7 +186,7 @@ class LaunchPacker {
   void pack(const Slide& slide) {
     set_summing(slide);
     for (const Slide::Job& job : slide.jobs) {
-      const Range rows = area_read(job).y;
+      const Range rows = job.read.y;
       add_job(job, tiling_.cells_of(job),
               {.slide = {job.box.length, job.box.radius, static_cast<float>(job.box.end_weight),
                          rows.begin, rows.end}});
@@ -223,7 +238,7 @@ class LaunchPacker {
         invariant(channel < 4, "a mix has up to four channels");
         own.sources[channel] = samples_of(source);
         own.sources[channel].offsets[0] = offset;
-        own.windows[channel] = placed(source_window(mix.jobs[0], index), origin_of(source));
+        own.windows[channel] = placed(mix.jobs[0].window_in(index), origin_of(source));
       }
     }
     pack_plain(own, mix.jobs);

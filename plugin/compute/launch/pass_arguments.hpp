@@ -1,6 +1,7 @@
 // Passes in the terms of kernels/arguments.h.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "compute/launch/table_packer.hpp"
@@ -10,24 +11,33 @@
 
 namespace clvideo {
 
-// Where a frame's planes lie in the memory that kernels are given.
-struct FramePlaces {
-  std::vector<PlaneLayout> input;
-  std::vector<PlaneLayout> output;
-  Texels images{};  // 0 for an input plane that is memory
-  // Each input plane's parameter. Those in one buffer share one, because each takes a driver time.
-  std::array<int, kInputPlanes> memories{0, 1, 2, 3};
+// Where an input plane lies, as far as a launch's arguments depend on it.
+struct InputPlace {
+  PlaneLayout layout;
+  int memory = 0;  // the index of its binding, or of an earlier one that has the same memory
+  int texel = 0;   // the samples in each texel of its image, or 0 if it is not one
 
-  bool is_image(const View& view) const {
-    return view.surface == Surface::input && images.at(view.plane) != 0;
+  bool operator==(const InputPlace&) const = default;
+};
+
+struct FramePlaces {
+  std::vector<std::vector<InputPlace>> inputs;
+  std::vector<PlaneLayout> output;
+
+  const InputPlace& of(const View& input) const {
+    return inputs.at(input.frame.input_index()).at(input.plane);
   }
+  bool is_image(const View& view) const { return view.frame.is_input() && of(view).texel != 0; }
   bool operator==(const FramePlaces&) const = default;
 };
 
 struct PackedLaunch {
   LaunchArguments arguments{};  // counted from the start of the words
   size_t tiles = 0;
-  unsigned memories = 0;  // a bit for each that it uses
+  // The InputPlace::memory that each input parameter is to be given, if any.
+  std::array<std::optional<int>, kInputMemories> inputs{};
+  bool uses_output = false;
+  bool uses_scratch = false;
 };
 
 // Appends the arguments of passes that share `program` to `words`.

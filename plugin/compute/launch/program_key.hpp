@@ -4,20 +4,22 @@
 #include <compare>
 
 #include "kernels/arguments.h"
+#include "plan/sample_type.hpp"
 
 namespace clvideo {
 
 enum class KernelKind { resample, weigh, blend, slide, copy, mix, composite, unpack, pack };
 
 // Samples in a texel of each input plane; all 0 where frames do not come as images.
-using Texels = std::array<int, kInputPlanes>;
+using Texels = std::array<int, kInputMemories>;
 
 // Names a program by its kernel and the few types that it is built for. All else is an argument, so
 // one program serves every plane and stage of a filter, and an animation builds nothing.
 struct ProgramKey {
   KernelKind kernel = KernelKind::copy;
-  int source_bits = 8;
-  int target_bits = 8;
+  // Any program also reads and writes f32, so neither is that.
+  SampleType source = SampleType::u8;
+  SampleType target = SampleType::u8;
   int lanes = 1;
   int alpha = -1;
   bool has_curves = false;

@@ -56,8 +56,9 @@ ProgramSource::ProgramSource(const ProgramKey& key, const DeviceInfo& device)
   for (const char* file : recipe.files)
     text += clvideo::text("#line 1 \"", file, "\"\n", kernel_source(file));
 
-  for (const auto& [macro, value] : {std::pair("SOURCE_BITS", key.source_bits),
-                                     {"TARGET_BITS", key.target_bits},
+  for (const auto& [macro, value] : {std::pair("SOURCE_BITS", 8 * bytes_of(key.source)),
+                                     {"TARGET_BITS", 8 * bytes_of(key.target)},
+                                     {"TARGET_HALVES", key.target == SampleType::f16 ? 1 : 0},
                                      {"LANES", key.lanes},
                                      {"ALPHA", key.alpha},
                                      {"CURVES", key.has_curves ? 1 : 0},

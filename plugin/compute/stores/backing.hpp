@@ -30,6 +30,8 @@ struct HostMemory {
 struct SvmMemory {
   void* data;
   bool is_usm = false;  // Intel's, which has a call of its own to become an argument
+
+  bool operator==(const SvmMemory&) const = default;
 };
 struct PlaneImage {
   cl::Image2D image;

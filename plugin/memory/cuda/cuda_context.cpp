@@ -1,7 +1,6 @@
 #include "memory/cuda/cuda_context.hpp"
 
 #include "memory/context.hpp"
-#include "memory/cuda/cuda_memory.hpp"
 #include "plan/text.hpp"
 
 namespace clvideo {

@@ -11,6 +11,9 @@ namespace clvideo {
 
 using CudaContextPtr = ObjectPtr<GstCudaContext>;
 
+// The GPU that the CUDA elements round `element` use. With none, it does not load CUDA.
+std::optional<PciAddress> pipeline_gpu(GstElement* element);
+
 // The pipeline's, or else a new one, on the device's GPU if CUDA has that. Throws if there is no
 // CUDA.
 CudaContextPtr find_or_make_cuda_context(GstElement* element, const Device& device);

@@ -126,10 +126,29 @@ void copy_on_gpu(CUdeviceptr from, CUdeviceptr to, GstMemory* frame) {
   wait_for_stream(context, stream_of(frame));
 }
 
-}  // namespace
+constexpr std::string_view kCudaFormats =
+    "NV12 NV21 I420 YV12 Y42B Y444 YUY2 UYVY VUYA P010_10LE P012_LE P016_LE I420_10LE I420_12LE "
+    "I422_10LE I422_12LE Y444_10LE Y444_12LE Y444_16LE RGBA BGRA ARGB ABGR RGBx BGRx RGB BGR RGBP "
+    "BGRP GBR GBRA GBR_10LE GBR_12LE GBR_16LE";
 
-std::optional<ImportedMemory> import_cuda_memory(GstMemory* memory, Importer& importer,
-                                                 HostAccess access) {
+class CudaMemory final : public MemoryKind {
+ public:
+  CudaMemory()
+      : MemoryKind({.feature = "memory:CUDAMemory",
+                    .is_on_device = true,
+                    .is_external = true,
+                    .formats = kCudaFormats}) {}
+
+  std::optional<ImportedMemory> acquire(GstMemory* memory, Importer& importer,
+                                        HostAccess access) const override;
+  ObjectPtr<GstBufferPool> make_pool(Importer& user, const PoolRequest& request) const override;
+  std::optional<PciAddress> gpu_of_neighbours(GstElement* element) const override {
+    return pipeline_gpu(element);
+  }
+};
+
+std::optional<ImportedMemory> CudaMemory::acquire(GstMemory* memory, Importer& importer,
+                                                  HostAccess access) const {
   // By name, so that pipelines without CUDA never start its library.
   if (gst_memory_is_type(memory, GST_CUDA_MEMORY_TYPE_NAME) == FALSE) return std::nullopt;
   const MiniObjectPtr<GstMemory> stand_in = stand_in_for(memory, importer, access);
@@ -144,7 +163,7 @@ std::optional<ImportedMemory> import_cuda_memory(GstMemory* memory, Importer& im
     return imported;
   }
   if (stand_in) {
-    imported.deliver = [=, target = std::make_shared<CudaMapping>(memory, access)] {
+    imported.release = [=, target = std::make_shared<CudaMapping>(memory, access)] {
       copy_on_gpu(mapping->address(), target->address(), memory);
     };
   }
@@ -155,7 +174,7 @@ std::optional<ImportedMemory> import_cuda_memory(GstMemory* memory, Importer& im
   return imported;
 }
 
-ObjectPtr<GstBufferPool> make_cuda_pool(Importer& user, const PoolRequest& request) {
+ObjectPtr<GstBufferPool> CudaMemory::make_pool(Importer& user, const PoolRequest& request) const {
   GstBufferPool* proposed = GST_IS_CUDA_BUFFER_POOL(request.proposed) ? request.proposed : nullptr;
   const CudaContextPtr context =
       proposed ? CudaContextPtr(
@@ -176,6 +195,12 @@ ObjectPtr<GstBufferPool> make_cuda_pool(Importer& user, const PoolRequest& reque
              ". Use a format that cudaupload takes, or free memory on the GPU."));
   }
   return pool;
+}
+
+}  // namespace
+
+std::unique_ptr<MemoryKind> make_cuda_memory_kind() {
+  return std::make_unique<CudaMemory>();
 }
 
 }  // namespace clvideo
