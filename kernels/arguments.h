@@ -13,7 +13,7 @@ enum { kInputMemories = 4, kOutputMemory = 4, kScratchMemory = 5 };
 // How samples are read or written. A whole pixel is one vector of a kernel's LANES.
 enum { kNoSamples, kIntegers, kFloats, kWholeIntegers, kWholeFloats, kFirstImage };
 
-// What the composite kernel does with a pass.
+// What the cover kernel does with a pass.
 enum { kLays, kFades, kRecombines };
 
 enum {
@@ -51,7 +51,7 @@ struct PassArguments {
   int covering, faded_channels;
 };
 
-struct CompositeArguments {
+struct CoverArguments {
   struct PassArguments pass;
   float cell_width, cell_height, cell_top, feather;
   int columns, rows, first_row, row_step;  // of the pixels that a sample serves
@@ -75,7 +75,7 @@ struct Matrix {
   float columns[16], bias[4];
 };
 
-struct MixArguments {
+struct ConvertArguments {
   struct PassArguments pass;
   int channels;
   struct Samples sources[4];  // of one channel each
@@ -90,12 +90,12 @@ struct MixArguments {
 
 // Output j is centred on origin + j * step. Fractions count 2^-32, and the step's second 2^-64.
 struct TableArguments {
-  int table, shape_table;  // offsets in words; with no shape, every tap weighs the same
+  int table, curve_table;  // offsets in words; with no curve, every tap weighs the same
   int outputs, span, taps;
   int begin, end;  // of the source
   int origin, step, reach;
   unsigned origin_fraction, step_fraction[2], reach_fraction;
-  float scale;  // from a distance to the shape's 0..1
+  float scale;  // from a distance to the curve's 0..1
 };
 
 struct FilterJob {

@@ -1,5 +1,5 @@
 // The first and the last step of a blur that leaves out the regions which stay sharp: Fade and
-// Recombine in plugin/plan/plan.hpp. They are part of composite.cl's kernel, and take channels in
+// Recombine in plugin/plan/plan.hpp. They are part of cover.cl's kernel, and take channels in
 // turns, to be quick to build.
 
 typedef global const struct RecombineArguments* Recombining;

@@ -1,6 +1,6 @@
 // How far a region covers a sample, from 0 to 1.
 
-typedef global const struct CompositeArguments* Covering;
+typedef global const struct CoverArguments* Covering;
 typedef global const struct MaskPlace* Place;
 
 // 1 where any part of the sample's cell is in the shape, falling to 0 across the feather.

@@ -1,4 +1,4 @@
-// Reads an image as blend.cl does, so that the host can see how finely the sampler blends. It
+// Reads an image as sample.cl does, so that the host can see how finely the sampler blends. It
 // stands alone, because every file that a program takes adds to the time to build it.
 kernel void probe(read_only image2d_t image, global float4* spots) {
   const sampler_t linear_sampler =

@@ -14,11 +14,11 @@
 
 #if TARGET_HALVES
 // A half's bits are its code, so everything that stores 16-bit codes stores halves too.
-#define DEFINE_HALF_BITS(n)                             \
-  INLINE int##n half_bits##n(float##n v) {              \
-    ushort##n bits;                                     \
-    vstore_half##n##_rte(v, 0, (private half*)&bits);   \
-    return convert_int##n(bits);                        \
+#define DEFINE_HALF_BITS(n)                           \
+  INLINE int##n half_bits##n(float##n v) {            \
+    ushort##n bits;                                   \
+    vstore_half##n##_rte(v, 0, (private half*)&bits); \
+    return convert_int##n(bits);                      \
   }
 DEFINE_HALF_BITS()
 DEFINE_HALF_BITS(4)

@@ -47,7 +47,7 @@ KERNEL(weigh) {
 #pragma unroll 1
     for (int tap = first; tap <= last; ++tap) {
       float distance = fabs((tap - centre.whole) - fraction) * table->scale;
-      float weight = table->shape_table < 0 ? 1.0f : look_up(tables + table->shape_table, distance);
+      float weight = table->curve_table < 0 ? 1.0f : look_up(tables + table->curve_table, distance);
       // Taps past the window go to its edge.
       weights[4 * clamp(tap - start, 0, span - 1)] += weight;
       sum += weight;

@@ -1,5 +1,8 @@
 test_includes = [private_includes, include_directories('.')]
 
+# GoogleTest's headers take longer to compile than most of these files do.
+test_options = ['optimization=0', 'unity=on', 'unity_size=100']
+
 # Drivers: PoCL, or the machine's own if it has a GPU.
 test_environment = {
   'GST_PLUGIN_PATH': plugin_directory,
@@ -36,7 +39,7 @@ if gtest.found() and gmock.found() and harness.found()
     'support/reference_regions.cpp',
     include_directories: test_includes,
     dependencies: test_dependencies,
-    override_options: ['optimization=1'],
+    override_options: ['optimization=1', 'unity=on', 'unity_size=100'],
   )
   # Brings main(), which calls gst_init().
   support_dep = declare_dependency(
@@ -44,9 +47,7 @@ if gtest.found() and gmock.found() and harness.found()
     include_directories: test_includes,
     dependencies: test_dependencies,
   )
-  subdir('plan')
-  subdir('compute')
-  subdir('memory')
+  subdir('units')
   subdir('api')
   subdir('elements')
   subdir('privacy')

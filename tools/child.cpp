@@ -8,8 +8,8 @@
 #include <csignal>
 #include <iostream>
 
-#include "memory/holders.hpp"
-#include "plan/text.hpp"
+#include "base/text.hpp"
+#include "pipeline/holders.hpp"
 
 namespace clvideo::info {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <sys/utsname.h>
 
-#include "compute/drivers.hpp"
-#include "memory/holders.hpp"
-#include "plan/text.hpp"
+#include "base/text.hpp"
+#include "compute/device/drivers.hpp"
+#include "pipeline/holders.hpp"
 
 namespace clvideo::info {
 namespace {

@@ -10,8 +10,8 @@
 #include <array>
 #include <cerrno>
 
-#include "compute/drivers.hpp"
-#include "plan/text.hpp"
+#include "base/text.hpp"
+#include "compute/device/drivers.hpp"
 
 namespace clvideo::info {
 namespace {

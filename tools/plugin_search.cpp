@@ -2,10 +2,10 @@
 
 #include <dlfcn.h>
 
+#include "base/text.hpp"
 #include "child.hpp"
-#include "memory/holders.hpp"
+#include "pipeline/holders.hpp"
 #include "places.h"
-#include "plan/text.hpp"
 
 namespace clvideo::info {
 namespace {
@@ -57,14 +57,14 @@ std::string line_that_drops_registry() {
 }
 
 // What the child saw. If GStreamer has no clvideo, it tried our own file.
-struct Sighting {
+struct LoadedFiles {
   std::string plugin;
   std::string blacklisted;
   std::string library;
   std::string load_error;
 };
 
-std::pair<PluginStatus, std::string> judge_sighting(const Sighting& seen, const OwnFiles& own) {
+std::pair<PluginStatus, std::string> judge_loaded(const LoadedFiles& seen, const OwnFiles& own) {
   const std::string own_file = own.plugin;
   const std::string set_path = text(
       "Run:\n", line_that_prepends(variable_in_force("GST_PLUGIN_PATH"), own.plugin.parent_path()));
@@ -125,7 +125,7 @@ PluginFinding search_plugin() {
   const Record& record = output.records.front();
   finding.found_file = record.at(0);
   std::tie(finding.status, finding.advice) =
-      judge_sighting({record.at(0), record.at(1), record.at(2), record.at(3)}, own);
+      judge_loaded({record.at(0), record.at(1), record.at(2), record.at(3)}, own);
   return finding;
 }
 
@@ -133,7 +133,7 @@ void search_plugin_as_child() {
   start_deadline();
   gst_init(nullptr, nullptr);
   GstRegistry* registry = gst_registry_get();
-  Sighting seen{file_of(ObjectPtr<GstPlugin>(gst_registry_find_plugin(registry, "clvideo")))};
+  LoadedFiles seen{file_of(ObjectPtr<GstPlugin>(gst_registry_find_plugin(registry, "clvideo")))};
   const ObjectPtr<GstPlugin> by_file(gst_registry_lookup(registry, kPluginFile));
   if (by_file && GST_OBJECT_FLAG_IS_SET(by_file.get(), GST_PLUGIN_FLAG_BLACKLISTED))
     seen.blacklisted = file_of(by_file);

@@ -3,8 +3,8 @@
 #include <array>
 #include <iomanip>
 
-#include "memory/holders.hpp"
-#include "plan/text.hpp"
+#include "base/text.hpp"
+#include "pipeline/holders.hpp"
 #include "trials.hpp"
 
 namespace clvideo::info {

@@ -1,8 +1,8 @@
 #include "survey.hpp"
 
-#include "compute/drivers.hpp"
-#include "memory/context.hpp"
-#include "plan/text.hpp"
+#include "base/text.hpp"
+#include "compute/device/drivers.hpp"
+#include "pipeline/context.hpp"
 #include "trials.hpp"
 
 namespace clvideo::info {

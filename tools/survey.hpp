@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "compute/device_choice.hpp"
+#include "compute/device/device_choice.hpp"
 #include "gpus.hpp"
 
 namespace clvideo::info {

@@ -2,11 +2,11 @@
 
 #include <chrono>
 
+#include "base/text.hpp"
 #include "compute/executor.hpp"
 #include "compute/stores/stores.hpp"
 #include "plan/copy_plan.hpp"
-#include "plan/scale_plan.hpp"
-#include "plan/text.hpp"
+#include "plan/scale/scale_plan.hpp"
 
 namespace clvideo::info {
 namespace {

@@ -1,7 +1,7 @@
 // Frames sent through one memory path of a device, by the code that the elements use.
 #pragma once
 
-#include "compute/device.hpp"
+#include "compute/device/device.hpp"
 
 namespace clvideo::info {
 

@@ -1,7 +1,7 @@
 // The library's loans of a buffer's memory to an application's kernels.
 #include "api/application_frames.hpp"
 #include "gst/clvideo/clvideo.h"
-#include "memory/allocator.hpp"
+#include "memory/opencl/allocator.hpp"
 
 namespace clvideo {
 namespace {

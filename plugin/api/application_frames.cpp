@@ -2,12 +2,12 @@
 
 #include <thread>
 
-#include "compute/host_copy.hpp"
+#include "base/text.hpp"
+#include "compute/host/host_copy.hpp"
 #include "compute/stores/stores.hpp"
-#include "memory/allocator.hpp"
-#include "memory/context.hpp"
-#include "memory/video_formats.hpp"
-#include "plan/text.hpp"
+#include "memory/formats/video_formats.hpp"
+#include "memory/opencl/allocator.hpp"
+#include "pipeline/context.hpp"
 
 namespace clvideo {
 namespace {

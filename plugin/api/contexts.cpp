@@ -1,7 +1,7 @@
 // The library's contexts.
-#include "compute/forking.hpp"
-#include "memory/context.hpp"
-#include "memory/reporter.hpp"
+#include "compute/device/forking.hpp"
+#include "pipeline/context.hpp"
+#include "pipeline/reporter.hpp"
 
 using namespace clvideo;
 

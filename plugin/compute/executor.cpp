@@ -1,7 +1,7 @@
 #include "compute/executor.hpp"
 
-#include "compute/plane_images.hpp"
-#include "plan/text.hpp"
+#include "base/text.hpp"
+#include "compute/stores/plane_images.hpp"
 
 namespace clvideo {
 namespace {
@@ -166,6 +166,7 @@ void Executor::enqueue(Lane& lane, const Submission& submission) {
   if (submission.download) submission.download(queue, frame);
   flush(queue);
   submission.upload_fence->fulfil();
+  // This comes last, because the executor may be destroyed as soon as the frame has ended.
   frame.fulfil();
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "compute/stores/store.hpp"
-#include "plan/plane_layout.hpp"
+#include "picture/plane_layout.hpp"
 
 namespace clvideo {
 

@@ -3,8 +3,8 @@
 #include <deque>
 #include <map>
 
-#include "compute/host_copy.hpp"
-#include "compute/plane_images.hpp"
+#include "compute/host/host_copy.hpp"
+#include "compute/stores/plane_images.hpp"
 #include "compute/stores/stores.hpp"
 
 namespace clvideo {

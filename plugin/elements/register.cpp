@@ -1,7 +1,7 @@
 // The elements by name. clupload and cldownload are the base class, all but their caps.
 #include "elements/clredact/element.hpp"
 #include "elements/clregions/element.hpp"
-#include "elements/element_type.hpp"
+#include "elements/transform/element_type.hpp"
 
 namespace clvideo {
 namespace {

@@ -1,10 +1,10 @@
 #include "memory/memory_kinds.hpp"
 
 #include "gst/clvideo/clvideo.h"
-#include "memory/allocator.hpp"
 #include "memory/cuda/cuda_memory.hpp"
-#include "memory/host_memory.hpp"
-#include "memory/pool.hpp"
+#include "memory/host/host_memory.hpp"
+#include "memory/opencl/allocator.hpp"
+#include "memory/opencl/pool.hpp"
 
 namespace clvideo {
 namespace {

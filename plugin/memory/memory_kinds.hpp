@@ -8,7 +8,7 @@
 #include <span>
 
 #include "compute/stores/store.hpp"
-#include "memory/holders.hpp"
+#include "pipeline/holders.hpp"
 
 namespace clvideo {
 

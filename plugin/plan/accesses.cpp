@@ -1,6 +1,6 @@
 #include "plan/accesses.hpp"
 
-#include "plan/error.hpp"
+#include "base/error.hpp"
 
 namespace clvideo {
 

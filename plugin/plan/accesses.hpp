@@ -35,11 +35,9 @@ class AccessLister {
   }
   void operator()(const Copy& /*copy*/, const Job& job) const { pixel_by_pixel(job); }
   void operator()(const Fill& /*fill*/, const Job& job) const { write(job.target, job.area); }
-  void operator()(const Mix& /*mix*/, const JoinJob& job) const { join(job); }
-  void operator()(const Composite& /*composite*/, const Composite::Job& job) const {
-    pixel_by_pixel(job);
-  }
-  void operator()(const Fade& fade, const Composite::Job& job) const {
+  void operator()(const ConvertColor& /*conversion*/, const JoinJob& job) const { join(job); }
+  void operator()(const Cover& /*cover*/, const Cover::Job& job) const { pixel_by_pixel(job); }
+  void operator()(const Fade& fade, const Cover::Job& job) const {
     static const View weights;
     pixel_by_pixel(job);
     visit_(Access{weights, fade.weights, job.area, true});

@@ -1,6 +1,6 @@
 #include "plan/operand.hpp"
 
-#include "plan/error.hpp"
+#include "base/error.hpp"
 
 namespace clvideo {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "plan/picture.hpp"
+#include "picture/picture.hpp"
 #include "plan/plan.hpp"
 
 namespace clvideo {

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "plan/error.hpp"
+#include "base/error.hpp"
 
 namespace clvideo {
 

@@ -9,11 +9,11 @@
 #include <variant>
 #include <vector>
 
+#include "base/geometry.hpp"
 #include "kernels/arguments.h"
-#include "plan/geometry.hpp"
-#include "plan/picture.hpp"
-#include "plan/regions/mask.hpp"
-#include "plan/tables.hpp"
+#include "picture/picture.hpp"
+#include "shapes/mask.hpp"
+#include "tables/tables.hpp"
 
 namespace clvideo {
 
@@ -158,7 +158,8 @@ struct Fill {
   std::vector<Job> jobs;
 };
 
-// Gains that take HDR to SDR, as kernels/mix.cl applies them. Without `gain` there is none.
+// Gains that take HDR to SDR, as kernels/convert_color.cl applies them. Without `gain` there is
+// none.
 struct ToneMap {
   CurvePtr scene_gain;               // by luminance, for HLG
   CurvePtr gain;                     // by the largest channel
@@ -167,8 +168,8 @@ struct ToneMap {
 };
 
 // Takes up to four channels, from its sources in turn.
-struct Mix {
-  static constexpr const char* kName = "mix";
+struct ConvertColor {
+  static constexpr const char* kName = "convert_color";
   using Job = JoinJob;
 
   struct Matrix {
@@ -191,8 +192,8 @@ struct Mix {
 };
 
 // Without a source, it lays down the bias.
-struct Composite {
-  static constexpr const char* kName = "composite";
+struct Cover {
+  static constexpr const char* kName = "cover";
   static constexpr size_t kMaxJobs = 64;
   struct Job : clvideo::Job {
     Box shape;  // in luma pixels
@@ -213,7 +214,7 @@ struct Composite {
 
 // Copies the source to scratch over the first job's area, and fades it to 0 where the other jobs
 // cover it.
-struct Fade : Composite {
+struct Fade : Cover {
   static constexpr const char* kName = "fade";
   static constexpr size_t kMaxJobs = 16;  // every sample looks at each
 
@@ -250,7 +251,7 @@ struct Pack {
 struct Pass {
   std::vector<View> sources;
   View target;
-  std::variant<Resample, Slide, Copy, Fill, Mix, Composite, Fade, Recombine, Unpack, Pack>
+  std::variant<Resample, Slide, Copy, Fill, ConvertColor, Cover, Fade, Recombine, Unpack, Pack>
       operation;
 
   size_t job_count() const;

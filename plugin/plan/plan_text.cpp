@@ -89,8 +89,9 @@ void print_fields(std::ostream& out, const Fill& fill, const Pass& pass) {
   print_list(out, " with ", std::span(fill.codes).first(pass.target.channels));
 }
 
-void print_matrix(std::ostream& out, const Mix::Matrix& matrix, size_t columns, const Pass& pass) {
-  if (matrix == Mix::Matrix{}) return;
+void print_matrix(std::ostream& out, const ConvertColor::Matrix& matrix, size_t columns,
+                  const Pass& pass) {
+  if (matrix == ConvertColor::Matrix{}) return;
   for (size_t column = 0; column < columns; ++column) {
     print_list(out, column == 0 ? " by " : ";",
                std::span(matrix.columns).subspan(4 * column, pass.target.channels));
@@ -98,29 +99,29 @@ void print_matrix(std::ostream& out, const Mix::Matrix& matrix, size_t columns, 
   print_channels(out, " bias ", matrix.bias, 0, pass);
 }
 
-void print_fields(std::ostream& out, const Mix& mix, const Pass& pass) {
+void print_fields(std::ostream& out, const ConvertColor& conversion, const Pass& pass) {
   size_t channels = 0;
   for (const View& source : pass.sources) channels += source.channels;
-  print_matrix(out, mix.matrix, channels, pass);
-  if (mix.decode) out << " decoded, midway " << mix.decode->midway();
-  if (mix.clips) out << " clipped";
-  if (mix.tone.scene_gain) out << " from scene light";
-  if (mix.tone.gain) out << " tone-mapped, midway " << mix.tone.gain->midway();
-  if (mix.gamut != Mix{}.gamut) print_list(out, " gamut ", mix.gamut);
-  if (mix.encode) out << " encoded, midway " << mix.encode->midway();
-  print_matrix(out, mix.last_matrix, 4, pass);
-  if (mix.dither) out << " dithered";
+  print_matrix(out, conversion.matrix, channels, pass);
+  if (conversion.decode) out << " decoded, midway " << conversion.decode->midway();
+  if (conversion.clips) out << " clipped";
+  if (conversion.tone.scene_gain) out << " from scene light";
+  if (conversion.tone.gain) out << " tone-mapped, midway " << conversion.tone.gain->midway();
+  if (conversion.gamut != ConvertColor{}.gamut) print_list(out, " gamut ", conversion.gamut);
+  if (conversion.encode) out << " encoded, midway " << conversion.encode->midway();
+  print_matrix(out, conversion.last_matrix, 4, pass);
+  if (conversion.dither) out << " dithered";
 }
 
-void print_fields(std::ostream& out, const Composite& composite, const Pass& pass) {
-  if (composite.unpremultiply >= 0) out << " unpremultiply " << composite.unpremultiply;
-  print_levels(out, composite.levels, pass);
-  out << " cell " << composite.cell;
-  if (composite.feather != 0) out << " feather " << composite.feather;
+void print_fields(std::ostream& out, const Cover& cover, const Pass& pass) {
+  if (cover.unpremultiply >= 0) out << " unpremultiply " << cover.unpremultiply;
+  print_levels(out, cover.levels, pass);
+  out << " cell " << cover.cell;
+  if (cover.feather != 0) out << " feather " << cover.feather;
 }
 
 void print_fields(std::ostream& out, const Fade& fade, const Pass& pass) {
-  print_fields(out, static_cast<const Composite&>(fade), pass);
+  print_fields(out, static_cast<const Cover&>(fade), pass);
   out << " channels 0x" << std::hex << fade.channels << std::dec << " weights " << fade.weights;
 }
 
@@ -133,14 +134,15 @@ void print_fields(std::ostream& /*out*/, const Job& /*job*/) {}
 
 void print_fields(std::ostream& out, const Resample::Job& job) {
   out << " x(" << *job.x << ") y(" << *job.y << ')';
-  if (job.x_fetches != nullptr) out << (job.x_fetches->is_wide() ? " wide" : " narrow") << " blend";
+  if (job.x_fetches != nullptr)
+    out << (job.x_fetches->is_wide() ? " wide" : " narrow") << " sample";
 }
 
 void print_fields(std::ostream& out, const Slide::Job& job) {
   out << " radius " << job.box.radius + job.box.end_weight << " in " << job.box.length;
 }
 
-void print_fields(std::ostream& out, const Composite::Job& job) {
+void print_fields(std::ostream& out, const Cover::Job& job) {
   out << (job.ellipse ? " ellipse " : " rectangle ") << job.shape << " overlaps 0x" << std::hex
       << job.overlaps << std::dec;
   if (const Mask* mask = job.mask.mask.get())

@@ -6,7 +6,7 @@
 #include <future>
 #include <span>
 
-#include "compute/opencl.hpp"
+#include "compute/device/opencl.hpp"
 #include "gst/clvideo/clvideo.hpp"
 #include "support/accuracy.hpp"
 #include "support/harness.hpp"

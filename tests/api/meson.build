@@ -7,7 +7,7 @@ api_tests = executable(
   'frame_test.cpp',
   'surface_test.cpp',
   dependencies: [support_dep, clvideo_dep, dependency('dl')],
-  override_options: ['optimization=0'],
+  override_options: test_options,
 )
 test(
   'library',

@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "benchmark/measure.hpp"
-#include "compute/opencl.hpp"
+#include "compute/device/opencl.hpp"
 #include "gst/clvideo/clvideo.hpp"
 
 namespace clvideo::bench {

@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "benchmark/measure.hpp"
-#include "memory/holders.hpp"
+#include "pipeline/holders.hpp"
 #include "support/clips.hpp"
 
 namespace clvideo::bench {

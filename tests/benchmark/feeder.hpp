@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "benchmark/cases.hpp"
-#include "memory/holders.hpp"
+#include "pipeline/holders.hpp"
 
 namespace clvideo::bench {
 

@@ -8,7 +8,7 @@
 #include <sstream>
 #include <utility>
 
-#include "memory/holders.hpp"
+#include "pipeline/holders.hpp"
 
 namespace clvideo::bench {
 namespace {

@@ -15,7 +15,7 @@ cuda_tests = executable(
   '../robustness/scene.cpp',
   '../soak/footprint.cpp',
   dependencies: [support_dep, cuda, toolkit_headers, dependency('dl')],
-  override_options: ['optimization=0'],
+  override_options: test_options,
 )
 
 layered = test_environment + {'OPENCL_LAYERS': test_layer.full_path()}

@@ -57,7 +57,7 @@ if is_variable('python_with_gi') and is_variable('support_dep')
         '-DPROGRAMS="@0@"'.format(recipe_directory),
       ],
       dependencies: support_dep,
-      override_options: ['optimization=0'],
+      override_options: test_options,
     ),
     env: example_environment,
     depends: [plugins, recipe_programs],

@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <vector>
 
-#include "compute/device_choice.hpp"
-#include "plan/error.hpp"
+#include "base/error.hpp"
+#include "compute/device/device_choice.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace clvideo;

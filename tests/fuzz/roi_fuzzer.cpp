@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "elements/regions/roi_types.hpp"
+#include "elements/clblur/roi_types.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string typed(reinterpret_cast<const char*>(data), size);

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "plan/error.hpp"
-#include "plan/regions/polygon.hpp"
-#include "plan/regions/zones.hpp"
+#include "base/error.hpp"
+#include "shapes/polygon.hpp"
+#include "shapes/zones.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace clvideo;

@@ -26,8 +26,8 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch,
   std::memcpy(&table, target_dispatch, *num_entries_ret * sizeof(void*));
   add_posing(table);
   add_posed_compiler(table);
-  add_svm_police(table);
-  add_usm_police(table);
+  add_svm_checker(table);
+  add_usm_checker(table);
   add_late_reads(table);
   add_host_pointers(table);
   add_external_memory(table);

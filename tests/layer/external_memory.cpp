@@ -29,9 +29,9 @@ cl_mem import_file(cl_context context, const cl_mem_properties* properties, cl_m
                    size_t size, cl_int* status) {
   const auto descriptor = static_cast<int>(properties[1]);
   struct stat file {};
-  if (properties[2] != kDeviceList) convict("an import names no device");
+  if (properties[2] != kDeviceList) abort_for("an import names no device");
   if (fstat(descriptor, &file) != 0 || static_cast<size_t>(file.st_size) != size)
-    convict("an import's size is not its allocation's");
+    abort_for("an import's size is not its allocation's");
   cl_mem buffer = importing_driver.clCreateBuffer(context, flags, size, nullptr, status);
   if (buffer == nullptr) return nullptr;
   void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
@@ -56,7 +56,7 @@ cl_int hand_over(cl_command_queue queue, cl_uint count, const cl_mem* buffers, c
   for (cl_uint i = 0; i < count && succeeded(status); ++i) {
     auto& imports = immortal<Imports>();
     std::unique_lock lock(imports.mutex);
-    if (!imports.pages.contains(buffers[i])) convict("what was handed over is no import");
+    if (!imports.pages.contains(buffers[i])) abort_for("what was handed over is no import");
     const std::span<std::byte> pages = imports.pages.at(buffers[i]);
     lock.unlock();
     status = (whole_layer->*Transfer)(queue, buffers[i], CL_FALSE, 0, pages.size(), pages.data(),

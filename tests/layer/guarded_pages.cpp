@@ -20,13 +20,13 @@ struct sigaction earlier_handler;
 void on_segmentation_fault(int /*signal*/, siginfo_t* fault, void* /*context*/) {
   const auto* address = static_cast<std::byte*>(fault->si_addr);
   if (address >= arena && address < arena + kArenaSize)
-    convict("the host touched SVM that is not mapped for it");
+    abort_for("the host touched SVM that is not mapped for it");
   sigaction(SIGSEGV, &earlier_handler, nullptr);
 }
 
 std::byte* map_pages(std::byte* address, size_t size, int protection, int flags, int file = -1) {
   void* pages = mmap(address, size, protection, flags, file, 0);
-  if (pages == MAP_FAILED) convict("no address space is left for guarded pages");
+  if (pages == MAP_FAILED) abort_for("no address space is left for guarded pages");
   return static_cast<std::byte*>(pages);
 }
 
@@ -42,7 +42,7 @@ std::byte* reserve_front(size_t size) {
   const size_t page = getpagesize();
   const size_t with_gap = (size / page + 2) * page;
   const size_t offset = used.fetch_add(with_gap);
-  if (offset + with_gap > kArenaSize) convict("no address space is left for guarded pages");
+  if (offset + with_gap > kArenaSize) abort_for("no address space is left for guarded pages");
   return arena + offset;
 }
 
@@ -50,7 +50,7 @@ std::byte* reserve_front(size_t size) {
 
 GuardedPages::GuardedPages(size_t size) : size_(size) {
   const int file = memfd_create("svm", MFD_CLOEXEC);
-  if (ftruncate(file, static_cast<off_t>(size)) != 0) convict("memfd_create failed");
+  if (ftruncate(file, static_cast<off_t>(size)) != 0) abort_for("memfd_create failed");
   front_ = map_pages(reserve_front(size), size, PROT_NONE, MAP_SHARED | MAP_FIXED, file);
   back_ = map_pages(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file);
   ::close(file);

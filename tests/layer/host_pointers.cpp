@@ -62,7 +62,7 @@ cl_int check_upload(Next next, cl_command_queue queue, Rest... rest) {
   if (pose_of(copying_driver, queue).intel) {
     const std::lock_guard lock(immortal<HostCopies>().mutex);
     if (std::ranges::any_of(immortal<HostCopies>().of_buffer, holds_it))
-      convict("an upload came from the map of a host pointer that the driver had copied");
+      abort_for("an upload came from the map of a host pointer that the driver had copied");
   }
   return next(queue, rest...);
 }

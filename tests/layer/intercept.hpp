@@ -59,7 +59,7 @@ inline bool has_ended(const cl_icd_dispatch& driver, cl_event event) {
 }
 
 // For what a real driver would answer with a crash or a corrupt frame.
-[[noreturn]] inline void convict(const char* offence) {
+[[noreturn]] inline void abort_for(const char* offence) {
   std::fprintf(stderr, "clvideo test layer: %s\n", offence);
   std::abort();
 }

@@ -11,12 +11,12 @@ test_layer = shared_module(
   'pose.cpp',
   'posed_compiler.cpp',
   'posing.cpp',
-  'svm_police.cpp',
-  'usm_police.cpp',
+  'svm_checker.cpp',
+  'usm_checker.cpp',
   dependencies: [
     dependency('OpenCL').partial_dependency(compile_args: true, includes: true),
     dependency('threads'),
   ],
   gnu_symbol_visibility: 'hidden',
-  override_options: ['optimization=0'],
+  override_options: test_options,
 )

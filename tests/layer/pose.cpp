@@ -35,7 +35,7 @@ Pose parse_pose(const std::string& words) {
   Pose pose;
   std::istringstream stream(words);
   for (std::string word; std::getline(stream, word, ',');) {
-    if (!traits.contains(word)) convict(("unknown word in CLVIDEO_LAYER_POSE: " + word).c_str());
+    if (!traits.contains(word)) abort_for(("unknown word in CLVIDEO_LAYER_POSE: " + word).c_str());
     pose.*traits.at(word) = true;
   }
   pose.nvidia = pose.nvidia || pose.external;

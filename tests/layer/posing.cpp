@@ -158,12 +158,12 @@ void pose_in_allocations(cl_icd_dispatch& table) {
       });
   intercept<&cl_icd_dispatch::clSVMAlloc>(table, [](auto next, cl_context context, auto... rest) {
     const Pose& pose = pose_of(real_driver, context);
-    if (pose.opencl12 || pose.no_svm) convict("clSVMAlloc on a device without SVM");
+    if (pose.opencl12 || pose.no_svm) abort_for("clSVMAlloc on a device without SVM");
     return next(context, rest...);
   });
   intercept<&cl_icd_dispatch::clCreateCommandQueueWithProperties>(
       table, [](auto next, cl_context context, cl_device_id device, auto... rest) {
-        if (pose_of(device).opencl12) convict("an OpenCL 2.0 call on a 1.2 device");
+        if (pose_of(device).opencl12) abort_for("an OpenCL 2.0 call on a 1.2 device");
         return next(context, device, rest...);
       });
 }

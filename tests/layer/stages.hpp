@@ -11,9 +11,9 @@ void add_posing(cl_icd_dispatch& table);
 // The same for what their compilers make of a kernel.
 void add_posed_compiler(cl_icd_dispatch& table);
 // Gives devices that pose as GPUs a coarse-grained SVM that aborts the program on any misuse.
-void add_svm_police(cl_icd_dispatch& table);
+void add_svm_checker(cl_icd_dispatch& table);
 // The same for Intel's host USM, on a driver that has it.
-void add_usm_police(cl_icd_dispatch& table);
+void add_usm_checker(cl_icd_dispatch& table);
 // Keeps what an unforgiving device has read from the host until the program waits for it.
 void add_late_reads(cl_icd_dispatch& table);
 // Copies or refuses host pointers, as the pose says.

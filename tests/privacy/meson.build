@@ -8,7 +8,7 @@ privacy_tests = executable(
   'stage.cpp',
   cpp_args: '-DROOT="@0@"'.format(meson.project_source_root()),
   dependencies: support_dep,
-  override_options: ['optimization=0'],
+  override_options: test_options,
 )
 foreach name, filter : {'promise': 'Promise.*', 'detections': '-Promise.*'}
   test(

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/opencl.hpp"
+#include "compute/device/opencl.hpp"
 #include "gst/clvideo/clvideo.hpp"
 
 namespace clvideo::test {

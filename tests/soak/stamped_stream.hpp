@@ -6,7 +6,7 @@
 #include <functional>
 #include <string>
 
-#include "memory/holders.hpp"
+#include "pipeline/holders.hpp"
 
 namespace clvideo::soak {
 

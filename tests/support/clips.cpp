@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "memory/holders.hpp"
+#include "pipeline/holders.hpp"
 
 namespace clvideo::test {
 

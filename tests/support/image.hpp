@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "memory/holders.hpp"
+#include "pipeline/holders.hpp"
 
 namespace clvideo::test {
 

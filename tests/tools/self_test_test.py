@@ -29,7 +29,7 @@ class SelfTestTest(ToolTest):
                     self.assertLessEqual(check["largest-error"], check["limit"], check)
 
     def test_every_check_notices_wrong_pixels(self) -> None:
-        faults = "skips:resample skips:blend skips:slide"
+        faults = "skips:resample skips:sample skips:slide"
         found = report("--self-test", "--device=auto", **with_faults(faults))
         self.assertTrue(found["works"], "the proof of each path only copies")
         self.assertFalse(found["self-test"]["passed"])
@@ -41,7 +41,7 @@ class SelfTestTest(ToolTest):
             self.assertRegex(check["reason"], r"\d+ of \d+ samples are wrong")
 
     def test_names_what_went_wrong_and_outlives_a_crash_and_a_hang(self) -> None:
-        faults = "skips:composite crashes:mix_channels hangs:blend"
+        faults = "skips:cover crashes:convert_color hangs:sample"
         status, words = run("--self-test", "--device=auto", **with_faults(faults))
         self.assertEqual(status, 1)
         self.assertRegex(words, r"shrink RGBx .* works 0\.\d\d\n")

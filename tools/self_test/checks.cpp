@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "plan/text.hpp"
+#include "base/text.hpp"
 
 namespace clvideo::info {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <iomanip>
 
+#include "base/text.hpp"
 #include "lone_element.hpp"
-#include "plan/text.hpp"
 
 namespace clvideo::info {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "plan/geometry.hpp"
+#include "base/geometry.hpp"
 
 namespace clvideo::info {
 

@@ -1,7 +1,7 @@
 #include "lone_element.hpp"
 
-#include "plan/error.hpp"
-#include "plan/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace clvideo::info {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "memory/holders.hpp"
+#include "pipeline/holders.hpp"
 
 namespace clvideo::info {
 

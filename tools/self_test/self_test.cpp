@@ -2,11 +2,11 @@
 
 #include <chrono>
 
+#include "base/text.hpp"
 #include "child.hpp"
 #include "comparison.hpp"
-#include "compute/opencl.hpp"
+#include "compute/device/opencl.hpp"
 #include "gst/clvideo/clvideo.h"
-#include "plan/text.hpp"
 
 namespace clvideo::info {
 namespace {

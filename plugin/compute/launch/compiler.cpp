@@ -1,6 +1,6 @@
 #include "compute/launch/compiler.hpp"
 
-#include "plan/text.hpp"
+#include "base/text.hpp"
 
 namespace clvideo {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "compute/device.hpp"
+#include "compute/device/device.hpp"
 
 namespace clvideo {
 

@@ -1,7 +1,7 @@
 #include "compute/launch/kernel_choice.hpp"
 
+#include "base/error.hpp"
 #include "compute/launch/tiling.hpp"
-#include "plan/error.hpp"
 
 namespace clvideo {
 namespace {
@@ -23,7 +23,7 @@ struct Chooser {
     const auto has_fetches = [](const Resample::Job& job) { return job.x_fetches != nullptr; };
     if (reads_image && key.texels.at(source.plane) == source.step &&
         std::ranges::all_of(resampling.jobs, has_fetches)) {
-      key.kernel = KernelKind::blend;
+      key.kernel = KernelKind::sample;
     } else {
       sum(KernelKind::resample, resampling);
     }
@@ -34,13 +34,13 @@ struct Chooser {
     key.kernel = KernelKind::copy;
     key.source = unsigned_of(bytes_of(key.target));
   }
-  void operator()(const Mix& mix) const {
-    key.kernel = KernelKind::mix;
-    key.has_curves = mix.decode || mix.encode;
+  void operator()(const ConvertColor& conversion) const {
+    key.kernel = KernelKind::convert_color;
+    key.has_curves = conversion.decode || conversion.encode;
   }
-  void operator()(const Composite& /*composite*/) const { key.kernel = KernelKind::composite; }
-  void operator()(const Recombine& /*recombine*/) const { key.kernel = KernelKind::composite; }
-  void operator()(const Fade& /*fade*/) const { key.kernel = KernelKind::composite; }
+  void operator()(const Cover& /*cover*/) const { key.kernel = KernelKind::cover; }
+  void operator()(const Recombine& /*recombine*/) const { key.kernel = KernelKind::cover; }
+  void operator()(const Fade& /*fade*/) const { key.kernel = KernelKind::cover; }
   void operator()(const Unpack& /*unpack*/) const { key.kernel = KernelKind::unpack; }
   void operator()(const Pack& /*pack*/) const { key.kernel = KernelKind::pack; }
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "compute/device_choice.hpp"
+#include "compute/device/device_choice.hpp"
 #include "compute/launch/program_key.hpp"
 #include "plan/plan.hpp"
 

@@ -1,11 +1,11 @@
 #include "compute/launch/kernels.hpp"
 
+#include "base/text.hpp"
+#include "compute/device/loader.hpp"
+#include "compute/device/signal_handlers.hpp"
 #include "compute/launch/compiler.hpp"
 #include "compute/launch/program_source.hpp"
 #include "compute/launch/sampler_trial.hpp"
-#include "compute/loader.hpp"
-#include "compute/signal_handlers.hpp"
-#include "plan/text.hpp"
 
 namespace clvideo {
 namespace {
@@ -112,7 +112,7 @@ void Kernel::enqueue(const cl::CommandQueue& queue, const Arguments& arguments, 
 void Kernels::build(std::span<const ProgramKey> programs) {
   for (const ProgramKey& key : programs) {
     if (find(key) != nullptr) continue;
-    if (key.kernel == KernelKind::blend) {
+    if (key.kernel == KernelKind::sample) {
       avoids_sampler_ =
           avoids_sampler_ || !device_->has_fine_sampler([&] { return blends_finely(device_); });
       if (avoids_sampler_) continue;
@@ -139,7 +139,7 @@ Kernel* Kernels::find(const ProgramKey& program) {
   if (found == kernels_.end() && program.kernel == KernelKind::copy &&
       !takes_cpu_kernels(device_->info())) {
     ProgramKey stand_in = program;
-    stand_in.kernel = KernelKind::composite;
+    stand_in.kernel = KernelKind::cover;
     found = kernels_.find(stand_in);
   }
   return found != kernels_.end() ? &found->second : nullptr;

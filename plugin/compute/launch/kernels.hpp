@@ -5,7 +5,7 @@
 #include <span>
 #include <variant>
 
-#include "compute/device.hpp"
+#include "compute/device/device.hpp"
 #include "compute/launch/tiling.hpp"
 #include "compute/stores/backing.hpp"
 
@@ -74,7 +74,7 @@ class Kernels {
   void build(std::span<const ProgramKey> programs);
   // Null until it is built, and then valid for as long as this is.
   Kernel* find(const ProgramKey& program);
-  // Whether build() leaves `blend` out, as it also does when it finds the sampler too coarse.
+  // Whether build() leaves `sample` out, as it also does when it finds the sampler too coarse.
   bool avoids_sampler() const { return avoids_sampler_; }
 
  private:

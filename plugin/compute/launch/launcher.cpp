@@ -30,9 +30,9 @@ std::vector<ProgramKey> Launcher::prepare(Task task) {
   std::vector<ProgramKey> programs;
   std::vector<size_t> program_of_pass;
   for (const Pass& pass : plan.passes) {
-    const bool may_blend = !pass.sources.empty() && task.places.is_image(pass.sources[0]) &&
-                           !kernels_->avoids_sampler();
-    const ProgramKey key = program_for(pass, task.types, may_blend, device);
+    const bool may_sample = !pass.sources.empty() && task.places.is_image(pass.sources[0]) &&
+                            !kernels_->avoids_sampler();
+    const ProgramKey key = program_for(pass, task.types, may_sample, device);
     program_of_pass.push_back(std::ranges::find(programs, key) - programs.begin());
     if (program_of_pass.back() == programs.size()) programs.push_back(key);
   }

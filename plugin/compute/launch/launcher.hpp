@@ -5,11 +5,11 @@
 #include <span>
 #include <vector>
 
-#include "compute/lane_queue.hpp"
 #include "compute/launch/kernel_choice.hpp"
 #include "compute/launch/kernels.hpp"
 #include "compute/launch/pass_arguments.hpp"
 #include "compute/planes.hpp"
+#include "compute/queues/lane_queue.hpp"
 
 namespace clvideo {
 

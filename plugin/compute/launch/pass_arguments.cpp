@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "plan/error.hpp"
+#include "base/error.hpp"
 
 namespace clvideo {
 namespace {
@@ -59,7 +59,7 @@ class LaunchPacker {
     pass_offset_ = static_cast<int>(words_.size());
     arguments_.turns = 1;
     pack_plain(TableArguments{.table = offset,
-                              .shape_table = tables_.offset_of(sampling.shape.get()),
+                              .curve_table = tables_.offset_of(sampling.curve.get()),
                               .outputs = table.outputs(),
                               .span = table.span(),
                               .taps = table.taps(),
@@ -129,7 +129,7 @@ class LaunchPacker {
 
   // Whether the kernel loads the source's pixels as vectors, in the order of memory.
   bool reads_whole_pixels(const View& source) const {
-    if (program_.kernel == KernelKind::blend) return true;
+    if (program_.kernel == KernelKind::sample) return true;
     if (places_.is_image(source)) return places_.of(source).texel == program_.lanes;
     const PlaneLayout* layout = layout_of(source);
     return source.step == program_.lanes &&
@@ -139,7 +139,7 @@ class LaunchPacker {
   void set_summing(const Summing& summing) {
     const View& source = pass_->sources[0];
     View target = pass_->target;
-    const bool in_turns = program_.lanes == 1 && program_.kernel != KernelKind::blend;
+    const bool in_turns = program_.lanes == 1 && program_.kernel != KernelKind::sample;
     const bool whole = reads_whole_pixels(source);
     if (whole && !places_.is_image(source))
       arguments_.source.form = source.type == SampleType::f32 ? kWholeFloats : kWholeIntegers;
@@ -171,7 +171,7 @@ class LaunchPacker {
   void pack(const Resample& resampling) {
     set_summing(resampling);
     for (const Resample::Job& job : resampling.jobs) {
-      if (program_.kernel == KernelKind::blend) {
+      if (program_.kernel == KernelKind::sample) {
         add_job(job, tiling_.patches_of(job.area),
                 {.filter = {tables_.offset_of(job.x_fetches), job.x_fetches->is_wide() ? 2 : 1,
                             tables_.offset_of(job.y_fetches), 2}});
@@ -193,7 +193,7 @@ class LaunchPacker {
     }
   }
 
-  // So that `composite` can stand in for `copy`.
+  // So that `cover` can stand in for `copy`.
   void set_as_fade() {
     arguments_.covering = kFades;
     std::ranges::fill(arguments_.gain, 1);
@@ -217,31 +217,31 @@ class LaunchPacker {
     pack_plain(arguments_, fill.jobs);
   }
 
-  void pack(const Mix& mix) {
-    invariant(mix.jobs.size() == 1, "a mix has one job");
-    arguments_.dither = static_cast<int>(mix.dither);
-    MixArguments own{.pass = arguments_,
-                     .matrix = std::bit_cast<Matrix>(mix.matrix),
-                     .last_matrix = std::bit_cast<Matrix>(mix.last_matrix),
-                     .decode_table = tables_.offset_of(mix.decode.get()),
-                     .encode_table = tables_.offset_of(mix.encode.get()),
-                     .scene_table = tables_.offset_of(mix.tone.scene_gain.get()),
-                     .tone_table = tables_.offset_of(mix.tone.gain.get()),
-                     .clips = static_cast<int>(mix.clips)};
-    std::ranges::copy(mix.tone.luminance, std::begin(own.luminance));
-    own.white = mix.tone.white;
-    std::ranges::copy(mix.gamut, std::begin(own.gamut));
+  void pack(const ConvertColor& conversion) {
+    invariant(conversion.jobs.size() == 1, "a conversion has one job");
+    arguments_.dither = static_cast<int>(conversion.dither);
+    ConvertArguments own{.pass = arguments_,
+                         .matrix = std::bit_cast<Matrix>(conversion.matrix),
+                         .last_matrix = std::bit_cast<Matrix>(conversion.last_matrix),
+                         .decode_table = tables_.offset_of(conversion.decode.get()),
+                         .encode_table = tables_.offset_of(conversion.encode.get()),
+                         .scene_table = tables_.offset_of(conversion.tone.scene_gain.get()),
+                         .tone_table = tables_.offset_of(conversion.tone.gain.get()),
+                         .clips = static_cast<int>(conversion.clips)};
+    std::ranges::copy(conversion.tone.luminance, std::begin(own.luminance));
+    own.white = conversion.tone.white;
+    std::ranges::copy(conversion.gamut, std::begin(own.gamut));
     for (size_t index = 0; index < pass_->sources.size(); ++index) {
       const View& source = pass_->sources[index];
       for (const int offset : std::span(source.offsets).first(source.channels)) {
         const int channel = own.channels++;
-        invariant(channel < 4, "a mix has up to four channels");
+        invariant(channel < 4, "a conversion has up to four channels");
         own.sources[channel] = samples_of(source);
         own.sources[channel].offsets[0] = offset;
-        own.windows[channel] = placed(mix.jobs[0].window_in(index), origin_of(source));
+        own.windows[channel] = placed(conversion.jobs[0].window_in(index), origin_of(source));
       }
     }
-    pack_plain(own, mix.jobs);
+    pack_plain(own, conversion.jobs);
   }
 
   void set_levels(const Levels& levels, int unpremultiply) {
@@ -282,24 +282,23 @@ class LaunchPacker {
     pack_covers(fade, 1, fade.weights);
   }
 
-  void pack(const Composite& composite) { pack_covers(composite, composite.jobs.size()); }
+  void pack(const Cover& cover) { pack_covers(cover, cover.jobs.size()); }
 
-  void pack_covers(const Composite& composite, size_t jobs_with_tiles, const Window& weights = {}) {
-    invariant(composite.jobs.size() <= Composite::kMaxJobs, "each job of a composite has a bit");
-    set_levels(composite.levels, composite.unpremultiply);
-    append(CompositeArguments{
-        .pass = arguments_,
-        .cell_width = static_cast<float>(composite.cell.width),
-        .cell_height = static_cast<float>(composite.cell.height),
-        .cell_top = static_cast<float>(composite.cell.y),
-        .feather = static_cast<float>(composite.feather),
-        .columns = composite.pixels.width,
-        .rows = composite.pixels.height,
-        .first_row = composite.first_row,
-        .row_step = static_cast<int>(composite.cell.height) / composite.pixels.height,
-        .weights = weights});
+  void pack_covers(const Cover& cover, size_t jobs_with_tiles, const Window& weights = {}) {
+    invariant(cover.jobs.size() <= Cover::kMaxJobs, "each job of a cover has a bit");
+    set_levels(cover.levels, cover.unpremultiply);
+    append(CoverArguments{.pass = arguments_,
+                          .cell_width = static_cast<float>(cover.cell.width),
+                          .cell_height = static_cast<float>(cover.cell.height),
+                          .cell_top = static_cast<float>(cover.cell.y),
+                          .feather = static_cast<float>(cover.feather),
+                          .columns = cover.pixels.width,
+                          .rows = cover.pixels.height,
+                          .first_row = cover.first_row,
+                          .row_step = static_cast<int>(cover.cell.height) / cover.pixels.height,
+                          .weights = weights});
     int index = 0;
-    for (const Composite::Job& job : composite.jobs) {
+    for (const Cover::Job& job : cover.jobs) {
       const bool has_tiles = std::cmp_less(index, jobs_with_tiles);
       add_job(job, has_tiles ? tiling_.patches_of(job.area) : Tiling::Tiles{},
               {.cover = {.centre_x = static_cast<float>(job.shape.x + job.shape.width / 2),

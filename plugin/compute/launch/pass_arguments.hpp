@@ -6,7 +6,7 @@
 
 #include "compute/launch/table_packer.hpp"
 #include "compute/launch/tiling.hpp"
-#include "plan/plane_layout.hpp"
+#include "picture/plane_layout.hpp"
 #include "plan/schedule.hpp"
 
 namespace clvideo {

@@ -4,11 +4,11 @@
 #include <compare>
 
 #include "kernels/arguments.h"
-#include "plan/sample_type.hpp"
+#include "picture/sample_type.hpp"
 
 namespace clvideo {
 
-enum class KernelKind { resample, weigh, blend, slide, copy, mix, composite, unpack, pack };
+enum class KernelKind { resample, weigh, sample, slide, copy, convert_color, cover, unpack, pack };
 
 // Samples in a texel of each input plane; all 0 where frames do not come as images.
 using Texels = std::array<int, kInputMemories>;

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "compute/kernel_sources.hpp"
+#include "base/text.hpp"
+#include "compute/launch/kernel_sources.hpp"
 #include "compute/launch/tiling.hpp"
-#include "plan/text.hpp"
 
 namespace clvideo {
 namespace {
@@ -26,14 +26,14 @@ Recipe recipe_for(KernelKind kernel, const Tiling& tiling) {
       return {"weigh", {"patch.cl", "weigh.cl"}};
     case KernelKind::slide:
       return {"slide", {"pixel.cl", lines, "slide.cl"}};
-    case KernelKind::blend:
-      return {"blend", {"patch.cl", "blend.cl"}};
+    case KernelKind::sample:
+      return {"sample", {"patch.cl", "sample.cl"}};
     case KernelKind::copy:
       return {"copy", {"patch.cl", runs, "copy.cl"}};
-    case KernelKind::mix:
-      return {"mix_channels", {"patch.cl", runs, "mix.cl"}};
-    case KernelKind::composite:
-      return {"composite", {"patch.cl", runs, "coverage.cl", "background.cl", "composite.cl"}};
+    case KernelKind::convert_color:
+      return {"convert_color", {"patch.cl", runs, "convert_color.cl"}};
+    case KernelKind::cover:
+      return {"cover", {"patch.cl", runs, "coverage.cl", "background.cl", "cover.cl"}};
     case KernelKind::unpack:
       return {"unpack", {"patch.cl", "pack.cl"}};
     case KernelKind::pack:

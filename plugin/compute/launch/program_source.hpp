@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "compute/device_choice.hpp"
+#include "compute/device/device_choice.hpp"
 #include "compute/launch/program_key.hpp"
 
 namespace clvideo {

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <random>
 
-#include "compute/fence.hpp"
-#include "compute/kernel_sources.hpp"
+#include "compute/device/signal_handlers.hpp"
 #include "compute/launch/compiler.hpp"
-#include "compute/signal_handlers.hpp"
+#include "compute/launch/kernel_sources.hpp"
+#include "compute/queues/fence.hpp"
 
 namespace clvideo {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "kernels/arguments.h"
-#include "plan/tables.hpp"
+#include "tables/tables.hpp"
 
 namespace clvideo {
 

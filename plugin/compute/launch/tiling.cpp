@@ -2,8 +2,8 @@
 
 #include <bit>
 
-#include "plan/error.hpp"
-#include "plan/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace clvideo {
 namespace {
@@ -26,7 +26,7 @@ bool is_llvmpipe(const DeviceInfo& device) {
   return device.name.starts_with("llvmpipe");
 }
 
-void shape_tiles(Tiling& tiling, int lanes, const DeviceInfo& device) {
+void size_tiles(Tiling& tiling, int lanes, const DeviceInfo& device) {
   const bool is_tall = lanes == 1 && !device.quirks.has_few_registers;
   tiling.row_blocks = tiling.for_cpu ? 4 / lanes : is_tall ? 4 : 2;
   tiling.has_loop_limit = is_llvmpipe(device);
@@ -40,7 +40,7 @@ void shape_tiles(Tiling& tiling, int lanes, const DeviceInfo& device) {
   tiling.local_bytes = bytes();
 }
 
-void shape_slide(Tiling& tiling, int lanes, const DeviceInfo& device) {
+void size_slide(Tiling& tiling, int lanes, const DeviceInfo& device) {
   // A work-item holds two cells of pixels.
   const int parts = lanes == 4 && device.quirks.has_few_registers ? 2 : 1;
   tiling.cell_rows = kCellRows / parts;
@@ -86,15 +86,15 @@ Tiling Tiling::on(const DeviceInfo& device, const ProgramKey& program) {
     tiling.group_size =
         static_cast<int>(std::bit_floor(std::min<size_t>(128, device.largest_group)));
   if (program.kernel == KernelKind::resample) {
-    shape_tiles(tiling, program.lanes, device);
+    size_tiles(tiling, program.lanes, device);
   } else if (program.kernel == KernelKind::slide) {
-    shape_slide(tiling, program.lanes, device);
+    size_slide(tiling, program.lanes, device);
   } else {
     tiling.group_columns = std::min(64, tiling.group_size);
-    const bool is_wide = program.kernel == KernelKind::mix;
+    const bool is_wide = program.kernel == KernelKind::convert_color;
     if (tiling.for_cpu) {
       tiling.run =
-          is_wide || program.kernel == KernelKind::copy || program.kernel == KernelKind::composite
+          is_wide || program.kernel == KernelKind::copy || program.kernel == KernelKind::cover
               ? kCpuVector
               : 1;
       tiling.patch = {4096, 8};

@@ -1,7 +1,7 @@
 // The shape of a kernel's work on one kind of device.
 #pragma once
 
-#include "compute/device_choice.hpp"
+#include "compute/device/device_choice.hpp"
 #include "compute/launch/program_key.hpp"
 #include "plan/plan.hpp"
 

@@ -1,6 +1,6 @@
 #include "compute/stores/backing.hpp"
 
-#include "compute/loader.hpp"
+#include "compute/device/loader.hpp"
 
 namespace clvideo {
 

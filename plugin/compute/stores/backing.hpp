@@ -6,8 +6,8 @@
 #include <variant>
 #include <vector>
 
-#include "compute/fence.hpp"
-#include "plan/plane_layout.hpp"
+#include "compute/queues/fence.hpp"
+#include "picture/plane_layout.hpp"
 
 namespace clvideo {
 

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "compute/loader.hpp"
+#include "compute/device/loader.hpp"
 
 namespace clvideo {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "compute/plane_images.hpp"
+#include "compute/stores/plane_images.hpp"
 
 namespace clvideo {
 

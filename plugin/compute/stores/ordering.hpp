@@ -3,7 +3,7 @@
 #include <deque>
 #include <vector>
 
-#include "compute/fence.hpp"
+#include "compute/queues/fence.hpp"
 
 namespace clvideo {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "compute/fence.hpp"
+#include "compute/queues/fence.hpp"
 
 namespace clvideo {
 

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "compute/opencl.hpp"
+#include "compute/device/opencl.hpp"
 
 namespace clvideo {
 

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "compute/loader.hpp"
+#include "compute/device/loader.hpp"
 
 namespace clvideo {
 namespace {

@@ -1,9 +1,9 @@
 // clredact: GStreamer's callbacks, which hand everything to a Redactor.
 #include "elements/clredact/element.hpp"
 
-#include "elements/caps_features.hpp"
+#include "elements/caps/caps_features.hpp"
 #include "elements/clredact/redactor.hpp"
-#include "memory/reporter.hpp"
+#include "pipeline/reporter.hpp"
 
 namespace clvideo {
 namespace {

@@ -1,14 +1,14 @@
 #include "elements/clredact/feed.hpp"
 
-#include "elements/caps_features.hpp"
+#include "elements/caps/caps_features.hpp"
 #include "elements/clredact/top_field.hpp"
 #include "elements/clregions/branch.hpp"
 #include "elements/clregions/limits.hpp"
-#include "elements/held_events.hpp"
-#include "elements/metas.hpp"
-#include "elements/scale_properties.hpp"
-#include "memory/reporter.hpp"
-#include "memory/video_formats.hpp"
+#include "elements/clscale/scale_properties.hpp"
+#include "elements/metas/metas.hpp"
+#include "elements/transform/held_events.hpp"
+#include "memory/formats/video_formats.hpp"
+#include "pipeline/reporter.hpp"
 
 namespace clvideo {
 namespace {

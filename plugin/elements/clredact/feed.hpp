@@ -6,9 +6,9 @@
 #include <optional>
 
 #include "elements/clredact/reminder.hpp"
-#include "elements/regions/rotation_tag.hpp"
-#include "elements/regions/stamp.hpp"
-#include "memory/holders.hpp"
+#include "elements/detections/stamp.hpp"
+#include "elements/metas/rotation_tag.hpp"
+#include "pipeline/holders.hpp"
 
 namespace clvideo {
 

@@ -1,9 +1,9 @@
 #include "elements/clredact/handler.hpp"
 
-#include "elements/metas.hpp"
-#include "elements/regions/mask_frames.hpp"
-#include "memory/reporter.hpp"
-#include "memory/video_formats.hpp"
+#include "elements/detections/mask_frames.hpp"
+#include "elements/metas/metas.hpp"
+#include "memory/formats/video_formats.hpp"
+#include "pipeline/reporter.hpp"
 
 namespace clvideo {
 namespace {

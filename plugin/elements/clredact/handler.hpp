@@ -6,8 +6,8 @@
 #include <functional>
 #include <mutex>
 
-#include "elements/regions/detections.hpp"
-#include "memory/holders.hpp"
+#include "elements/detections/detections.hpp"
+#include "pipeline/holders.hpp"
 
 namespace clvideo {
 

@@ -2,13 +2,13 @@
 
 #include <gst/base/gstbasetransform.h>
 
-#include "elements/blur_properties.hpp"
+#include "base/text.hpp"
+#include "elements/clblur/blur_properties.hpp"
+#include "elements/clblur/mark_check.hpp"
 #include "elements/clregions/branch.hpp"
 #include "elements/clregions/limits.hpp"
-#include "elements/metas.hpp"
-#include "elements/regions/mark_check.hpp"
-#include "memory/reporter.hpp"
-#include "plan/text.hpp"
+#include "elements/metas/metas.hpp"
+#include "pipeline/reporter.hpp"
 
 namespace clvideo {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "elements/clredact/feed.hpp"
 #include "elements/clredact/handler.hpp"
-#include "elements/properties.hpp"
+#include "elements/common/properties.hpp"
 
 namespace clvideo {
 

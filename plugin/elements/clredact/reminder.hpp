@@ -1,7 +1,7 @@
 #pragma once
 
-#include "elements/regions/stamp.hpp"
-#include "memory/holders.hpp"
+#include "elements/detections/stamp.hpp"
+#include "pipeline/holders.hpp"
 
 namespace clvideo {
 

@@ -1,8 +1,8 @@
 #include "elements/clredact/top_field.hpp"
 
-#include "elements/metas.hpp"
-#include "memory/mapped_surface.hpp"
-#include "memory/video_formats.hpp"
+#include "elements/metas/metas.hpp"
+#include "memory/formats/video_formats.hpp"
+#include "memory/host/mapped_surface.hpp"
 
 namespace clvideo {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <gst/video/video.h>
 
-#include "memory/holders.hpp"
+#include "pipeline/holders.hpp"
 
 namespace clvideo {
 

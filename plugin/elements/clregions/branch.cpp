@@ -1,7 +1,7 @@
 #include "elements/clregions/branch.hpp"
 
-#include "elements/caps_features.hpp"
-#include "memory/video_formats.hpp"
+#include "elements/caps/caps_features.hpp"
+#include "memory/formats/video_formats.hpp"
 
 namespace clvideo {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "plan/regions/timeline.hpp"
+#include "tracking/timeline.hpp"
 
 namespace clvideo {
 

@@ -3,8 +3,8 @@
 
 #include "elements/clregions/merger.hpp"
 #include "elements/clregions/pads.hpp"
-#include "elements/framing_meta.hpp"
-#include "memory/reporter.hpp"
+#include "elements/metas/framing_meta.hpp"
+#include "pipeline/reporter.hpp"
 
 namespace clvideo {
 namespace {

@@ -1,8 +1,8 @@
 #include "elements/clregions/fork.hpp"
 
-#include "elements/framing_meta.hpp"
-#include "elements/regions/movers.hpp"
-#include "elements/regions/region_metas.hpp"
+#include "elements/detections/movers.hpp"
+#include "elements/detections/region_metas.hpp"
+#include "elements/metas/framing_meta.hpp"
 
 namespace clvideo {
 namespace {

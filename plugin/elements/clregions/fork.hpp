@@ -2,8 +2,8 @@
 #pragma once
 
 #include "elements/clregions/stamper.hpp"
-#include "elements/regions/stamp.hpp"
-#include "elements/regions/upstream.hpp"
+#include "elements/detections/stamp.hpp"
+#include "elements/detections/upstream.hpp"
 
 namespace clvideo {
 

@@ -3,8 +3,8 @@
 #include <gst/video/video.h>
 
 #include "elements/clregions/branch.hpp"
-#include "elements/properties.hpp"
-#include "memory/holders.hpp"
+#include "elements/common/properties.hpp"
+#include "pipeline/holders.hpp"
 
 namespace clvideo {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "plan/regions/timeline.hpp"
+#include "tracking/timeline.hpp"
 
 namespace clvideo {
 

@@ -1,7 +1,7 @@
+#include "base/text.hpp"
 #include "elements/clregions/merger.hpp"
-#include "elements/metas.hpp"
-#include "memory/reporter.hpp"
-#include "plan/text.hpp"
+#include "elements/metas/metas.hpp"
+#include "pipeline/reporter.hpp"
 
 namespace clvideo {
 namespace {

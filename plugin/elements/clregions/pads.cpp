@@ -1,8 +1,8 @@
 #include "elements/clregions/pads.hpp"
 
-#include "elements/properties.hpp"
-#include "memory/holders.hpp"
-#include "plan/text.hpp"
+#include "base/text.hpp"
+#include "elements/common/properties.hpp"
+#include "pipeline/holders.hpp"
 
 namespace clvideo {
 namespace {

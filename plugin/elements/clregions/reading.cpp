@@ -1,7 +1,7 @@
 #include "elements/clregions/reading.hpp"
 
-#include "elements/framing_meta.hpp"
-#include "elements/regions/mask_frames.hpp"
+#include "elements/detections/mask_frames.hpp"
+#include "elements/metas/framing_meta.hpp"
 
 namespace clvideo {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "elements/clregions/branch.hpp"
-#include "elements/regions/detections.hpp"
-#include "elements/regions/stamp.hpp"
+#include "elements/detections/detections.hpp"
+#include "elements/detections/stamp.hpp"
 
 namespace clvideo {
 

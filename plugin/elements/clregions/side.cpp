@@ -1,6 +1,6 @@
 #include "elements/clregions/side.hpp"
 
-#include "elements/held_events.hpp"
+#include "elements/transform/held_events.hpp"
 
 namespace clvideo {
 namespace {

@@ -1,9 +1,9 @@
 #include "elements/clregions/stamper.hpp"
 
-#include "elements/held_events.hpp"
-#include "elements/metas.hpp"
-#include "elements/regions/stamp.hpp"
-#include "memory/reporter.hpp"
+#include "elements/detections/stamp.hpp"
+#include "elements/metas/metas.hpp"
+#include "elements/transform/held_events.hpp"
+#include "pipeline/reporter.hpp"
 
 namespace clvideo {
 namespace {

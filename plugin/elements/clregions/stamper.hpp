@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "elements/clregions/branch.hpp"
-#include "memory/holders.hpp"
+#include "pipeline/holders.hpp"
 
 namespace clvideo {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "plan/geometry.hpp"
+#include "base/geometry.hpp"
 
 namespace clvideo {
 

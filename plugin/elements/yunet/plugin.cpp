@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <utility>
 
+#include "base/text.hpp"
 #include "elements/yunet/network.hpp"
-#include "memory/holders.hpp"
-#include "plan/text.hpp"
+#include "pipeline/holders.hpp"
 
 namespace clvideo {
 namespace {

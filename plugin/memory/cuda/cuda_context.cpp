@@ -1,7 +1,7 @@
 #include "memory/cuda/cuda_context.hpp"
 
-#include "memory/context.hpp"
-#include "plan/text.hpp"
+#include "base/text.hpp"
+#include "pipeline/context.hpp"
 
 namespace clvideo {
 namespace {

@@ -4,8 +4,8 @@
 #define GST_USE_UNSTABLE_API
 #include <gst/cuda/gstcuda.h>
 
-#include "compute/device.hpp"
-#include "memory/holders.hpp"
+#include "compute/device/device.hpp"
+#include "pipeline/holders.hpp"
 
 namespace clvideo {
 

@@ -1,10 +1,10 @@
 #include "memory/cuda/cuda_memory.hpp"
 
+#include "base/text.hpp"
 #include "compute/stores/external_backing.hpp"
-#include "memory/attachment.hpp"
 #include "memory/cuda/cuda_context.hpp"
-#include "memory/reporter.hpp"
-#include "plan/text.hpp"
+#include "pipeline/attachment.hpp"
+#include "pipeline/reporter.hpp"
 
 namespace clvideo {
 namespace {

@@ -1,0 +1,27 @@
+// Allocation queries, for any kind of element.
+#pragma once
+
+#include "engine/engine.hpp"
+
+namespace clvideo {
+
+struct DownstreamAllocation {
+  bool reads_video_meta = false;
+  bool reads_on_device = false;
+};
+
+// Reads downstream's answer, and empties its list of pools, which a base class would start for
+// nothing. An `output` in external memory remembers the first. It may be null.
+DownstreamAllocation decide_allocation(GstQuery* answer, Stream* output);
+
+struct TakenMetas {
+  bool crop = false;
+  bool overlay = false;  // if downstream does
+};
+
+// Answers upstream's `query`, given `downstream`'s answer to our own. Returns false for caps that
+// the elements do not handle. `engine` is called only for those that they do.
+bool propose_allocation(GstQuery* query, GstQuery* downstream, const TakenMetas& takes,
+                        const std::function<std::shared_ptr<Engine>()>& engine);
+
+}  // namespace clvideo

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <gst/base/gstbasetransform.h>
+
+#include <optional>
+
+#include "elements/common/device_link.hpp"
+#include "elements/common/frames.hpp"
+#include "elements/common/properties.hpp"
+#include "elements/transform/held_events.hpp"
+#include "elements/transform/routing.hpp"
+#include "plan/plan_cache.hpp"
+
+namespace clvideo {
+
+// The C++ side of the elements that make one frame from one. As it stands it only moves frames
+// between host and device. A subclass adds properties, caps rules and a plan.
+class Transform {
+ public:
+  Transform(GstBaseTransform* element, GObjectClass* klass,
+            Properties::ReadSettings read_own = nullptr);
+  virtual ~Transform() = default;
+  Transform(const Transform&) = delete;
+  Transform& operator=(const Transform&) = delete;
+
+  Reporter& reporter() const { return *reporter_; }
+  bool is_started() const { return started_; }
+
+  // GStreamer's callbacks. All may throw.
+  virtual void set_property(std::string_view name, const GValue* value);
+  virtual void get_property(std::string_view name, GValue* value);
+  virtual void start();
+  void stop();
+  virtual CapsPtr transform_caps(GstPadDirection direction, GstCaps* caps);
+  // What to offer upstream, of all that would do.
+  CapsPtr preferred_input(CapsPtr possible) const;
+  virtual bool takes_overlay_meta() const { return true; }
+  CapsPtr fixate_caps(GstPadDirection direction, GstCaps* caps, CapsPtr candidates);
+  void set_caps(GstCaps* input, GstCaps* output);
+  void catch_up_with_pads();
+  void decide_allocation(GstQuery* query);
+  bool propose_allocation(GstQuery* downstream, GstQuery* query);
+  bool answer_context_query(GstQuery* query) const { return link_.answer(query); }
+  // It may take the event into held_events().
+  virtual void on_sink_event(MiniObjectPtr<GstEvent>& event);
+  virtual void on_source_event(MiniObjectPtr<GstEvent>& /*event*/) {}
+  HeldEvents& held_events() { return held_events_; }
+  void drain() { link_.drain(); }
+  // An empty buffer that is no gap, as pipewiresrc sends when only the cursor has moved.
+  bool drops(GstBuffer* buffer);
+  // A frame is begun, may cause a renegotiation, and is then processed or abandoned.
+  void begin_frame(GstBuffer* buffer);
+  BufferPtr process(BufferPtr buffer);
+  void abandon_frame() { frame_settings_.reset(); }
+
+ protected:
+  struct PlannedFrame {
+    std::shared_ptr<const Plan> plan;
+    InputFrame input;
+    Picture output;
+    FrameChange change;
+  };
+
+  // Whether the settings ask for anything beyond what the caps do.
+  virtual bool has_work(const Settings& /*settings*/) const { return false; }
+  virtual CapsPtr fixate_picture(GstPadDirection direction, GstCaps* caps, CapsPtr candidates,
+                                 const Settings& settings);
+  // The input caps, with whatever the element takes them to mean written in.
+  virtual CapsPtr interpreted(GstCaps* caps) const { return CapsPtr(gst_caps_ref(caps)); }
+  virtual void on_new_caps(const Settings& /*settings*/) {}
+  // These two come before renegotiation and QoS.
+  virtual SettingsPtr settings_for(GstBuffer* /*buffer*/) { return latest_settings(); }
+  virtual void on_arrival(GstBuffer* /*buffer*/, const Settings& /*settings*/) {}
+  // Whether it uploads even under plain caps, as a tee needs that also feeds other elements.
+  virtual bool always_uploads() const { return false; }
+  // Whether it passes external memory even to a peer that does not name it.
+  virtual bool passes_any_memory() const { return false; }
+  virtual bool takes_crop_meta() const { return false; }
+  // The plans whose programs are built before the first frame, and whether two settings need the
+  // same ones.
+  virtual std::vector<Plan> warm_up_plans(const Settings& /*settings*/) { return {}; }
+  virtual bool warms_up_alike(const Settings& /*a*/, const Settings& /*b*/) const { return true; }
+  // `frame` comes with no plan. Left so, or given an empty one, the buffer goes through as it is.
+  virtual void plan_frame(GstBuffer* /*buffer*/, const Settings& /*settings*/,
+                          PlannedFrame& /*frame*/) {}
+
+  GstBaseTransform* element() const { return element_; }
+  // For what happens outside any frame.
+  SettingsPtr latest_settings() const { return properties_.snapshot(); }
+  bool is_on_discrete_gpu() const { return is_on_discrete_gpu_; }
+  // Null before negotiation, and for memory that is only passed through.
+  const Stream* input() const { return streams_ ? &streams_->first : nullptr; }
+  const Stream* output() const { return streams_ ? &streams_->second : nullptr; }
+
+ private:
+  // Those of the frame that is causing a negotiation, if one is.
+  SettingsPtr stream_settings() const {
+    return frame_settings_ ? frame_settings_ : latest_settings();
+  }
+  std::vector<const MemoryKind*> wanted_memories(const Settings& settings);
+  void build_programs(const SettingsPtr& settings);
+  PlannedFrame unchanged_frame(GstBuffer* buffer) const;
+  BufferPtr send(BufferPtr buffer, PlannedFrame frame, const Settings& settings);
+
+  GstBaseTransform* element_;
+  Properties properties_;
+  std::shared_ptr<Reporter> reporter_;
+  DeviceLink link_;
+  std::atomic<bool> started_ = false;
+
+  // The rest needs the sink pad's stream lock.
+  std::optional<std::pair<Stream, Stream>> streams_;
+  CapsPtr input_caps_;  // as last set, and not interpreted
+  Negotiation negotiation_{.foreign_memory = true};
+  HeldEvents held_events_;
+  // Upstream has had an answer about allocation that was not downstream's.
+  bool has_proposed_blind_ = false;
+  bool has_dropped_ = false;
+  SettingsPtr frame_settings_;
+  SettingsPtr built_for_;
+  bool is_on_discrete_gpu_ = false;
+  PlanCache<std::pair<Picture, Picture>> copy_plans_;
+};
+
+}  // namespace clvideo

@@ -1,0 +1,343 @@
+#include "plan/scale/scaler.hpp"
+
+#include <cmath>
+#include <map>
+#include <optional>
+#include <tuple>
+
+#include "plan/color/alpha_layers.hpp"
+
+namespace clvideo {
+namespace {
+
+// A crop can leave a field no row of its own, and then the nearest stands in.
+Range readable(const Grid& grid, Range luma) {
+  const Range covered = grid.covering(luma);
+  if (!covered.empty()) return covered;
+  const int nearest = std::min(covered.begin, grid.count - 1);
+  return {nearest, nearest + 1};
+}
+
+Rect readable(const Layer& layer, const Rect& luma) {
+  return {readable(layer.x, luma.x), readable(layer.y, luma.y)};
+}
+
+// Output position p lies at source position slope * p + intercept, in luma pixels.
+AxisMap axis_map(const Grid& from, Range crop, const Grid& to, Range outputs, double slope,
+                 double intercept) {
+  return {.origin = (slope * to.centre(outputs.begin) + intercept - from.centre(0)) / from.pitch(),
+          .step = slope * to.pitch() / from.pitch(),
+          .outputs = outputs.size(),
+          .window = readable(from, crop)};
+}
+
+// A sampler errs by up to 1.9 codes when it blends on both axes at once, and by 0.9 on one.
+void offer_to_sampler(PlanBuilder& builder, Resample::Job& job) {
+  const Weights x = job.x->weights();
+  const Weights y = job.y->weights();
+  const FetchesPtr down = FetchTable::of(y, pairs_at_sixteenths(x) && pairs_at_sixteenths(y));
+  const FetchesPtr across = down ? FetchTable::of(x, true) : nullptr;
+  if (!across) return;
+  job.x_fetches = builder.keep(across);
+  job.y_fetches = builder.keep(down);
+}
+
+// For the source's x axis, and then its y axis.
+std::array<AxisMap, 2> axis_maps(const Layer& from, const Layer& to, const Framing& framing,
+                                 const Rect& area) {
+  const Affine map = framing.to_input();
+  if (framing.orientation.transposed) {
+    return {axis_map(from.x, framing.crop.x, to.y, area.y, map.xy, map.x0),
+            axis_map(from.y, framing.crop.y, to.x, area.x, map.yx, map.y0)};
+  }
+  return {axis_map(from.x, framing.crop.x, to.x, area.x, map.xx, map.x0),
+          axis_map(from.y, framing.crop.y, to.y, area.y, map.yy, map.y0)};
+}
+
+// The first source sample, if the outputs are it and those after it, unchanged.
+std::optional<int> shift_of(const AxisMap& map) {
+  const auto first = static_cast<int>(std::lround(map.origin));
+  if (map.is_one_to_one() && map.step > 0 && map.window.contains({first, first + map.outputs}))
+    return first;
+  return std::nullopt;
+}
+
+constexpr std::array kAllComponents{0, 1, 2, kAlpha};
+
+ConvertColor::Matrix between(std::span<const int> from, std::span<const int> to,
+                             const ColorMatrix& matrix) {
+  ConvertColor::Matrix result{.columns = {}};
+  for (size_t row = 0; row < to.size(); ++row) {
+    const auto& terms = matrix.at(to[row]);
+    result.bias.at(row) = static_cast<float>(terms[4]);
+    for (size_t column = 0; column < from.size(); ++column)
+      result.columns.at(4 * column + row) = static_cast<float>(terms.at(from[column]));
+  }
+  return result;
+}
+
+std::span<const int> components_of(const Layer& layer) {
+  return std::span(layer.components).first(layer.view.channels);
+}
+
+constexpr int kConstant = -1;
+constexpr int kSeveral = -2;
+
+int sole_input(const ColorMatrix& matrix, int component) {
+  int found = kConstant;
+  for (int input = 0; input < 4; ++input) {
+    if (matrix.at(component).at(input) != 0) found = found == kConstant ? input : kSeveral;
+  }
+  return found;
+}
+
+}  // namespace
+
+const Layer& Scaler::Source::holder_of(int component) const {
+  return *std::ranges::find_if(layers,
+                               [&](auto& layer) { return layer.channel_of(component) >= 0; });
+}
+
+std::vector<int> Scaler::Source::components() const {
+  std::vector<int> all;
+  for (const Layer& layer : layers)
+    std::ranges::copy(components_of(layer), std::back_inserter(all));
+  return all;
+}
+
+Scaler::Scaler(PlanBuilder& builder, const Operand& from, const Operand& to,
+               const ScalerSettings& settings, int input_field, int output_field)
+    : builder_(builder),
+      input_(from.picture),
+      output_(to.picture),
+      settings_(settings),
+      input_is_whole_(!from.is_window),
+      sources_(layers_of(from, input_field)),
+      targets_(layers_of(to, output_field)) {}
+
+void Scaler::scale(const Framing& framing) {
+  Source source{sources_, Encoding::of_samples(input_),
+                settings_.premultiply && input_.format.has_alpha && output_.format.has_alpha};
+  if (settings_.color_transform && settings_.scale_in_linear_light) {
+    source = decoded(source, framing.crop);
+  } else if (source.premultiply && source.layers.size() > 1) {
+    source.layers = with_alpha(builder_, source.layers);
+  }
+  if (settings_.color_transform) {
+    scale_through_linear(source, framing);
+  } else {
+    convert(source, framing);
+  }
+}
+
+Scaler::Source Scaler::decoded(const Source& source, const Rect& crop) {
+  const Layer& luma = source.holder_of(0);
+  const Rect area = readable(luma, crop);
+  const Source gathered = gather(source, Framing::unchanged(crop), luma, area);
+  return convert_to_scratch(gathered, area, decoding(gathered), linear(gathered));
+}
+
+void Scaler::scale_through_linear(Source source, const Framing& framing) {
+  const Layer grid = Source{.layers = targets_}.holder_of(0);
+  const Rect area = grid.covering(visible(framing));
+  source = gather(source, framing, grid, area);
+  ConvertColor conversion = settings_.scale_in_linear_light ? ConvertColor{} : decoding(source);
+  conversion.tone = settings_.color_transform->tone;
+  conversion.gamut = settings_.color_transform->gamut;
+  conversion.encode = settings_.color_transform->encode;
+  const Encoding codes = Encoding::of_codes(output_);
+  const ColorMatrix to_codes = color_matrix(linear(source), codes);
+  if (targets_.size() == 1) {
+    conversion.last_matrix = between(kAllComponents, components_of(grid), to_codes);
+    conversion.dither = dithers(grid);
+    add_conversion(source, grid, area, std::move(conversion));
+    return;
+  }
+  conversion.last_matrix = between(kAllComponents, kAllComponents, to_codes);
+  convert(convert_to_scratch(source, area, std::move(conversion), codes),
+          Framing::unchanged(visible(framing)));
+}
+
+void Scaler::convert(const Source& source, const Framing& framing) {
+  const ColorMatrix matrix = color_matrix(source.encoding, Encoding::of_codes(output_));
+  if (!scale_unmixed(source, framing, matrix)) scale_mixed(source, framing, matrix);
+}
+
+// RGB in 0..1.
+Encoding Scaler::linear(const Source& source) {
+  return {.fourth = source.encoding.fourth};
+}
+
+ConvertColor Scaler::decoding(const Source& gathered) const {
+  const ColorMatrix matrix = color_matrix(gathered.encoding, linear(gathered));
+  return {.matrix = between(gathered.components(), kAllComponents, matrix),
+          .decode = settings_.color_transform->decode,
+          .clips = settings_.color_transform->tone.gain != nullptr};
+}
+
+Scaler::Source Scaler::convert_to_scratch(const Source& gathered, const Rect& area,
+                                          ConvertColor conversion, Encoding encoding) {
+  Layer all{
+      .x = gathered.layers.front().x, .y = gathered.layers.front().y, .components = kAllComponents};
+  if (gathered.premultiply) {
+    all.view = View::floats(4);
+    all.window = builder_.allocate(area, 4);
+  } else {
+    std::tie(all.view, all.window) =
+        builder_.allocate_planar(area, encoding.fourth == Fourth::nothing ? 3 : 4);
+  }
+  add_conversion(gathered, all, area, std::move(conversion));
+  return {{all}, encoding, gathered.premultiply};
+}
+
+void Scaler::add_conversion(const Source& gathered, const Layer& to, const Rect& area,
+                            ConvertColor conversion) {
+  std::vector<View> views;
+  ConvertColor::Job job{{.area = area, .target = to.window}};
+  for (const Layer& layer : gathered.layers) {
+    job.window_in(views.size()) = layer.window;
+    views.push_back(layer.view);
+  }
+  conversion.jobs = {job};
+  builder_.add({std::move(views), to.view, std::move(conversion)});
+}
+
+// Where no output needs more than one input component, resampling goes straight to the output.
+bool Scaler::scale_unmixed(const Source& source, const Framing& framing,
+                           const ColorMatrix& matrix) {
+  for (const Layer& target : targets_) {
+    if (source.premultiply && (target.view.channels != 4 || source.layers.size() > 1)) return false;
+    for (const int component : target.components) {
+      if (sole_input(matrix, component) == kSeveral) return false;
+    }
+  }
+  for (const Layer& target : targets_) {
+    const Rect area = target.covering(visible(framing));
+    // A constant rides along with another channel, at a gain of 0.
+    int carrier = 0;
+    for (const int component : target.components)
+      carrier = std::max(carrier, sole_input(matrix, component));
+
+    // For each source layer, its channels in memory order and the target channel that each feeds.
+    std::map<const Layer*, std::multimap<int, int>> routes;
+    for (int channel = 0; channel < target.view.channels; ++channel) {
+      int input = sole_input(matrix, target.components.at(channel));
+      if (input == kConstant) input = carrier;
+      const Layer& holder = source.holder_of(input);
+      routes[&holder].emplace(holder.channel_of(input), channel);
+    }
+    for (const auto& [holder, pairs] : routes) {
+      std::vector<int> from_channels;
+      std::vector<int> to_channels;
+      for (const auto& [from, to] : pairs) {
+        from_channels.push_back(from);
+        to_channels.push_back(to);
+      }
+      const Layer from = holder->only(from_channels);
+      const Layer to = target.only(to_channels);
+      Resample resampling = resample(from, to, framing, area, source.premultiply);
+      resampling.dither = dithers(target);
+      auto& [gain, bias] = resampling.levels;
+      for (size_t channel = 0; channel < gain.size(); ++channel) {
+        const auto& terms = matrix.at(to.components.at(channel));
+        gain.at(channel) = static_cast<float>(terms.at(from.components.at(channel)));
+        bias.at(channel) = static_cast<float>(terms[4]);
+      }
+      builder_.add({{from.view}, to.view, std::move(resampling)});
+    }
+  }
+  return true;
+}
+
+// A matrix and a filter commute, so each grid of the output mixes what was resampled onto it.
+void Scaler::scale_mixed(const Source& source, const Framing& framing, const ColorMatrix& matrix) {
+  std::vector<Source> gathered;
+  for (const Layer& target : targets_) {
+    const Rect area = target.covering(visible(framing));
+    auto on_grid = std::ranges::find_if(gathered, [&](const Source& each) {
+      return each.layers.front().x == target.x && each.layers.front().y == target.y;
+    });
+    if (on_grid == gathered.end())
+      on_grid = gathered.insert(on_grid, gather(source, framing, target, area));
+    add_conversion(*on_grid, target, area,
+                   {.matrix = between(on_grid->components(), components_of(target), matrix),
+                    .dither = dithers(target)});
+  }
+}
+
+Scaler::Source Scaler::gather(const Source& source, const Framing& framing, const Layer& grid,
+                              const Rect& area) {
+  Source gathered = source;
+  for (Layer& layer : gathered.layers)
+    layer = on_grid(layer, grid, framing, area, source.premultiply);
+  // Luma and chroma that each had alpha for company need it no more than once now.
+  if (gathered.layers.size() == 2 && gathered.layers[1].view.channels == 4) {
+    gathered.layers = {gathered.layers[0].only(std::array{0, kAlpha}),
+                       gathered.layers[1].only(std::array{0, 1})};
+  }
+  return gathered;
+}
+
+Layer Scaler::on_grid(const Layer& from, const Layer& grid, const Framing& framing,
+                      const Rect& area, bool premultiply) {
+  Layer to{from.view, from.window, grid.x, grid.y, from.components};
+  if (area.empty()) return to;
+  const auto [x, y] = axis_maps(from, grid, framing, area);
+  const std::optional<int> left = shift_of(x);
+  const std::optional<int> top = shift_of(y);
+  if (left && top && !framing.orientation.transposed) {
+    to.window.x += *left - area.x.begin;
+    to.window.y += (*top - area.y.begin) * to.window.row_step;
+    return to;
+  }
+  std::tie(to.view, to.window) = builder_.allocate_for(area, from.view);
+  builder_.add({{from.view}, to.view, resample(from, to, framing, area, premultiply)});
+  to.view.channels = from.view.channels;
+  return to;
+}
+
+Resample Scaler::resample(const Layer& from, const Layer& to, const Framing& framing,
+                          const Rect& area, bool premultiply) {
+  if (area.empty()) return {};
+  const auto [x_map, y_map] = axis_maps(from, to, framing, area);
+  Resample::Job job{{Rect::of({x_map.outputs, y_map.outputs}), from.window, to.window},
+                    table_for(x_map),
+                    table_for(y_map)};
+  job.target.x += area.x.begin;
+  job.target.y += area.y.begin * job.target.row_step;
+
+  const bool weighs = premultiply && from.view.channels == 4;
+  const bool transposed = framing.orientation.transposed;
+  const bool codes_unchanged = from.view.type == SampleType::u8 && to.view.type == SampleType::u8 &&
+                               input_.color.full_range == output_.color.full_range;
+  // The sampler repeats the edges of the whole plane, so it cannot serve a field or a window.
+  const bool is_whole_plane = from.window.row_step == 1 && input_is_whole_;
+  if (!settings_.curve && settings_.filter.is_bilinear() && codes_unchanged && !weighs &&
+      !transposed && is_whole_plane) {
+    offer_to_sampler(builder_, job);
+  }
+  return {{.alpha = weighs ? from.channel_of(kAlpha) : kNoChannel,
+           .premultiply = weighs,
+           .unpremultiply = weighs,
+           .transposed = transposed},
+          {job}};
+}
+
+const BlockTable* Scaler::table_for(const AxisMap& map) {
+  for (const auto& [known, table] : tables_) {
+    if (known == map) return table;
+  }
+  const BlockTable* table = builder_.keep(scale_table(settings_.filter, map, settings_.curve));
+  return tables_.emplace_back(map, table).second;
+}
+
+Rect Scaler::visible(const Framing& framing) const {
+  return framing.placement.within(Rect::of(output_.size));
+}
+
+bool Scaler::dithers(const Layer& target) const {
+  const int input_depth = input_.format.components[0].value_or(Component{}).depth;
+  return settings_.dither && !is_float(target.view.type) && target.view.depth < input_depth;
+}
+
+}  // namespace clvideo

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "picture/framing.hpp"
+#include "plan/color/color.hpp"
+#include "plan/layer.hpp"
+#include "plan/plan.hpp"
+#include "plan/scale/scale_filter.hpp"
+
+namespace clvideo {
+
+struct ScalerSettings {
+  ScaleFilter filter;
+  bool premultiply = true;
+  bool dither = true;
+  // Null unless the picture has to pass through linear light.
+  std::shared_ptr<const ColorTransform> color_transform;
+  bool scale_in_linear_light = false;
+  // Set for a picture that may move on every frame, whose tables the device is then to make.
+  CurvePtr curve;
+
+  bool operator==(const ScalerSettings&) const = default;
+};
+
+// Plans one field of the input onto the output: cropped, turned, scaled and converted.
+class Scaler {
+ public:
+  Scaler(PlanBuilder& builder, const Operand& from, const Operand& to,
+         const ScalerSettings& settings, int input_field, int output_field);
+
+  void scale(const Framing& framing);
+
+ private:
+  struct Source {
+    std::vector<Layer> layers;
+    Encoding encoding;
+    bool premultiply = false;
+
+    const Layer& holder_of(int component) const;
+    // Of the channels of all its layers, in turn.
+    std::vector<int> components() const;
+  };
+
+  void scale_through_linear(Source source, const Framing& framing);
+  // Linear light at the source's size.
+  Source decoded(const Source& source, const Rect& crop);
+  void convert(const Source& source, const Framing& framing);
+  static Encoding linear(const Source& source);
+  ConvertColor decoding(const Source& gathered) const;
+  // Runs `conversion` from gathered layers into new scratch, which holds `encoding`.
+  Source convert_to_scratch(const Source& gathered, const Rect& area, ConvertColor conversion,
+                            Encoding encoding);
+  void add_conversion(const Source& gathered, const Layer& to, const Rect& area,
+                      ConvertColor conversion);
+  bool scale_unmixed(const Source& source, const Framing& framing, const ColorMatrix& matrix);
+  void scale_mixed(const Source& source, const Framing& framing, const ColorMatrix& matrix);
+  // Brings every layer onto one grid, through scratch unless it lies there already.
+  Source gather(const Source& source, const Framing& framing, const Layer& grid, const Rect& area);
+  Resample resample(const Layer& from, const Layer& to, const Framing& framing, const Rect& area,
+                    bool premultiply);
+  Layer on_grid(const Layer& from, const Layer& grid, const Framing& framing, const Rect& area,
+                bool premultiply);
+  const BlockTable* table_for(const AxisMap& map);
+  Rect visible(const Framing& framing) const;
+  bool dithers(const Layer& target) const;
+
+  PlanBuilder& builder_;
+  const Picture& input_;
+  const Picture& output_;
+  const ScalerSettings& settings_;
+  bool input_is_whole_;
+  std::vector<Layer> sources_;
+  std::vector<Layer> targets_;
+  std::vector<std::pair<AxisMap, const BlockTable*>> tables_;
+};
+
+}  // namespace clvideo
