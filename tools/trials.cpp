@@ -40,7 +40,7 @@ class Rig {
   const Plane& output(int turn) const { return frames_[turn % lanes()].second.front(); }
   void run(int turn) {
     const auto& [from, to] = frames_[turn % lanes()];
-    executor_.run(plan_, {from}, to, path_, true);
+    executor_.run(plan_, {from}, to, {.path = path_, .download = true});
   }
 
  private:

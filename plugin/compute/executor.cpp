@@ -95,7 +95,8 @@ QueuePtr Executor::queue_for(const Lane& lane, const Planes& input) const {
 }
 
 FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, std::vector<Planes> inputs,
-                       const Planes& output, MemoryPath path, bool download) {
+                       const Planes& output, const Transfers& transfers) {
+  const auto [path, download, are_inputs_awaited] = transfers;
   invariant(!inputs.empty(), "a plan has an input");
   Store& output_store = *output.front().store;
   if (download) output_store.allocate_on_host();
@@ -114,7 +115,9 @@ FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, std::vector<Plan
   for (const Store::Lease& lease : source.leases) lease.pass_failures_to(*frame);
   target = output_store.lease(*lane.queue, DeviceAccess::overwrite, *frame);
   invariant(target.has_value(), "an output frame is not mapped");
-  const bool frees_early = source.is_all_uploaded;
+  // An event for the upload frees the inputs sooner. That is worth its cost only if they would
+  // otherwise wait for a download too, or if the caller would.
+  const bool frees_early = source.is_all_uploaded && (download || are_inputs_awaited);
   const FencePtr& read = frees_early ? upload : frame;
   counters_->uploads += source.frames_uploaded;
   std::vector<cl_mem> external{target->external()};

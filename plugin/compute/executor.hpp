@@ -32,6 +32,14 @@ class Executor {
     bool operator==(const Settings&) const = default;
   };
 
+  struct Transfers {
+    MemoryPath path;
+    // The output starts for the host as soon as it is made.
+    bool download = false;
+    // The caller is going to wait until the inputs have been read.
+    bool are_inputs_awaited = false;
+  };
+
   Executor(DevicePtr device, Settings settings, std::shared_ptr<Counters> counters);
   ~Executor();
   Executor(const Executor&) = delete;
@@ -47,11 +55,11 @@ class Executor {
   // Builds the programs that these plans need on such frames, whether or not they come as images.
   void build(std::span<const Plan> plans, std::span<const std::vector<PlaneShape>> inputs,
              std::span<const PlaneShape> output);
-  // `output` lies in one store. With `download` it starts for the host as soon as it is made. An
-  // input on the host is uploaded for each run, so copy one that several will read to the device.
-  // Returns what ends when the inputs have been read, or null if they were copied and so are free.
+  // `output` lies in one store. An input on the host is uploaded for each run, so copy one that
+  // several runs will read to the device first. Returns what ends when the inputs have been read,
+  // or null if they were copied and so are free already.
   FencePtr run(const std::shared_ptr<const Plan>& plan, std::vector<Planes> inputs,
-               const Planes& output, MemoryPath path, bool download);
+               const Planes& output, const Transfers& transfers);
   void download(Store& store);
   // Throws if a frame has failed. It does not wait.
   void check();

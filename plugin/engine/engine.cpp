@@ -126,6 +126,7 @@ BufferPtr Engine::run_to_external(const FrameTask& task) {
 void Engine::submit(const FrameTask& task, const Planes& target, bool download) {
   std::vector<ImportedFrame> imports;
   std::vector<Planes> sources;
+  sources.reserve(task.inputs.size());
   for (const InputFrame& input : task.inputs)
     sources.push_back(planes_of(input, sources.size(), imports));
 
@@ -136,10 +137,12 @@ void Engine::submit(const FrameTask& task, const Planes& target, bool download) 
   if (path == MemoryPath::image && obstacle_to_images(*device(), shapes))
     path = executor_.path_for(shapes);
 
-  const FencePtr read = executor_.run(task.plan, std::move(sources), target, path, download);
+  const bool borrows = std::ranges::any_of(imports, &ImportedFrame::is_borrowed);
+  const FencePtr read =
+      executor_.run(task.plan, std::move(sources), target, {path, download, borrows});
   // Our own memory keeps a fence instead.
   std::erase_if(imports, std::not_fn(&ImportedFrame::is_borrowed));
-  if (read && !imports.empty()) hold_until_read(std::move(imports), read, lanes_for(task));
+  if (read && borrows) hold_until_read(std::move(imports), read, lanes_for(task));
 }
 
 Planes Engine::planes_of(const InputFrame& input, size_t index,

@@ -19,8 +19,8 @@ std::optional<Length> parse_length(std::string_view typed) {
   Length length{.percent = typed.ends_with('%')};
   if (length.percent) typed = trimmed(typed.substr(0, typed.size() - 1));
   if (typed.starts_with('+') && !typed.starts_with("+-")) typed.remove_prefix(1);
-  const char* end = typed.data() + typed.size();
-  const auto [stop, error] = std::from_chars(typed.data(), end, length.value);
+  const char* end = std::to_address(typed.end());
+  const auto [stop, error] = std::from_chars(std::to_address(typed.begin()), end, length.value);
   if (error != std::errc{} || stop != end || !std::isfinite(length.value)) return std::nullopt;
   return length;
 }

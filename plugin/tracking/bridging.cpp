@@ -70,7 +70,8 @@ Box reach_by_motion(const Track& track, const Observation& seen, const Interval&
     const Time span = std::max(track.back().time - seen.time, kSmoothing);
     const Point from = seen.box.centre();
     const Point to = track.back().box.centre();
-    return seen.moved({(to.x - from.x) / span.count(), (to.y - from.y) / span.count()}, at.frame);
+    const auto nanoseconds = static_cast<double>(span.count());
+    return seen.moved({(to.x - from.x) / nanoseconds, (to.y - from.y) / nanoseconds}, at.frame);
   }
   if (seen.time < at.from) return seen.moved(seen.trend, at.frame);
   if (!at.follows_motion) return seen.box;

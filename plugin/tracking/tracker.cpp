@@ -60,7 +60,7 @@ Tracker::Matches Tracker::match_overlapping(Time time, std::vector<Observation>&
     const size_t track = *nearest / 2;
     const Observation& last = tracks_[track].back();
     fresh.velocity = velocity_between(last, fresh.box, time);
-    const double kept = 1.0 * smoothing_.count() / (smoothing_ + (time - last.time)).count();
+    const double kept = 1.0 * smoothing_ / (smoothing_ + (time - last.time));
     fresh.trend = {std::lerp(fresh.velocity.x, last.trend.x, kept),
                    std::lerp(fresh.velocity.y, last.trend.y, kept)};
     if (likeness < kSameObject) continue;

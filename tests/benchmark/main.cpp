@@ -76,7 +76,7 @@ void run_child(const Options& options) {
     const Figures figures = who.pipeline.empty() ? measure_copy_limit(what, options.seconds / 2)
                                                  : measure(what, who, options.seconds);
     std::cout << figures.memory_path << '\n';
-    for (const auto& [key, value] : figures) std::cout << key << ' ' << value << std::endl;
+    for (const auto& [key, value] : figures) std::cout << key << ' ' << value << '\n' << std::flush;
     // Decoders are still running.
     if (what.is_decoded()) _exit(0);
   });

@@ -21,5 +21,6 @@ test(
   args: ['--only=^scale-nv12-4k-720/(copy-only|buffer|videoscale-all)|^small-led-faces-300/', '--seconds=0.01'],
   env: test_environment,
   depends: plugin,
+  suite: 'slow',
   timeout: 300,
 )

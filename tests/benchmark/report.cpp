@@ -41,7 +41,7 @@ void print_table_head(std::ostream& out) {
   for (const auto& [key, title] : kColumns) out << ' ' << title << " |";
   out << "\n|---|---|---|";
   for (size_t i = 0; i < kColumns.size(); ++i) out << "--:|";
-  out << std::endl;
+  out << '\n' << std::flush;
 }
 
 void print_row(std::ostream& out, const Result& result) {
@@ -50,7 +50,7 @@ void print_row(std::ostream& out, const Result& result) {
   for (const auto& [key, title] : kColumns) {
     out << ' ' << (result.figures.contains(key) ? rounded(result.figures.at(key)) + " |" : "|");
   }
-  out << std::endl;
+  out << '\n' << std::flush;
 }
 
 void write_json(std::ostream& out, const std::string& device, std::span<const Result> results) {

@@ -70,7 +70,7 @@ foreach run : [
     args: [run[0], element_tests, '--gtest_filter=' + run[2]],
     env: test_environment + pose,
     depends: [plugin, test_layer],
-    suite: 'runtimes',
+    suite: ['runtimes', 'slow'],
     timeout: 900,
   )
 endforeach

@@ -62,7 +62,7 @@ if is_variable('python_with_gi') and is_variable('support_dep')
     env: example_environment,
     depends: [plugins, recipe_programs],
     protocol: 'gtest',
-    suite: 'examples',
-    timeout: 300,
+    suite: ['examples', 'slow'],
+    timeout: 600,
   )
 endif

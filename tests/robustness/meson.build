@@ -43,7 +43,7 @@ foreach name, filter : robustness_groups
     name,
     robustness_program,
     args: '--gtest_filter=' + filter,
-    suite: 'robustness',
+    suite: ['robustness', 'slow'],
     protocol: 'gtest',
     env: test_environment + {'OPENCL_LAYERS': test_layer.full_path()},
     depends: [plugin, test_layer],

@@ -13,5 +13,6 @@ test(
   args: ['--frames=5000', '--caps-changes=50', '--restarts=20', '--frames-only'],
   env: test_environment,
   depends: plugin,
+  suite: 'slow',
   timeout: 300,
 )

@@ -16,6 +16,7 @@ constexpr Rect kZone{{38, 188}, {22, 112}};
 
 // `filter` is also told how many pixels a sample spans.
 auto on_each(const std::function<Samples(const Samples&, int)>& filter) {
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the closure owns the copy.
   return [=](const Components& input) {
     Components output;
     for (const Samples& samples : input)

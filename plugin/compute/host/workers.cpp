@@ -44,7 +44,7 @@ class Workers {
     helpers = std::min(helpers, most_workers_);
     std::unique_lock lock(mutex_);
     try {
-      for (; workers_ < std::min<int>(std::ssize(calls_) + busy_ + helpers, most_workers_);
+      for (; workers_ < std::min(static_cast<int>(calls_.size()) + busy_ + helpers, most_workers_);
            ++workers_)
         std::thread(&Workers::serve, this).detach();
     } catch (const std::system_error&) {

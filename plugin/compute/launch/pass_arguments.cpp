@@ -235,7 +235,7 @@ class LaunchPacker {
       const View& source = pass_->sources[index];
       for (const int offset : std::span(source.offsets).first(source.channels)) {
         const int channel = own.channels++;
-        invariant(channel < 4, "a conversion has up to four channels");
+        if (channel >= 4) throw_broken_invariant("a conversion has up to four channels");
         own.sources[channel] = samples_of(source);
         own.sources[channel].offsets[0] = offset;
         own.windows[channel] = placed(conversion.jobs[0].window_in(index), origin_of(source));
@@ -372,7 +372,7 @@ PackedLaunch pack_launch(const Plan& plan, const PassGroup& group, const Program
 
 PackedLaunch pack_weighing(const Tiling& tiling, TablePacker& tables,
                            std::vector<uint32_t>& words) {
-  const FramePlaces none;
+  static const FramePlaces none;
   LaunchPacker packer(kWeighProgram, tiling, none, tables, words, tables.sampled().size());
   for (const auto& [table, offset] : tables.sampled()) packer.add(*table, offset);
   return packer.packed();

@@ -24,7 +24,7 @@ std::vector<Spot> trial_spots(int width, std::minstd_rand& random) {
   std::vector<Spot> spots(kTrialSpots);
   for (size_t i = 0; i < spots.size(); ++i) {
     const auto fraction = [&](unsigned steps) {
-      return static_cast<float>(random() % steps) / steps;
+      return static_cast<float>(random() % steps) / static_cast<float>(steps);
     };
     const bool both_ways = i % 2 == 0;
     spots[i][0] =
@@ -37,7 +37,8 @@ std::vector<Spot> trial_spots(int width, std::minstd_rand& random) {
 double exact_blend(std::span<const Texel> texels, const Spot& spot, size_t channel) {
   const auto left = static_cast<size_t>(spot[0] - 0.5);
   const auto along_row = [&](size_t first) {
-    return std::lerp(texels[first][channel], texels[first + 1][channel], spot[0] - 0.5 - left);
+    return std::lerp(texels[first][channel], texels[first + 1][channel],
+                     spot[0] - 0.5 - static_cast<double>(left));
   };
   return std::lerp(along_row(left), along_row(left + texels.size() / kTrialRows), spot[1] - 0.5);
 }

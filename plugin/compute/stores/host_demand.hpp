@@ -10,7 +10,11 @@ class HostDemand {
  public:
   void note_map() { frames_left_ = kPatience; }
   // Once for each frame, from the thread that makes them.
-  bool wants_next_frame() { return frames_left_ > 0 && frames_left_-- > 0; }
+  bool wants_next_frame() {
+    if (frames_left_ <= 0) return false;
+    --frames_left_;
+    return true;
+  }
 
  private:
   static constexpr int kPatience = 4;

@@ -78,10 +78,12 @@ void Limits::ask_for_buffers(GstQuery* allocation, const Upstream& upstream) con
   if (caps == nullptr || gst_video_info_from_caps(&info, caps) == FALSE) return;
   const double rate = info.fps_n > 0 ? 1.0 * info.fps_n / info.fps_d
                                      : 1.0 * GST_SECOND / kUsualFrameDuration.count();
-  const double frames = std::ceil(rate * needed_hold(upstream).count() / GST_SECOND) + kSpareFrames;
+  const double frames =
+      std::ceil(rate * static_cast<double>(needed_hold(upstream).count()) / GST_SECOND) +
+      kSpareFrames;
   const auto held = static_cast<guint>(std::min<double>(
-      frames,
-      std::clamp<size_t>(kMostHeldBytes / std::max<size_t>(info.size, 1), 1, kMostHeldFrames)));
+      frames, static_cast<double>(std::clamp<size_t>(
+                  kMostHeldBytes / std::max<size_t>(info.size, 1), 1, kMostHeldFrames))));
   if (gst_query_get_n_allocation_pools(allocation) == 0)
     gst_query_add_allocation_pool(allocation, nullptr, info.size, 0, 0);
   for (guint i = 0; i < gst_query_get_n_allocation_pools(allocation); ++i) {

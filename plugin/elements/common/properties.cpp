@@ -60,7 +60,7 @@ GType register_enum(const char* name, std::initializer_list<Choice> choices) {
     values[number] = {number, choice.description, choice.nick};
     ++number;
   }
-  return g_enum_register_static(name, values);
+  return g_enum_register_static(name, values);  // NOLINT(clang-analyzer-unix.Malloc)
 }
 
 std::vector<GParamSpec*> common_properties() {

@@ -180,7 +180,9 @@ class Trial {
     const GstVideoMeta* meta = gst_buffer_get_video_meta(result);
     const GstVideoCropMeta* shown = gst_buffer_get_video_crop_meta(result);
     const GstVideoInfo whole =
-        meta != nullptr ? info_for(raw_caps(info_.finfo->name, meta->width, meta->height)) : info_;
+        meta != nullptr ? info_for(raw_caps(info_.finfo->name, static_cast<int>(meta->width),
+                                            static_cast<int>(meta->height)))
+                        : info_;
     const Samples luma = Image::from_buffer(result, whole).components[0];
     int promised = 0;
     for (int y = 0; y < crop.height; ++y) {
@@ -188,7 +190,9 @@ class Trial {
         if (!before.covers(crop.x + x, crop.y + y) || !after.covers(crop.x + x, crop.y + y))
           continue;
         ++promised;
-        const double value = shown != nullptr ? luma.at(shown->x + x, shown->y + y) : luma.at(x, y);
+        const double value = shown != nullptr ? luma.at(static_cast<int>(shown->x) + x,
+                                                        static_cast<int>(shown->y) + y)
+                                              : luma.at(x, y);
         if (value > 64 && value < 192) continue;
         ADD_FAILURE() << x << "," << y << " is " << value << " with "
                       << testing::PrintToString(values_);

@@ -20,6 +20,7 @@ TEST(SubmissionThread, RunsEachCallersWorkInOrderAndAllOnOneThread) {
   std::array<std::vector<int>, 4> orders;
   std::set<std::thread::id> runners;
   std::vector<std::jthread> callers;
+  callers.reserve(orders.size());
   for (std::vector<int>& order : orders) {
     callers.emplace_back([&] {
       for (int i = 0; i < 500; ++i) {
