@@ -39,7 +39,8 @@ if gtest.found() and gmock.found() and harness.found()
     'support/reference_regions.cpp',
     include_directories: test_includes,
     dependencies: test_dependencies,
-    override_options: ['optimization=1', 'unity=on', 'unity_size=100'],
+    # The references take several times as long with a sanitizer.
+    override_options: ['optimization=1', 'unity=on', 'unity_size=100', 'b_sanitize=none'],
   )
   # Brings main(), which calls gst_init().
   support_dep = declare_dependency(

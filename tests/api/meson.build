@@ -36,7 +36,8 @@ no_plugins = {
 }
 test('headers', headers_test, env: test_environment + no_plugins, suite: 'api')
 
-if get_option('default_library') == 'shared'
+# A sanitizer adds symbols of its own.
+if get_option('default_library') == 'shared' and get_option('b_sanitize') == 'none'
   test(
     'exports',
     find_program('exports-test.sh'),

@@ -37,19 +37,15 @@ void SubmissionThread::add(List& list, Item item) {
 }
 
 void SubmissionThread::post(std::function<void()> work) {
-  add(new_work_, std::move(work));
+  add(work_, std::move(work));
 }
 
 void SubmissionThread::poll_until(std::function<bool()> has_ended) {
   add(new_polls_, std::move(has_ended));
 }
 
-// Each round runs the work that has gathered and then polls once, so a busy thread polls less.
 void SubmissionThread::serve() {
-  const auto has_news = [this] {
-    return is_stopping_ || !new_work_.empty() || !new_polls_.empty();
-  };
-  std::vector<std::function<void()>> work;
+  const auto has_news = [this] { return is_stopping_ || !work_.empty() || !new_polls_.empty(); };
   std::list<std::function<bool()>> polls;
   for (Clock::time_point last_activity;;) {
     std::unique_lock lock(mutex_);
@@ -59,15 +55,29 @@ void SubmissionThread::serve() {
       has_news_.wait_for(lock, pause_after(Clock::now() - last_activity), has_news);
     }
     if (is_stopping_) return;
-    const bool had_news = has_news();
-    work.swap(new_work_);
+    bool is_active = has_news();
+    std::function<void()> work;
+    if (!work_.empty()) {
+      work = std::move(work_.front());
+      work_.pop_front();
+    }
+    const bool has_more_work = !work_.empty();
     polls.splice(polls.end(), new_polls_);
     lock.unlock();
 
-    for (std::function<void()>& piece : work) std::exchange(piece, nullptr)();
-    work.clear();
-    const size_t ended = polls.remove_if([](const auto& has_ended) { return has_ended(); });
-    if (had_news || ended > 0) last_activity = Clock::now();
+    if (work) std::exchange(work, nullptr)();
+    // Frames mostly end in order, so while work is waiting it stops at the first that has not.
+    for (auto poll = polls.begin(); poll != polls.end();) {
+      if ((*poll)()) {
+        poll = polls.erase(poll);
+        is_active = true;
+      } else if (has_more_work) {
+        break;
+      } else {
+        ++poll;
+      }
+    }
+    if (is_active) last_activity = Clock::now();
   }
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <condition_variable>
+#include <deque>
 #include <functional>
 #include <list>
 #include <mutex>
 #include <thread>
-#include <vector>
 
 namespace clvideo {
 
@@ -35,7 +35,7 @@ class SubmissionThread {
 
   std::mutex mutex_;
   std::condition_variable has_news_;
-  std::vector<std::function<void()>> new_work_;
+  std::deque<std::function<void()>> work_;
   std::list<std::function<bool()>> new_polls_;
   bool is_stopping_ = false;
   std::thread thread_;  // started when it is first needed
