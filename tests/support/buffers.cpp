@@ -33,6 +33,8 @@ ObjectPtr<GstBufferPool> active_pool(const GstVideoInfo& info, unsigned most) {
   GstStructure* config = gst_buffer_pool_get_config(pool.get());
   gst_buffer_pool_config_set_params(config, CapsPtr(gst_video_info_to_caps(&info)).get(), info.size,
                                     1, most);
+  const GstAllocationParams aligned{.align = 15};
+  gst_buffer_pool_config_set_allocator(config, nullptr, &aligned);
   gst_buffer_pool_set_config(pool.get(), config);
   gst_buffer_pool_set_active(pool.get(), TRUE);
   return pool;

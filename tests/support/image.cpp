@@ -128,7 +128,9 @@ std::string Image::caps() const {
 }
 
 BufferPtr Image::to_buffer() const {
-  BufferPtr buffer(gst_buffer_new_allocate(nullptr, info.size, nullptr));
+  // GStreamer 1.22 aligns to 16 bytes by chance, and a CPU reads only such frames in place.
+  GstAllocationParams aligned{.align = 15};
+  BufferPtr buffer(gst_buffer_new_allocate(nullptr, info.size, &aligned));
   gst_buffer_memset(buffer.get(), 0, 0, info.size);
   gsize palette_size = 0;
   if (const void* palette = gst_video_format_get_palette(info.finfo->format, &palette_size)) {
