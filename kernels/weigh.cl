@@ -1,5 +1,5 @@
 // Makes tables of weights, as tile.cl reads them, for a picture that may move on every frame. It
-// follows scale_weights() in plugin/plan/scale_filter.cpp. A work-item makes one output.
+// follows scale_weights() in plugin/plan/scale/scale_filter.cpp. A work-item makes one output.
 
 typedef global const struct TableArguments* Sampling;
 

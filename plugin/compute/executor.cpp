@@ -69,9 +69,9 @@ void Executor::build(std::span<const Plan> plans, std::span<const std::vector<Pl
   for (const Plan& plan : plans) kernels_.build(programs_for(plan, types, device_->info()));
 }
 
-// A frame is submitted, uploaded, filtered and downloaded, and each step needs a lane. Small frames
-// take less time than a thread's sleep, and need two more. Without transfers, one runs and one
-// waits.
+// A frame is submitted, uploaded, filtered and downloaded, so four lanes keep every step busy.
+// Small frames finish sooner than a thread wakes, and need two more. With shared memory two
+// suffice: one runs while the next waits.
 size_t Executor::lanes_for(size_t frame_bytes) const {
   constexpr size_t small_frame = size_t{4} << 20;
   if (device_->info().shares_host_memory()) return 2;
@@ -115,8 +115,8 @@ FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, std::vector<Plan
   for (const Store::Lease& lease : source.leases) lease.pass_failures_to(*frame);
   target = output_store.lease(*lane.queue, DeviceAccess::overwrite, *frame);
   invariant(target.has_value(), "an output frame is not mapped");
-  // An event for the upload frees the inputs sooner. That is worth its cost only if they would
-  // otherwise wait for a download too, or if the caller would.
+  // An event for the upload frees the inputs sooner. It is worth its cost only if a download
+  // follows, or if the caller waits for the inputs.
   const bool frees_early = source.is_all_uploaded && (download || are_inputs_awaited);
   const FencePtr& read = frees_early ? upload : frame;
   counters_->uploads += source.frames_uploaded;
@@ -129,8 +129,14 @@ FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, std::vector<Plan
           download ? target->begin_download(*counters_) : nullptr, upload, frees_early, frame});
 
   set_last_frame(lane, frame);
-  for (Store::Lease& lease : source.leases) lease.commit(read);
-  target->commit(frame);
+  try {
+    for (Store::Lease& lease : source.leases) lease.commit(read);
+    target->commit(frame);
+  } catch (...) {
+    // The commands may not be in the queue yet, so finishing it would not keep them off the memory.
+    frame->wait();
+    throw;
+  }
   return lane.uploader.is_all_staged(source) ? nullptr : read;
 }
 

@@ -19,8 +19,7 @@ namespace clvideo {
 // Locks are taken in this order, and any may be skipped:
 //   1. the lock of a borrowed GstMemory
 //   2. the inputs' stores, by address, and then the output's, which nobody else has yet
-//   3. the device's submission mutex, under which nothing pins memory, builds or waits for the
-//   device
+//   3. the device's submission mutex, under which nothing pins, builds or waits for the device
 //   4. a fence, and then those that it depends on
 // Every other lock is the last that its holder takes. A program is built under its own alone.
 class Executor {
@@ -105,7 +104,7 @@ class Executor {
   Settings settings_;
   MemoryPath path_;
   std::shared_ptr<Counters> counters_;
-  // Its memory needs no commands to change hands, so those of a frame can be enqueued later.
+  // Memory across a bus needs no map or unmap, so a frame's commands can be enqueued later.
   bool is_across_bus_;
   Kernels kernels_;
   std::deque<Lane> lanes_;

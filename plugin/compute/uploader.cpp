@@ -121,7 +121,7 @@ Planes Uploader::stage(size_t input, const Planes& frame, MemoryPath path) {
 }
 
 void Uploader::bind(Claimed& claimed, bool uploads_images) {
-  // It stands for the lane's buffer, which may yet have to grow.
+  // This is a placeholder for the lane's buffer, which may be replaced by a larger one below.
   const Kernel::Memory uploaded = cl_mem{nullptr};
   for (const Planes& frame : claimed.frames) {
     std::vector<InputPlace>& places = claimed.places.emplace_back();

@@ -140,7 +140,7 @@ void Engine::submit(const FrameTask& task, const Planes& target, bool download) 
   const bool borrows = std::ranges::any_of(imports, &ImportedFrame::is_borrowed);
   const FencePtr read =
       executor_.run(task.plan, std::move(sources), target, {path, download, borrows});
-  // Our own memory keeps a fence instead.
+  // Only borrowed frames need holding. Our own memory keeps a fence instead.
   std::erase_if(imports, std::not_fn(&ImportedFrame::is_borrowed));
   if (read && borrows) hold_until_read(std::move(imports), read, lanes_for(task));
 }
@@ -174,7 +174,13 @@ void Engine::hold_until_read(std::vector<ImportedFrame> borrowed, const FencePtr
     read->wait();
     return;
   }
-  held_inputs_.push_back({std::move(borrowed), read});
+  try {
+    held_inputs_.push_back({{}, read});
+  } catch (...) {
+    read->wait();
+    throw;
+  }
+  held_inputs_.back().frames = std::move(borrowed);
   // The executor has waited for the oldest already, to use its lane again.
   for (; held_inputs_.size() > lanes; held_inputs_.pop_front()) held_inputs_.front().read->wait();
 }

@@ -72,7 +72,7 @@ class Engine {
   BufferPtr run_to_own(const FrameTask& task, bool download);
   BufferPtr run_to_external(const FrameTask& task);
   void submit(const FrameTask& task, const Planes& target, bool download);
-  // The planes are valid for as long as what it adds to `imports`.
+  // The planes stay valid while the entry that this adds to `imports` lives.
   Planes planes_of(const InputFrame& input, size_t index, std::vector<ImportedFrame>& imports);
   Planes working_planes(StorePtr& store, const Picture& picture);
   void hold_until_read(std::vector<ImportedFrame> borrowed, const FencePtr& read, size_t lanes);

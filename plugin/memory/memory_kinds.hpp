@@ -81,10 +81,10 @@ class MemoryKind {
 std::span<const std::reference_wrapper<const MemoryKind>> memory_kinds();
 const MemoryKind& system_memory();
 const MemoryKind& opencl_memory();
-// Null if the features name a memory that is not in the table.
+// Null if the features name a memory that is not among memory_kinds().
 const MemoryKind* memory_kind_of(const GstCapsFeatures* features);
 
-// The first that any kind names.
+// The first GPU that any kind of memory reports for the element's neighbours.
 std::optional<PciAddress> gpu_of_neighbours(GstElement* element);
 
 // It goes by what the memory is, whatever the caps say. For reading, any that can be mapped counts

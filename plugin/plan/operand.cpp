@@ -38,9 +38,13 @@ Operand unpacked_in_scratch(PlanBuilder& builder, const Picture& picture, Positi
 
 Operand Operand::window(const Rect& area) const {
   const Size alignment = picture.alignment();
-  invariant(Rect::of(picture.size).contains(area) && area.x.begin % alignment.width == 0 &&
-                area.y.begin % alignment.height == 0,
-            "a window lies inside its picture, and begins on whole samples");
+  const auto is_whole_samples = [](Range range, int step, int size) {
+    return range.begin % step == 0 && (range.end % step == 0 || range.end == size);
+  };
+  invariant(Rect::of(picture.size).contains(area) &&
+                is_whole_samples(area.x, alignment.width, picture.size.width) &&
+                is_whole_samples(area.y, alignment.height, picture.size.height),
+            "a window lies inside its picture, and shares no sample with the rest");
   Operand part = *this;
   part.is_window = true;
   part.picture.size = area.size();

@@ -18,7 +18,8 @@ struct Operand {
   // Where each plane begins, if the frame is scratch.
   std::array<Window, 4> scratch_planes{};
 
-  // A smaller picture inside this one, such as a tile or a slot of a batch.
+  // A smaller picture inside this one, such as a tile or a slot of a batch. Its edges lie between
+  // chroma samples.
   Operand window(const Rect& area) const;
   // Where the picture begins in a component's plane, counted in that component's pixels.
   Window corner_of(const Component& component) const;

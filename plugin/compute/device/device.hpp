@@ -38,7 +38,7 @@ class Device {
   const cl::Device& handle() const { return handle_; }
   // For maps and transfers that the host waits for at once.
   const cl::CommandQueue& service_queue() const { return service_queue_; }
-  // A frame's commands are enqueued by the first if they cross a bus, and else under the second.
+  // The thread enqueues frames that cross a bus. Others are enqueued under the mutex.
   SubmissionThread& submission_thread() { return submission_thread_; }
   std::mutex& submission_mutex() { return submission_mutex_; }
   HostRanges& host_ranges() { return host_ranges_; }

@@ -40,7 +40,7 @@ struct Quirks {
   bool is_polled = false;
   // Rows that are no multiple of 128 bytes reach an image up to a fifth more slowly than a buffer.
   bool uploads_ragged_rows_slowly = false;
-  // The sampler gains no frames, so only memory-path=image gives up accuracy for it.
+  // The sampler is no faster, so it is used only with memory-path=image.
   bool sampler_gains_nothing = false;
   // The sampler has been measured on this kind of hardware, and needs no trial.
   bool has_fine_sampler = false;

@@ -6,8 +6,8 @@
 namespace clvideo {
 namespace {
 
-// Every program takes f32, and packed words are read as such, so these two types leave a pass with
-// the program that its frames need anyway.
+// Every program handles four-byte samples, so f32 and u32 passes use the program that the frames
+// already need.
 SampleType program_type(SampleType type, SampleType otherwise) {
   return bytes_of(type) == 4 ? otherwise : type;
 }

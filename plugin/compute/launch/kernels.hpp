@@ -62,7 +62,7 @@ class Kernel {
   cl_mem blank_;
 };
 
-// One thread's kernels: programs are shared, but a kernel's arguments are not thread-safe.
+// One executor's kernels. Programs are shared, but only one thread at a time may enqueue a kernel.
 class Kernels {
  public:
   Kernels(DevicePtr device, std::shared_ptr<Counters> counters, bool avoids_sampler)

@@ -94,8 +94,8 @@ class LaunchPacker {
     return window;
   }
 
-  // Returns the kernel parameter that is to hold a view's memory. The planes of a lone input get
-  // those of their own numbers, as images must.
+  // Returns the kernel parameter that is to hold a view's memory. With one input, a plane gets the
+  // parameter of the first plane in its memory, so an image gets its own plane's.
   int bind(const View& view) {
     if (!view.frame.is_input()) {
       (view.frame.is_scratch() ? packed_.uses_scratch : packed_.uses_output) = true;

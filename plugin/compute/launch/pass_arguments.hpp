@@ -14,7 +14,7 @@ namespace clvideo {
 // Where an input plane lies, as far as a launch's arguments depend on it.
 struct InputPlace {
   PlaneLayout layout;
-  int memory = 0;  // the index of its binding, or of an earlier one that has the same memory
+  int memory = 0;  // the first of all the inputs' planes that lies in the same memory
   int texel = 0;   // the samples in each texel of its image, or 0 if it is not one
 
   bool operator==(const InputPlace&) const = default;

@@ -17,7 +17,7 @@ using Texels = std::array<int, kInputMemories>;
 // one program serves every plane and stage of a filter, and an animation builds nothing.
 struct ProgramKey {
   KernelKind kernel = KernelKind::copy;
-  // Any program also reads and writes f32, so neither is that.
+  // Neither is ever f32, because every program reads and writes that too.
   SampleType source = SampleType::u8;
   SampleType target = SampleType::u8;
   int lanes = 1;

@@ -92,30 +92,28 @@ void Fence::sleep_until(std::condition_variable& signal, const Condition& condit
   signal.wait(lock, condition);
 }
 
-bool Fence::leave_to_poller() noexcept {
-  if (!device_.info().quirks.is_polled) return false;
-  if (is_with_poller_) return true;
+void Fence::leave_to_poller() noexcept {
+  if (!device_.info().quirks.is_polled || is_with_poller_) return;
   const std::lock_guard lock(mutex_);
-  if (is_with_poller_ || commands_.empty()) return is_with_poller_;
+  if (is_with_poller_ || commands_.empty()) return;
   try {
     device_.submission_thread().poll_until([self = shared_from_this()] { return self->poll(); });
     is_with_poller_ = true;
   } catch (const std::exception&) {
-    return false;  // With no memory or no thread, the caller asks the driver itself.
+    return;  // With no memory or no thread, waiters ask the driver themselves.
   }
-  return true;
 }
 
 std::optional<cl::Event> Fence::pending() {
   sleep_until(enqueued_, [&] { return state_ != State::promised; });
-  if (!leave_to_poller()) poll();
+  if (!is_with_poller_) poll();
   const std::lock_guard lock(mutex_);
   if (commands_.empty()) return std::nullopt;
   return commands_.back().event;
 }
 
 bool Fence::has_ended() {
-  if (state_ == State::enqueued && !leave_to_poller()) poll();
+  if (state_ == State::enqueued && !is_with_poller_) poll();
   if (state_ != State::ended) return false;
   const std::unique_lock lock(mutex_, std::try_to_lock);
   return lock && std::ranges::all_of(inputs_, &Fence::has_ended);

@@ -48,7 +48,7 @@ class Fence : public std::enable_shared_from_this<Fence> {
 
   bool is_empty() const { return commands_.empty(); }
 
-  // On a device that is polled, the next two ask no driver, and may see the end a little late.
+  // Once the poller has the fence, the next two ask no driver, and may see the end a little late.
   // The event to wait for, unless all has ended.
   std::optional<cl::Event> pending();
   // If so, wait() would return at once.
@@ -71,8 +71,8 @@ class Fence : public std::enable_shared_from_this<Fence> {
   void become(State state) noexcept;
   template <typename Condition>
   void sleep_until(std::condition_variable& signal, const Condition& condition) noexcept;
-  // Hands the fence to the SubmissionThread if the device is polled. Returns whether it has it.
-  bool leave_to_poller() noexcept;
+  // Hands the fence to the SubmissionThread if the device is polled.
+  void leave_to_poller() noexcept;
   // Asks the driver, and returns whether every command has ended.
   bool poll() noexcept;
   void block_until_ended() noexcept;
@@ -89,7 +89,8 @@ class Fence : public std::enable_shared_from_this<Fence> {
   std::atomic<State> state_ = State::enqueued;
   std::atomic<bool> is_with_poller_ = false;
   std::condition_variable enqueued_;
-  // The fence has ended, or no poller will say when it does.
+  // Notified when the fence ends, or is enqueued with no poller, so that waiters must ask the
+  // driver.
   std::condition_variable waiters_turn_;
 };
 

@@ -10,9 +10,11 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
+constexpr Clock::duration kLongestPause = 1ms;
+
 // The longer a frame has taken, the less a late answer matters.
 Clock::duration pause_after(Clock::duration quiet) {
-  return std::min<Clock::duration>(quiet / 32, 1ms);
+  return std::min(quiet / 32, kLongestPause);
 }
 
 }  // namespace
@@ -47,6 +49,7 @@ void SubmissionThread::poll_until(std::function<bool()> has_ended) {
 void SubmissionThread::serve() {
   const auto has_news = [this] { return is_stopping_ || !work_.empty() || !new_polls_.empty(); };
   std::list<std::function<bool()>> polls;
+  Clock::time_point last_full_poll;
   for (Clock::time_point last_activity;;) {
     std::unique_lock lock(mutex_);
     if (polls.empty()) {
@@ -66,18 +69,22 @@ void SubmissionThread::serve() {
     lock.unlock();
 
     if (work) std::exchange(work, nullptr)();
-    // Frames mostly end in order, so while work is waiting it stops at the first that has not.
+    // Frames mostly end in order, so while work is waiting it seldom looks past the first that has
+    // not.
+    const Clock::time_point now = Clock::now();
+    const bool polls_all = !has_more_work || now - last_full_poll > kLongestPause;
+    if (polls_all) last_full_poll = now;
     for (auto poll = polls.begin(); poll != polls.end();) {
       if ((*poll)()) {
         poll = polls.erase(poll);
         is_active = true;
-      } else if (has_more_work) {
+      } else if (!polls_all) {
         break;
       } else {
         ++poll;
       }
     }
-    if (is_active) last_activity = Clock::now();
+    if (is_active) last_activity = now;
   }
 }
 

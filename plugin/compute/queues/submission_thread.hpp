@@ -9,12 +9,13 @@
 
 namespace clvideo {
 
-// The one thread that enqueues the frames of a discrete GPU, and polls for their end.
+// The one thread that enqueues a discrete GPU's frames. If the device is polled, it also polls for
+// their end.
 //
 // A driver serialises its callers anyway. Passing its lock from thread to thread costs a wake-up
 // and a cold cache for each call, which halves the rate of a process with many pipelines.
 //
-// It is thread-safe. What it is given must not throw, wait for the device, or own this object.
+// It is thread-safe. What it is given must not throw, own this object or wait for a Fence.
 class SubmissionThread {
  public:
   SubmissionThread() = default;

@@ -94,7 +94,7 @@ CapsPtr in_every_memory(GstCaps* caps, bool keep_others,
                         const std::function<void(GstStructure*)>& widen) {
   CapsPtr result(gst_caps_new_empty());
   for (const MemoryKind& memory : memory_kinds()) {
-    const StructurePtr held = memory.is_external() ? any_video(memory) : nullptr;
+    const StructurePtr held = memory.is_on_device() ? any_video(memory) : nullptr;
     for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
       const GstCapsFeatures* features = gst_caps_get_features(caps, i);
       if (!is_handled(features) && gst_caps_features_is_any(features) == FALSE) continue;

@@ -70,7 +70,7 @@ CapsPtr Invitation::hopeless_beside(const CapsPtr& possible) const {
   if (gst_caps_is_any(upstream.get()) != FALSE ||
       gst_caps_can_intersect(upstream.get(), possible.get()) != FALSE)
     return nullptr;
-  upstream = filtered(std::move(upstream), curable_caps(true).get());
+  upstream = filtered(std::move(upstream), curable_caps(source_, true).get());
   return has_some(upstream) ? std::move(upstream) : nullptr;
 }
 
@@ -80,8 +80,10 @@ CapsPtr Invitation::with_hopeless_caps(CapsPtr possible, GstPadDirection directi
   for (guint i = 0; i < gst_caps_get_size(more.get()); ++i)
     gst_structure_remove_field(gst_caps_get_structure(more.get(), i), "interlace-mode");
   if (direction == GST_PAD_SINK) {
-    gst_caps_append(more.get(), curable_caps(false).release());
-  } else if (!has_plain_video(caps_beyond(sink_).get())) {
+    gst_caps_append(more.get(), curable_caps(source_, false).release());
+  } else if (const CapsPtr upstream = caps_beyond(sink_);
+             !has_plain_video(upstream.get()) ||
+             gst_caps_is_subset(upstream.get(), formats_lacking_from(source_).get()) != FALSE) {
     gst_caps_append(more.get(), template_caps(Memories::own).release());
   }
   return filtered(CapsPtr(gst_caps_merge(possible.release(), more.release())), filter);

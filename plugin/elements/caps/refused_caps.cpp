@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "elements/caps/caps_features.hpp"
+#include "memory/formats/video_formats.hpp"
 
 namespace clvideo {
 namespace {
@@ -28,8 +29,18 @@ bool needs_deinterlacing(const GstCaps* caps, GstPad* source) {
 
 }  // namespace
 
-CapsPtr curable_caps(bool with_interlaced) {
-  CapsPtr caps(gst_caps_new_empty());
+CapsPtr formats_lacking_from(GstPad* source) {
+  std::vector<GstVideoFormat> formats = supported_formats();
+  std::erase_if(formats, is_native);
+  CapsPtr repacked(gst_video_make_raw_caps(formats.data(), formats.size()));
+  const CapsPtr given(gst_pad_get_pad_template_caps(source));
+  return gst_caps_can_intersect(repacked.get(), given.get()) != FALSE
+             ? CapsPtr(gst_caps_new_empty())
+             : std::move(repacked);
+}
+
+CapsPtr curable_caps(GstPad* source, bool with_interlaced) {
+  CapsPtr caps = formats_lacking_from(source);
   const auto add = [&](const std::string& more) {
     gst_caps_append(caps.get(), gst_caps_from_string(more.c_str()));
   };
@@ -48,6 +59,12 @@ std::optional<Error> advice_on_refused(const GstCaps* caps, GstPad* source) {
       return Error(Failure::unsupported,
                    "The video is interlaced, and what follows takes only progressive video. Put "
                    "deinterlace in front of this element.");
+    }
+    if (gst_caps_can_intersect(caps, formats_lacking_from(source).get()) != FALSE) {
+      return Error(
+          Failure::unsupported,
+          text("Frames of ", gst_structure_get_string(gst_caps_get_structure(caps, 0), "format"),
+               " cannot be kept on the device. Put videoconvert in front of this element."));
     }
     if (is_handled(features) && !memory_kind_of(features)->is_external()) return std::nullopt;
     kind = split(StringPtr(gst_caps_features_to_string(features)).get(), ',').front();

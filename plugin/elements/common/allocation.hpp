@@ -10,8 +10,8 @@ struct DownstreamAllocation {
   bool reads_on_device = false;
 };
 
-// Reads downstream's answer, and empties its list of pools, which a base class would start for
-// nothing. An `output` in external memory remembers the first. It may be null.
+// Reads downstream's answer and removes its pools, which a base class would otherwise start. If
+// `output` is not null and is in external memory, it keeps the first pool.
 DownstreamAllocation decide_allocation(GstQuery* answer, Stream* output);
 
 struct TakenMetas {

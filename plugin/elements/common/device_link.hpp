@@ -11,9 +11,9 @@
 namespace clvideo {
 
 // An element's hold on its device: the engine that its settings ask for, and its statistics. Any
-// kind of element can own one. After any exception the engine is closed, and the next call opens
-// another. stats(), answer() and may_import() are for any thread, and the rest for the streaming
-// one.
+// kind of element can own one. If build(), run(), forward() or drain() fails, the engine is closed,
+// and the next call opens another. stats(), answer() and may_import() are for any thread, and the
+// rest for the streaming one.
 class DeviceLink {
  public:
   DeviceLink(GstElement* element, std::shared_ptr<Reporter> reporter)

@@ -171,8 +171,11 @@ void Transform::build_programs(const SettingsPtr& settings) {
   const Picture& from = input()->picture;
   const Picture& to = output()->picture;
   if ((from.format == to.format && from.size == to.size) ||
-      GST_VIDEO_INFO_IS_INTERLACED(&input()->info))
-    plans.push_back(plan_copy(to, to));
+      GST_VIDEO_INFO_IS_INTERLACED(&input()->info)) {
+    Picture copied = to;
+    copied.packed_at = to.packed_at ? from.packed_at : std::nullopt;
+    plans.push_back(plan_copy(copied, to));
+  }
   link_.build(settings->device, plans, std::array{input()}, *output());
   built_for_ = settings;
 }

@@ -71,7 +71,8 @@ class Transform {
   // These two come before renegotiation and QoS.
   virtual SettingsPtr settings_for(GstBuffer* /*buffer*/) { return latest_settings(); }
   virtual void on_arrival(GstBuffer* /*buffer*/, const Settings& /*settings*/) {}
-  // Whether it uploads even under plain caps, as a tee needs that also feeds other elements.
+  // Whether it uploads even under plain caps. That is needed before a tee that also feeds other
+  // elements.
   virtual bool always_uploads() const { return false; }
   // Whether it passes external memory even to a peer that does not name it.
   virtual bool passes_any_memory() const { return false; }

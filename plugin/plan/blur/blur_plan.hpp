@@ -19,7 +19,8 @@ struct Blurring {
 };
 
 // Writes all of `to`, whose picture is that of `from` but for a spare chroma row. If the blur would
-// change nothing, it adds no pass and returns false. The plan has to keep filters.begin_plan().
+// change nothing, it adds no pass and returns false. First call builder.keep(filters.begin_plan()),
+// so that the plan owns the tables.
 bool add_blur(PlanBuilder& builder, const Operand& from, const Operand& to,
               const Blurring& blurring, BlurFilters& filters, MaskCache& masks);
 

@@ -22,7 +22,7 @@ Cover::Job cover_job(const Region& region, const Job& place);
 void add_cover(CoverJobs& jobs, const Region& region, const Layer& target, Window source,
                int source_rows);
 
-// Fills in what `cover` says of the target's samples.
+// Sets the fields of `cover` that describe where the target's samples lie.
 void describe_samples(Cover& cover, const Layer& target);
 
 // As many passes as the jobs need.

@@ -99,7 +99,7 @@ BlocksPtr scale_table(const ScaleFilter& filter, const AxisMap& map, const Curve
   constexpr int longest_sum = 64;
   const auto on_host = [filter, map] { return scale_weights(filter, map); };
   const double radius = curve_of(filter).radius * stretch_of(filter, map);
-  // An area's weights change their curve with the ratio, so no one curve holds them.
+  // The area method's weights change shape with the ratio, so no single curve describes them.
   if (!curve || filter.method == ScaleMethod::area ||
       std::max(2 * radius, kBlockOutputs * std::abs(map.step)) > longest_sum)
     return std::make_shared<StoredBlocks>(on_host());

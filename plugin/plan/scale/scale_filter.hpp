@@ -50,7 +50,8 @@ Weights scale_weights(const ScaleFilter& filter, const AxisMap& map);
 
 // The filter's weight at each fraction of its radius.
 CurvePtr sampled_curve(const ScaleFilter& filter);
-// Given that, the device makes the table, unless its sums are too long for floats.
+// With a `curve`, the device makes the table, unless the method is area or the sums are too long
+// for floats.
 BlocksPtr scale_table(const ScaleFilter& filter, const AxisMap& map,
                       const CurvePtr& curve = nullptr);
 

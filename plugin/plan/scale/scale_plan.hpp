@@ -25,7 +25,8 @@ struct Scaling {
   bool operator==(const Scaling&) const = default;
 };
 
-// Writes all of `to`, borders included. The plan has to keep filters.begin_plan().
+// Writes all of `to`, borders included. First call builder.keep(filters.begin_plan()), so that the
+// plan owns the tables.
 void add_scale(PlanBuilder& builder, const Operand& from, const Operand& to, const Scaling& scaling,
                BlurFilters& filters);
 

@@ -90,6 +90,8 @@ TEST(Neighbours, WhatCannotBeNegotiatedNamesTheElementToPutInFront) {
            {source(video_in("VAMemory")) + " ! clscale ! video/x-raw", "vapostproc"},
            {source(video_in("VulkanImage")) + " ! clupload", "vulkandownload"},
            {"videotestsrc num-buffers=1 ! video/x-bayer ! clscale", "bayer2rgb"},
+           {"videotestsrc num-buffers=1 ! video/x-raw,format=v210 ! clupload", "videoconvert"},
+           {source(raw_caps("RGB16", 16, 16)) + " ! queue ! clupload ! clscale", "videoconvert"},
            {fields + " ! clscale" + frames, "deinterlace"},
            {fields + " ! queue ! clblur ! clscale" + frames, "deinterlace"}}) {
     try {
@@ -97,6 +99,18 @@ TEST(Neighbours, WhatCannotBeNegotiatedNamesTheElementToPutInFront) {
     } catch (const std::exception& error) {
       ADD_FAILURE() << pipeline << ": " << error.what();
     }
+  }
+}
+
+TEST(Neighbours, AreOfferedOnlyFormatsThatKernelsReadInDeviceMemory) {
+  for (const auto& [format, is_offered] :
+       {std::pair("NV12", true), {"v210", false}, {"RGB16", false}}) {
+    const Harness scale("clscale", "");
+    offer(scale.get()->srcpad, raw_caps(format, 48, 16));
+    const CapsPtr on_device(gst_caps_from_string("video/x-raw(memory:CLMemory)"));
+    gst_caps_set_simple(on_device.get(), "format", G_TYPE_STRING, format, nullptr);
+    const CapsPtr answer(gst_pad_peer_query_caps(scale.get()->sinkpad, on_device.get()));
+    EXPECT_EQ(gst_caps_is_empty(answer.get()) == FALSE, is_offered) << format;
   }
 }
 

@@ -54,7 +54,7 @@ TEST(SubmissionThread, PollsUntilTheEndThoughAnEarlierFrameIsStuck) {
   EXPECT_EQ(polls, 50);
 }
 
-TEST(SubmissionThread, PollsThoughItNeverRunsOutOfWork) {
+TEST(SubmissionThread, PollsPastAStuckFrameThoughItNeverRunsOutOfWork) {
   std::promise<void> polled;
   std::function<void()> again;
   std::atomic<bool> goes_on = true;
@@ -62,7 +62,8 @@ TEST(SubmissionThread, PollsThoughItNeverRunsOutOfWork) {
   again = [&] {
     if (goes_on) thread.post(again);
   };
-  thread.post(again);
+  for (int stream = 0; stream < 3; ++stream) thread.post(again);
+  thread.poll_until([] { return false; });
   thread.poll_until([&] {
     polled.set_value();
     return true;

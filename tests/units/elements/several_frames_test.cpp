@@ -134,6 +134,7 @@ TEST_P(SeveralFrames, MoreThanALaunchCanBindMakeAWall) {
   std::vector<Rect> tiles;
   BlurFilters filters;
   PlanBuilder builder;
+  builder.keep(filters.begin_plan());
   const Operand output = begin_output(builder, wall.picture);
   for (int i = 0; i < std::ssize(formats); ++i) {
     sources.emplace_back(
@@ -189,6 +190,7 @@ TEST_P(SeveralFrames, APlanWritesTwoWindowsOfAHalfFloatOutput) {
 
     BlurFilters filters;
     PlanBuilder builder;
+    builder.keep(filters.begin_plan());
     const Operand output = begin_output(builder, halves);
     for (int i = 0; i < 2; ++i) {
       const Operand from = add_input(builder, (i == 0 ? rgb : yuv).stream.picture, i);
