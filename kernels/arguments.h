@@ -100,6 +100,7 @@ struct TableArguments {
 
 struct FilterJob {
   int x_table, x_span, y_table, y_span;
+  int factor, decimated_left, decimated_right;  // the x table's decimation, or zeros
 };
 
 struct SlideJob {

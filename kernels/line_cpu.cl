@@ -2,6 +2,7 @@
 
 typedef float16 Line;
 #define LINE_PIXELS (16 / LANES)
+#define LINE_INDICES ((int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 
 #if LANES == 1
 #define REPEAT(v) (float16)(v)
@@ -127,6 +128,7 @@ INLINE Line finish_line(const Writer* out, Line sum) {
   } while (0)
 
 typedef JOIN(TARGET_TYPE, PART_WIDTH) __attribute__((aligned(sizeof(TARGET_TYPE)))) IntegerPart;
+typedef JOIN(TARGET_TYPE, 16) __attribute__((aligned(sizeof(TARGET_TYPE)))) TargetLine;
 typedef JOIN(float, PART_WIDTH) __attribute__((aligned(4))) FloatPart;
 
 // Writes four finished lines as columns of the target from (x, y) on, if vectors can do it.
@@ -138,7 +140,7 @@ INLINE bool write_columns(const Writer* out, int x, int y, const Line* v) {
     if (!is_whole && LANES > 1) return false;
     float16 thresholds[4] = {ROUNDING, ROUNDING, ROUNDING, ROUNDING};
     if (out->dither) {
-      int16 rows = y + (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15) / LANES;
+      int16 rows = y + LINE_INDICES / LANES;
       UNROLLED for (int i = 0; i < 4; ++i) thresholds[i] = THRESHOLD(16, true, x + i, rows);
     }
     global TARGET_TYPE* p = PIXEL_AT(TARGET_TYPE, to, x, y);

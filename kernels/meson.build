@@ -8,6 +8,7 @@ foreach file : [
   'copy.cl',
   'cover.cl',
   'coverage.cl',
+  'decimate_cpu.cl',
   'launch.cl',
   'line_cpu.cl',
   'line_gpu.cl',

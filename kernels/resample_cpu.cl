@@ -4,12 +4,6 @@
 // The vertical pass has 16 samples of a row in a vector. It stores them turned, so that the
 // horizontal pass has one column of the band in a vector: 16 / LANES rows of LANES channels.
 
-// When shrinking, most of a block is zeros, and loading a sample twice costs less than they do.
-INLINE bool is_sparse(Block block, int span) {
-  return 2 * block.taps <= span;
-}
-
-#define SKIP(block, i) (ptrdiff_t)((block).skips >> 8 * (i)&255)
 #define FOR_EACH_OUTPUT(i) UNROLLED for (int i = 0; i < 4; ++i)
 
 INLINE void sum_rows(int form, const Reader* in, int x, int end, Block block, int from, int to,
@@ -67,14 +61,15 @@ INLINE void filter_columns(int form, const Reader* in, Tile tile, Block block,
   }
 }
 
-KERNEL(resample) {
-  BEGIN(work);
-  local float16* columns = tile_memory;
+// PoCL compiles three copies of a kernel's body, but only one of a function that is not inlined.
+static __attribute__((noinline)) void resample_tile(Work work, local float16* columns WITH_IMAGES) {
   int channel = take_channel(&work);
-  Tile tile = tile_of(work.job, tables, work.tile);
+  Tile tile = tile_of(work.job, work.tables, work.tile);
   Reader in = reader_of(&work, channel);
+  Writer out = writer_of(&work, channel);
+  if (decimate(work.job, &in, &out, tile, (local float*)columns)) return;
 
-  // A short band repeats its last block: stale values in unused lanes could be slow denormals.
+    // A short band repeats its last block: stale values in unused lanes could be slow denormals.
 #pragma unroll 1
   for (int part = 0; part < TILE_ROW_BLOCKS; ++part) {
     Block block =
@@ -83,7 +78,6 @@ KERNEL(resample) {
     BODY_IN_FORM_OF(&in, tile.end - tile.begin)
   }
 
-  Writer out = writer_of(&work, channel);
   for (int index = tile.first_block; index < tile.first_block + tile.block_count; ++index) {
     Block block = block_of(tile.x_table, index);
     global const float* w = (global const float*)block.weights;
@@ -99,4 +93,9 @@ KERNEL(resample) {
     }
     write_sums(&out, 4 * index, 4 * tile.first_row_block, false, sums);
   }
+}
+
+KERNEL(resample) {
+  BEGIN(work);
+  resample_tile(work, tile_memory AND_IMAGES);
 }

@@ -20,6 +20,13 @@ INLINE Block block_of(global const uint* table, int index) {
   return block;
 }
 
+// When shrinking, most of a block is zeros, and loading a sample twice costs less than they do.
+INLINE bool is_sparse(Block block, int span) {
+  return 2 * block.taps <= span;
+}
+
+#define SKIP(block, i) (ptrdiff_t)((block).skips >> 8 * (i)&255)
+
 typedef struct {
   global const uint *x_table, *y_table;
   int x_span, y_span;

@@ -29,19 +29,36 @@ int output_at(const Weights& weights, size_t block, int lane) {
   return std::min(static_cast<int>(block) * kBlockOutputs + lane, weights.size() - 1);
 }
 
+// Whether an output is an earlier one, so many source samples further on.
+bool is_shifted(const Weights& weights, int output, int earlier, int shift) {
+  const std::span<const float> taps = weights.taps(output);
+  return weights.sources(output).begin == weights.sources(earlier).begin + shift &&
+         (taps.data() == weights.taps(earlier).data() ||
+          std::ranges::equal(taps, weights.taps(earlier)));
+}
+
 // Whether a block's outputs are the last one's, so many source samples further on.
 bool repeats_previous(const Weights& weights, size_t block, int shift) {
   for (int lane = 0; lane < kBlockOutputs; ++lane) {
-    const int own = output_at(weights, block, lane);
-    const int earlier = output_at(weights, block - 1, lane);
-    const std::span<const float> taps = weights.taps(own);
-    if (weights.sources(own).begin != weights.sources(earlier).begin + shift) return false;
-    if (taps.data() != weights.taps(earlier).data() &&
-        !std::ranges::equal(taps, weights.taps(earlier))) {
+    if (!is_shifted(weights, output_at(weights, block, lane), output_at(weights, block - 1, lane),
+                    shift)) {
       return false;
     }
   }
   return true;
+}
+
+// Looks outwards from the middle, where there is no edge.
+Decimation decimation_of(const Weights& weights) {
+  if (weights.size() < 2 * kBlockOutputs) return {};
+  const int middle = weights.size() / 2;
+  const int factor = weights.sources(middle).begin - weights.sources(middle - 1).begin;
+  if (factor < 2) return {};
+  const auto follows = [&](int output) { return is_shifted(weights, output, output - 1, factor); };
+  Range outputs{middle, middle + 1};
+  while (outputs.begin > 0 && follows(outputs.begin)) --outputs.begin;
+  while (outputs.end < weights.size() && follows(outputs.end)) ++outputs.end;
+  return outputs.size() < kBlockOutputs ? Decimation{} : Decimation{outputs, factor};
 }
 
 }  // namespace
@@ -70,6 +87,7 @@ StoredBlocks::StoredBlocks(const Weights& weights) {
     }
   }
   invariant(window_.contains(sources({0, outputs_})), "blocks lie in their window");
+  decimation_ = decimation_of(weights);
 }
 
 void StoredBlocks::store_block(const Weights& weights, size_t index) {

@@ -35,6 +35,13 @@ class Table {
 
 constexpr int kBlockOutputs = 4;
 
+// Outputs that all have the same taps, each `factor` source samples after the last one's. A table
+// that shrinks by a whole factor has them everywhere but at its edges, and any other has none.
+struct Decimation {
+  Range outputs;
+  int factor = 0;
+};
+
 // Weights in the blocks that kernels/tile.cl describes. The blocks' starts run one way, and every
 // block's span lies in the window.
 class BlockTable : public Table {
@@ -44,6 +51,7 @@ class BlockTable : public Table {
   int span() const { return span_; }
   // No step from one block's first sample to the next's is larger.
   int advance() const { return advance_; }
+  const Decimation& decimation() const { return decimation_; }
   // The samples that a kernel may load to make these outputs.
   Range sources(Range outputs) const {
     invariant(!outputs.empty() && Range{0, outputs_}.contains(outputs),
@@ -59,6 +67,7 @@ class BlockTable : public Table {
   int outputs_ = 0;
   int span_ = 0;
   int advance_ = 0;
+  Decimation decimation_;
   Range window_;
   std::vector<int> starts_;  // of each block, unless only the device knows them
 };

@@ -148,6 +148,9 @@ std::vector<Case> all_cases() {
       scale("scale-rgba-4k-1080", uhd("RGBA"), hd("RGBA")),
       scale("scale-rgbx-4k-1080", uhd("RGBx"), hd("RGBx")),
       scale("scale-nv12-4k-720", uhd("NV12"), {"NV12", 1280, 720}),
+      scale("scale-nv12-1080-720", hd("NV12"), {"NV12", 1280, 720}),
+      scale("scale-nv12-1080-768", hd("NV12"), {"NV12", 1366, 768}),
+      scale("scale-nv12-720-1080", {"NV12", 1280, 720}, hd("NV12")),
       scale("scale-rgbx-4k-720", uhd("RGBx"), {"RGBx", 1280, 720}),
       scale("lanczos-rgbx-4k-1080", uhd("RGBx"), hd("RGBx"), true),
       scale("letterbox-nv12-rgb", hd("NV12"), {"RGB", 640, 640}),
@@ -197,6 +200,8 @@ std::vector<Case> all_cases() {
        "setparams=color_trc=smpte2084:colorspace=bt2020nc:color_primaries=bt2020:range=tv,"
        "zscale=w=1920:h=1080:f=bilinear:t=linear:npl=203,format=gbrpf32le,zscale=p=709,"
        "tonemap=mobius:desat=0:peak=4.93,zscale=t=709:m=709:r=tv,format=yuv420p"}};
+  add("tone-map-4k", {"P010_10LE", 3840, 2160, "bt2100-pq"}, {"NV12", 3840, 2160, "bt709"},
+      "clscale @");
   const char* chain = "clscale @ ! video/x-raw,width=1280,height=720 ! clblur @ sigma=6";
   add("chain-1080", hd("NV12"), {"NV12", 1280, 720}, chain);
   add("chain-1080-sixteen", hd("NV12"), {"NV12", 1280, 720}, chain).pipelines = 16;

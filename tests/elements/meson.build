@@ -74,3 +74,12 @@ foreach run : [
     timeout: 900,
   )
 endforeach
+test(
+  'oclgrind decimating',
+  files('on-runtime.sh'),
+  args: ['oclgrind', unit_tests, '--gtest_filter=*Decimate.Takes*/buffer'],
+  env: test_environment + {'OPENCL_LAYERS': test_layer.full_path(), 'CLVIDEO_LAYER_POSE': 'cpu'},
+  depends: test_layer,
+  suite: ['runtimes', 'slow'],
+  timeout: 900,
+)

@@ -1,6 +1,7 @@
 # These reach what the library does not export.
 unit_tests = executable(
   'clvideo-unit-tests',
+  'compute/decimate_test.cpp',
   'compute/device_choice_test.cpp',
   'compute/downloads_test.cpp',
   'compute/host_copy_test.cpp',

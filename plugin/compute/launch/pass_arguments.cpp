@@ -176,9 +176,11 @@ class LaunchPacker {
                 {.filter = {tables_.offset_of(job.x_fetches), job.x_fetches->is_wide() ? 2 : 1,
                             tables_.offset_of(job.y_fetches), 2}});
       } else {
+        const Decimation& decimation = job.x->decimation();
         add_job(job, tiling_.blocks_of(job),
                 {.filter = {tables_.offset_of(job.x), job.x->span(), tables_.offset_of(job.y),
-                            job.y->span()}});
+                            job.y->span(), decimation.factor, decimation.outputs.begin,
+                            decimation.outputs.end}});
       }
     }
   }

@@ -20,8 +20,8 @@ Recipe recipe_for(KernelKind kernel, const Tiling& tiling) {
   const char* lines = for_cpu ? "line_cpu.cl" : "line_gpu.cl";
   switch (kernel) {
     case KernelKind::resample:
-      return {"resample",
-              {"pixel.cl", lines, "tile.cl", for_cpu ? "resample_cpu.cl" : "resample_gpu.cl"}};
+      if (!for_cpu) return {"resample", {"pixel.cl", lines, "tile.cl", "resample_gpu.cl"}};
+      return {"resample", {"pixel.cl", lines, "tile.cl", "decimate_cpu.cl", "resample_cpu.cl"}};
     case KernelKind::weigh:
       return {"weigh", {"patch.cl", "weigh.cl"}};
     case KernelKind::slide:

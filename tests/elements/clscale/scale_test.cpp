@@ -176,6 +176,39 @@ TEST_P(Scale, SeededRandomSizes) {
   }
 }
 
+// A CPU has a fast path for these, from 64 samples on, and takes a long row in several tiles.
+TEST_P(Scale, WholeFactors) {
+  for (const int factor : {2, 3, 4}) {
+    for (const char* format : {"NV12", "I420", "P010_10LE", "RGBA", "BGRx"}) {
+      for (const int width : {18, 66, 134, 1100}) {
+        const Image input = Image::noise(raw_caps(format, factor * width, 44), width);
+        check("", input, raw_caps(format, width, 22));
+        if (width != 134) continue;
+        check("method=area", input, raw_caps(format, width, 10), {.method = "area"});
+        check("antialias=false", input, raw_caps(format, width, 18), {.antialias = false});
+        check("video-direction=vert", input, raw_caps(format, width, 22), {.direction = "vert"});
+      }
+    }
+    const Image input = Image::noise(square("NV12", factor * 134, factor * 18));
+    check("", input, square("NV12", 146, 18), {.picture = Area{6, 0, 134, 18}});
+    check("", input, square("P010_10LE", 134, 18));
+    check("", Image::noise(square("RGBA", factor * 134, factor * 18)), square("ABGR", 134, 18));
+  }
+}
+
+TEST_P(Scale, WholeFactorsBetweenOtherStages) {
+  const Image input = Image::noise(square("NV12", 4 * 134, 4 * 18));
+  check("", input, square("RGBx", 134, 18));
+  check("gamma-decode=true", input, square("NV12", 134, 18), {.linear_light = true});
+
+  // The dither's pattern depends on nothing but the output's position.
+  const auto dithered = [](int width) {
+    const Image between(raw_caps("P010_10LE", width, 32), [](int, int, int) { return 401; });
+    return scaled("", between, raw_caps("NV12", 134, 16)).components;
+  };
+  EXPECT_EQ(dithered(268), dithered(200));
+}
+
 TEST_P(Scale, BordersKeepTheAspectRatio) {
   const Image wide = Image::noise(square("NV12", 96, 54));
   check("", wide, square("NV12", 64, 64), {.picture = Area{0, 14, 64, 36}});

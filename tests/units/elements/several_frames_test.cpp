@@ -1,13 +1,10 @@
 // Plans that no GstBaseTransform could run, on an element that is not one.
 #include <cmath>
 
-#include "elements/common/device_link.hpp"
-#include "elements/common/frames.hpp"
 #include "plan/copy_plan.hpp"
-#include "plan/scale/scale_plan.hpp"
 #include "support/accuracy.hpp"
-#include "support/harness.hpp"
 #include "support/reference.hpp"
+#include "units/elements/plan_runner.hpp"
 
 namespace clvideo {
 namespace {
@@ -15,39 +12,8 @@ namespace {
 using test::Image;
 using test::raw_caps;
 
-Stream stream_of(const std::string& caps) {
-  return Stream(CapsPtr(gst_caps_from_string(caps.c_str())).get());
-}
-
-struct Source {
-  explicit Source(const Image& pixels) : image(pixels) {}
-  InputFrame frame() const { return stored_frame(buffer.get(), stream); }
-
-  Image image;
-  Stream stream = stream_of(image.caps());
-  BufferPtr buffer = image.to_buffer();
-};
-
-Scaling onto_all_of(const Operand& from, const Operand& to) {
-  return {.framing = {Rect::of(from.picture.size), Rect::of(to.picture.size)},
-          .scaler = {.dither = false}};
-}
-
-class SeveralFrames : public test::OnEveryPath {
+class SeveralFrames : public PlanRunner {
  protected:
-  BufferPtr run(Plan plan, std::vector<InputFrame> inputs, const Stream& output,
-                const Picture& picture) {
-    const std::string path = GetParam();
-    DeviceSettings settings{default_device()};
-    settings.executor.path = path == "svm"     ? MemoryPath::svm
-                             : path == "image" ? MemoryPath::image
-                                               : MemoryPath::buffer;
-    BufferPtr result = link_.run(
-        settings, {std::make_shared<Plan>(std::move(plan)), std::move(inputs), &output, picture});
-    EXPECT_EQ(gst_structure_get_string(link_.stats(false).get(), "memory-path"), path);
-    return result;
-  }
-
   // A quarter of the first and last, and half of the one between.
   Image blend(const std::array<InputFrame, 3>& frames) {
     const Stream& stream = *frames[0].stream;
@@ -70,14 +36,10 @@ class SeveralFrames : public test::OnEveryPath {
   uint64_t transfers() const {
     guint64 uploads = 0;
     guint64 copies = 0;
-    gst_structure_get(link_.stats(false).get(), "uploads", G_TYPE_UINT64, &uploads, "host-copies",
+    gst_structure_get(stats().get(), "uploads", G_TYPE_UINT64, &uploads, "host-copies",
                       G_TYPE_UINT64, &copies, nullptr);
     return uploads + copies;
   }
-
- private:
-  ObjectPtr<GstElement> element_{GST_ELEMENT(gst_object_ref_sink(gst_bin_new(nullptr)))};
-  DeviceLink link_{element_.get(), std::make_shared<Reporter>(element_.get())};
 };
 
 Image exact_blend(const Source& first, const Source& second, const Source& third) {
@@ -143,7 +105,7 @@ TEST_P(SeveralFrames, MoreThanALaunchCanBindMakeAWall) {
     tiles.push_back({{i % 4 * 22, i % 4 * 22 + 22}, {i / 4 * 14, i / 4 * 14 + 14}});
     const Operand from = add_input(builder, inputs.back().picture, i);
     const Operand to = output.window(tiles.back());
-    add_scale(builder, from, to, onto_all_of(from, to), filters);
+    add_scale(builder, from, to, onto_all_of(from.picture, to.picture), filters);
   }
   const Image result =
       Image::from_buffer(run(builder.finish(), inputs, wall, wall.picture).get(), wall.info);
@@ -195,7 +157,7 @@ TEST_P(SeveralFrames, APlanWritesTwoWindowsOfAHalfFloatOutput) {
     for (int i = 0; i < 2; ++i) {
       const Operand from = add_input(builder, (i == 0 ? rgb : yuv).stream.picture, i);
       const Operand to = output.window({{0, slot.width}, {i * slot.height, (i + 1) * slot.height}});
-      Scaling scaling = onto_all_of(from, to);
+      Scaling scaling = onto_all_of(from.picture, to.picture);
       if (i == 1) scaling.framing.placement.y = {3, 18};
       scaling.border_color = letterbox.border;
       add_scale(builder, from, to, scaling, filters);

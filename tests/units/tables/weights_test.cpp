@@ -123,6 +123,21 @@ TEST(StoredBlocks, StoresARepeatingBlockOnce) {
   EXPECT_EQ(table.advance(), 6);
 }
 
+TEST(StoredBlocks, FindsWhereItDecimates) {
+  const auto decimation = [](double step, int outputs) {
+    const Range window{0, static_cast<int>(step * outputs)};
+    return StoredBlocks(scale_weights({}, {(step - 1) / 2, step, outputs, window})).decimation();
+  };
+  // The first output and the last reach past the edge.
+  for (const int factor : {2, 3, 8}) {
+    EXPECT_EQ(decimation(factor, 101).factor, factor);
+    EXPECT_EQ(decimation(factor, 101).outputs, (Range{1, 100}));
+  }
+  for (const double step : {0.5, 1.0, 1.5, 2.01, 2.5})
+    EXPECT_TRUE(decimation(step, 100).outputs.empty()) << step;
+  EXPECT_TRUE(decimation(2, 1).outputs.empty());
+}
+
 TEST(FetchTable, BlendsPairsOfTaps) {
   Weights weights({0, 9}, Edge::repeat);
   weights.append(2, std::array{1.0, 3.0, 3.0, 1.0});
