@@ -176,13 +176,14 @@ TEST_P(Scale, SeededRandomSizes) {
   }
 }
 
-// A CPU has a fast path for these, from 64 samples on, and takes a long row in several tiles.
+// A CPU has a fast path for factors up to 4 and rows from 64 samples on. It cuts long rows up.
 TEST_P(Scale, WholeFactors) {
-  for (const int factor : {2, 3, 4}) {
+  for (const int factor : {2, 3, 4, 5}) {
     for (const char* format : {"NV12", "I420", "P010_10LE", "RGBA", "BGRx"}) {
       for (const int width : {18, 66, 134, 1100}) {
-        const Image input = Image::noise(raw_caps(format, factor * width, 44), width);
-        check("", input, raw_caps(format, width, 22));
+        const Image input =
+            Image::noise(raw_caps(format, factor * width, width == 134 ? 44 : 12), width);
+        check("", input, raw_caps(format, width, input.info.height / 2));
         if (width != 134) continue;
         check("method=area", input, raw_caps(format, width, 10), {.method = "area"});
         check("antialias=false", input, raw_caps(format, width, 18), {.antialias = false});

@@ -65,7 +65,7 @@ TEST_P(Decimate, TakesFactorsUpToFourOnACpu) {
   }
 }
 
-TEST_P(Decimate, LeavesOtherRatios) {
+TEST_P(Decimate, OtherRatiosReadEveryBlock) {
   for (const int width : {123, 205, 410})
     EXPECT_FALSE(is_right_with_damaged_tables("GRAY8", {width, 16}, {82, 8})) << width;
 }
