@@ -12,13 +12,6 @@ enum { kLargestFactor = 4, kStripLines = 4, kStripSamples = 16 * kStripLines };
 // The bound is fixed, because PoCL unrolls loops before it knows `factor`.
 #define FOR_EACH_PHASE(i) UNROLLED for (int i = 0; i < kLargestFactor; ++i) if (i < factor)
 
-// OpenCL's prefetch() does nothing on PoCL, and a compiler for SPIR cannot take the built-in.
-#if defined(__x86_64__) || defined(__aarch64__)
-#define PREFETCH(p) __builtin_prefetch(p)
-#else
-#define PREFETCH(p)
-#endif
-
 // One output's part of a block. Its weights lie four floats apart.
 typedef struct {
   int first, count;

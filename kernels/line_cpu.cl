@@ -1,5 +1,15 @@
 // What a CPU's work-item sums at once: 16 samples of a row.
 
+// These serve PoCL, which compiles for the CPU itself. Its prefetch() does nothing, and it compiles
+// three copies of whatever is inlined into a kernel. Oclgrind needs the inlining.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define PREFETCH(p) __builtin_prefetch(p)
+#define COMPILED_ONCE static __attribute__((noinline))
+#else
+#define PREFETCH(p)
+#define COMPILED_ONCE INLINE
+#endif
+
 typedef float16 Line;
 #define LINE_PIXELS (16 / LANES)
 #define LINE_INDICES ((int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))

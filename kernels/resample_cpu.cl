@@ -61,8 +61,7 @@ INLINE void filter_columns(int form, const Reader* in, Tile tile, Block block,
   }
 }
 
-// PoCL compiles three copies of a kernel's body, but only one of a function that is not inlined.
-static __attribute__((noinline)) void resample_tile(Work work, local float16* columns WITH_IMAGES) {
+COMPILED_ONCE void resample_tile(Work work, local float16* columns WITH_IMAGES) {
   int channel = take_channel(&work);
   Tile tile = tile_of(work.job, work.tables, work.tile);
   Reader in = reader_of(&work, channel);

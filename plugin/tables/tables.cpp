@@ -58,7 +58,10 @@ Decimation decimation_of(const Weights& weights) {
   Range outputs{middle, middle + 1};
   while (outputs.begin > 0 && follows(outputs.begin)) --outputs.begin;
   while (outputs.end < weights.size() && follows(outputs.end)) ++outputs.end;
-  return outputs.size() < kBlockOutputs ? Decimation{} : Decimation{outputs, factor};
+  // A ratio that is only nearly whole has such stretches too, but short ones.
+  const bool is_whole =
+      outputs.begin <= kBlockOutputs && outputs.end + kBlockOutputs >= weights.size();
+  return is_whole ? Decimation{outputs, factor} : Decimation{};
 }
 
 }  // namespace

@@ -35,8 +35,8 @@ class Table {
 
 constexpr int kBlockOutputs = 4;
 
-// Outputs that all have the same taps, each `factor` source samples after the last one's. A table
-// that shrinks by a whole factor has them everywhere but at its edges, and any other has none.
+// Outputs that all have the same taps, each `factor` source samples after the last one's. They
+// are all of a table's outputs but at most a block at each edge, or else there are none.
 struct Decimation {
   Range outputs;
   int factor = 0;

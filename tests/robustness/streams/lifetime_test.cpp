@@ -125,8 +125,9 @@ TEST_P(Lifetime, AFailureThatNobodyMapsIsReported) {
       EXPECT_TRUE(blur.push_and_pull(input.to_buffer()));
       // A discrete GPU's commands are enqueued by another thread.
       while (test_layer().first_victim().empty()) g_usleep(100);
-      test_layer().inject({});
       sequel(blur);
+      // Any sooner, the layer could forget the failure before one of the frame's events shows it.
+      test_layer().inject({});
       EXPECT_THAT(blur.message(GST_MESSAGE_ERROR), testing::HasSubstr("device failed")) << name;
     }
   });

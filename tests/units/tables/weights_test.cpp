@@ -136,6 +136,11 @@ TEST(StoredBlocks, FindsWhereItDecimates) {
   for (const double step : {0.5, 1.0, 1.5, 2.01, 2.5})
     EXPECT_TRUE(decimation(step, 100).outputs.empty()) << step;
   EXPECT_TRUE(decimation(2, 1).outputs.empty());
+
+  // Nearest neighbours at a ratio close to 2 are two apart for long stretches.
+  Weights nearest({0, 2100}, Edge::repeat);
+  for (int output = 0; output < 1030; ++output) nearest.append_copy(output * 2020 / 1000);
+  EXPECT_TRUE(StoredBlocks(nearest).decimation().outputs.empty());
 }
 
 TEST(FetchTable, BlendsPairsOfTaps) {
