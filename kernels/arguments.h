@@ -17,7 +17,9 @@ enum { kNoSamples, kIntegers, kFloats, kWholeIntegers, kWholeFloats, kFirstImage
 enum { kLays, kFades, kRecombines };
 
 enum {
-  kCurveSteps = 4096,
+  kCurveSteps = 4096,  // of an even curve
+  kOctaves = 48,       // of any other, down from 1
+  kOctaveBits = 6,
   kLongestPlainSum = 256,  // past this, a float sum can drift by half a 16-bit code
   kCellRows = 16,          // slide.cl sums a column in cells of so many rows
   kCellsHeld = 128         // and holds at most so many of their sums at once
@@ -41,9 +43,10 @@ struct Samples {
 // What the jobs of a pass share.
 struct PassArguments {
   struct Samples source, target;
-  int turns;     // each tile is run so many times, once for each channel
-  int lanes[4];  // of the sum that each channel of the target takes
-  int reorders;  // unless those are 0, 1, 2, 3
+  int source_row;  // its samples, past which nothing may be read
+  int turns;       // each tile is run so many times, once for each channel
+  int lanes[4];    // of the sum that each channel of the target takes
+  int reorders;    // unless those are 0, 1, 2, 3
   float gain[4], bias[4];
   int alpha, premultiply, unpremultiply;
   int dither, transposed;
@@ -84,8 +87,16 @@ struct ConvertArguments {
   // Offsets in words, negative when there is none.
   int decode_table, encode_table, scene_table, tone_table;
   int clips;
+  int has_fourth;  // channel, in the sources or in the target
   float gamut[9], luminance[3];
-  float white;
+  float white, paling;
+};
+
+struct DecodeResampleArguments {
+  struct ConvertArguments convert;
+  int left, top, right;  // of what is decoded
+  // Chroma's way onto that area, if chroma_x_span is not 0.
+  int chroma_x_table, chroma_x_span, chroma_y_table;
 };
 
 // Output j is centred on origin + j * step. Fractions count 2^-32, and the step's second 2^-64.
@@ -101,6 +112,7 @@ struct TableArguments {
 struct FilterJob {
   int x_table, x_span, y_table, y_span;
   int factor, decimated_left, decimated_right;  // the x table's decimation, or zeros
+  int row_bits;  // a GPU's tile has 2^row_bits quads for each block of rows
 };
 
 struct SlideJob {

@@ -137,4 +137,16 @@ INLINE ptrdiff_t row_pitch(const Plane* plane) {
    ((plane)->window.offset + (ptrdiff_t)row_of(plane, row) * (plane)->window.pitch + \
     ((plane)->window.x + (column)) * (plane)->step))
 
+// The same samples, of the first channel only, in a form that takes fewer registers and less
+// arithmetic. Images have no address to fold the window into.
+INLINE Plane folded(Plane plane, size_t integer_bytes) {
+  size_t bytes = plane.form == kFloats || plane.form == kWholeFloats ? 4 : integer_bytes;
+  plane.memory += (PIXEL_AT(uchar, &plane, 0, 0) - plane.memory + plane.offsets.x) * bytes;
+  plane.offsets = 0;
+  plane.window.pitch *= plane.window.row_step;
+  plane.window.offset = plane.window.x = plane.window.y = 0;
+  plane.window.row_step = 1;
+  return plane;
+}
+
 #define PICK(v, index) ((index) == 0 ? (v).x : (index) == 1 ? (v).y : (index) == 2 ? (v).z : (v).w)

@@ -49,7 +49,7 @@ INLINE void write_sums(const Writer* out, int x, int y, bool down, const Line* s
   } else {
     v += ROUNDING;
     if (out->dither) v += THRESHOLD(4, true, columns, rows) - ROUNDING;
-    STORE_FOUR(TARGET_TYPE, AS_TARGET(4, CODES(4, v, to)));
+    STORE_FOUR(TARGET_TYPE, FOUR_CODES(v, to));
   }
 }
 
@@ -76,7 +76,7 @@ INLINE void write_sums(const Writer* out, int x, int y, bool down, const Line* s
   global uchar* p = PIXEL_AT(uchar, to, column, row);
   if (out->is_whole && to->form == kIntegers && !out->dither && !out->reorders && !down &&
       wants(out, column, row, 4, 1) && (size_t)p % 16 == 0) {
-#define WORD(i) as_uint(convert_uchar4(CODES(4, v[i] * out->gain + (out->bias + ROUNDING), to)))
+#define WORD(i) as_uint(FOUR_CODES(v[i] * out->gain + (out->bias + ROUNDING), to))
     *(global uint4*)p = (uint4)(WORD(0), WORD(1), WORD(2), WORD(3));
     return;
   }

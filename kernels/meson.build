@@ -4,11 +4,14 @@ lookups = []
 foreach file : [
   'arguments.h',
   'background.cl',
+  'color.cl',
   'convert_color.cl',
   'copy.cl',
   'cover.cl',
   'coverage.cl',
+  'curve.cl',
   'decimate_cpu.cl',
+  'decode_resample.cl',
   'launch.cl',
   'line_cpu.cl',
   'line_gpu.cl',
@@ -16,6 +19,7 @@ foreach file : [
   'patch.cl',
   'pixel.cl',
   'probe.cl',
+  'quad_gpu.cl',
   'read.cl',
   'resample_cpu.cl',
   'resample_gpu.cl',
@@ -25,6 +29,7 @@ foreach file : [
   'sample.cl',
   'slide.cl',
   'tile.cl',
+  'tile_gpu.cl',
   'weigh.cl',
 ]
   lookups += '  if (file == "' + file + '") return R"opencl(' + fs.read(file) + ')opencl";'

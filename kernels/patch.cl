@@ -51,19 +51,6 @@ typedef JOIN(int, RUN) Ints;
 #define FLOAT_AT(v, i) ((float*)&(v))[i]
 #define INT_AT(v, i) ((const int*)&(v))[i]
 
-// A curve holds a value and a slope for each step.
-INLINE Run look_up(global const uint* table, Run position) {
-  position = clamp(position, 0.0f, 1.0f) * (float)kCurveSteps;
-  Ints index = min(TO_INTS(position), kCurveSteps - 1);
-  Run values, slopes;
-  UNROLLED for (int i = 0; i < RUN; ++i) {
-    float2 step = ((global const float2*)table)[INT_AT(index, i)];
-    FLOAT_AT(values, i) = step.x;
-    FLOAT_AT(slopes, i) = step.y;
-  }
-  return values + (position - TO_RUN(index)) * slopes;
-}
-
 // Whether a pixel of the target is one word of 8, 16 or 32 bits, and then that word.
 INLINE bool fits_a_word(const Plane* plane, Pass pass) {
   return plane->form == kIntegers && pass->target.dense && plane->step * TARGET_BITS <= 32;

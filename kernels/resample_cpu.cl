@@ -3,6 +3,7 @@
 //
 // The vertical pass has 16 samples of a row in a vector. It stores them turned, so that the
 // horizontal pass has one column of the band in a vector: 16 / LANES rows of LANES channels.
+//   TILE_ROW_BLOCKS   the blocks of output rows in a band
 
 #define FOR_EACH_OUTPUT(i) UNROLLED for (int i = 0; i < 4; ++i)
 

@@ -1,110 +1,135 @@
 // Both axes of a separable filter in one launch, shaped for GPUs: a work-group filters its tile
 // vertically into local memory, then horizontally out of it.
 
-#define TILE_ROWS (4 * TILE_ROW_BLOCKS)
-// Odd, so that work-items on neighbouring rows meet different banks.
-#define LOCAL_PITCH (TILE_COLUMNS | 1)
+// The quads that a tile reads of each row.
+typedef struct {
+  int first, count;
+  int row_bits;  // a block of rows has room for 2^row_bits
+  int origin;    // the slot that column 0 would have, at an offset of 0
+  int row_samples;
+} Quads;
 
-// Loading a weight costs as much as loading a pixel, so each serves several columns, or rows.
-#define LINES TILE_ROW_BLOCKS
-#define FOR_EACH_LINE(i) UNROLLED for (int i = 0; i < LINES; ++i)
-#if LINES == 4
-#define ROWS_AT_ONCE 2
-#else
-#define ROWS_AT_ONCE 4
+INLINE Quads quads_of(const Work* work, const Reader* in, Tile tile, int channel) {
+  Quads quads = {tile.begin, tile.end - tile.begin, work->job->own.filter.row_bits, -tile.begin,
+                 work->pass->source_row};
+#if LANES == 1
+  // Channels that lie far apart come in turns, and neighbours come together.
+  int2 offsets = work->pass->turns > 1 ? (int2)work->pass->source.offsets[channel]
+                                       : vload2(0, work->pass->source.offsets);
+  if (work->pass->source.channels == 1) offsets.y = offsets.x;
+  const Plane* plane = &in->plane;
+  int left = plane->window.x * plane->step;
+  quads.first = (left + tile.begin * plane->step + min(offsets.x, offsets.y)) >> 2;
+  quads.count =
+      ((left + (tile.end - 1) * plane->step + max(offsets.x, offsets.y)) >> 2) - quads.first + 1;
+  quads.origin = left - 4 * quads.first;
 #endif
-#define COLUMN_ITEMS ((TILE_COLUMNS + LINES - 1) / LINES)
-#define ROW_ITEMS (TILE_ROWS / LINES)
+  return quads;
+}
 
-INLINE void sum_rows(int form, const Reader* in, const int* x, Block block, int from, int to,
-                     Pixel sums[LINES][4] WITH_IMAGES) {
-  // There is a copy of this for each form, and every line of it takes time to compile.
-#pragma unroll ROWS_AT_ONCE
-  for (int k = from; k < to; ++k) {
-    float4 weights = block.weights[k];
-    FOR_EACH_LINE(i) {
-      Pixel v = read_weighted(form, in, x[i], block.first + k AND_IMAGES);
-      ACCUMULATE(sums[i], weights, v);
+// So many loads are under way before the first is waited for.
+#define ROWS_AT_ONCE 6
+
+INLINE void sum_rows(int form, const Reader* in, int quad, int row_samples, Block block, int from,
+                     int to, float4* sums WITH_IMAGES) {
+  global const uchar* at = address_of(form, &in->plane, quad, block.first + from);
+  ptrdiff_t pitch = row_pitch(&in->plane) * sample_bytes(form);
+  global const float4* weights = block.weights + from;
+  int y = block.first + from, left = to - from;
+  // Forms that take several loads for a quad are slow to compile, so they take fewer rows.
+  int at_once = LANES > 1             ? ROWS_AT_ONCE
+                : form == kIntegers   ? 1
+                : form >= kFirstImage ? 3
+                                      : ROWS_AT_ONCE;
+#pragma unroll 1
+  for (; left > 0; left -= at_once, weights += at_once, y += at_once) {
+    float4 v[ROWS_AT_ONCE];
+    UNROLLED for (int i = 0; i < ROWS_AT_ONCE; ++i) {
+      if (i >= at_once) continue;
+      v[i] = read_quad(form, in, at, quad, y + min(i, left - 1), row_samples AND_IMAGES);
+      if (i + 1 < left) at += pitch;
+    }
+    UNROLLED for (int i = 0; i < ROWS_AT_ONCE; ++i) {
+      if (i < at_once && i < left) {
+        float4 w = weights[i];
+        ACCUMULATE(sums, w, v[i]);
+      }
     }
   }
 }
 
-INLINE void filter_columns(const Reader* in, Tile tile, local Pixel* rows WITH_IMAGES) {
-  int count = tile.end - tile.begin;
+INLINE void filter_columns(const Reader* in, Tile tile, Quads quads, int row_blocks,
+                           local float4* slots WITH_IMAGES) {
 #pragma unroll 1
-  for (uint item = get_local_id(0);
-       item < COLUMN_ITEMS * min(TILE_ROW_BLOCKS, tile.row_block_count); item += GROUP_SIZE) {
-    int column = item % COLUMN_ITEMS, row_block = item / COLUMN_ITEMS;
-    if (column >= count) continue;
+  for (uint item = get_local_id(0); item < row_blocks << quads.row_bits; item += GROUP_SIZE) {
+    int row_block = item >> quads.row_bits, index = item - (row_block << quads.row_bits);
+    if (index >= quads.count) continue;
+    int quad = quads.first + index;
     Block block = block_of(tile.y_table, tile.first_row_block + row_block);
-    int x[LINES];
-    FOR_EACH_LINE(i) x[i] = tile.begin + min(column + i * COLUMN_ITEMS, count - 1);
 #pragma unroll 1
     for (int from = 0; from < tile.y_span; from += kLongestPlainSum) {
-      Pixel sums[LINES][4];
-      FOR_EACH_LINE(i) sums[i][0] = sums[i][1] = sums[i][2] = sums[i][3] = 0.0f;
+      float4 sums[4] = {0.0f, 0.0f, 0.0f, 0.0f};
       int to = min(from + kLongestPlainSum, tile.y_span);
-#define BODY(form) sum_rows(form, in, x, block, from, to, sums AND_IMAGES)
-      BODY_IN_FORM_OF(in, count)
-      FOR_EACH_LINE(i) {
-        if (column + i * COLUMN_ITEMS >= count) break;
-        local Pixel* top = rows + 4 * row_block * LOCAL_PITCH + column + i * COLUMN_ITEMS;
-        UNROLLED for (int row = 0; row < 4; ++row) {
-          if (from > 0) sums[i][row] += top[row * LOCAL_PITCH];
-          top[row * LOCAL_PITCH] = sums[i][row];
-        }
+#define BODY(form) sum_rows(form, in, quad, quads.row_samples, block, from, to, sums AND_IMAGES)
+      BODY_IN_FORM_OF_QUAD(in, quad, quads.row_samples)
+#if LANES == 1
+      store_turned(slots, 4 * item, sums, from > 0);
+#else
+      FOUR(row) {
+        uint at = ((4 * row_block + row) << quads.row_bits) + index;
+        if (from > 0) sums[row] += SLOT(slots, at);
+        SLOT(slots, at) = sums[row];
       }
+#endif
     }
   }
 }
 
-INLINE void filter_rows(const Writer* out, Tile tile, local const Pixel* rows) {
-  int row = get_local_id(0) % ROW_ITEMS;
-  int last_row = 4 * min(TILE_ROW_BLOCKS, tile.row_block_count) - 1;
+// A work-item keeps to one channel of a pair, so that it needs one writer.
+INLINE int pair_bits(Pass pass) {
+  return LANES == 1 && pass->turns == 1 && pass->source.channels == 2;
+}
+
+// A line is a block of rows or, with LANES of 4, one row.
+INLINE void filter_rows(Pass pass, int channel, const Writer* out, Tile tile, Quads quads,
+                        int row_blocks, local const float4* slots) {
 #pragma unroll 1
-  for (int index = get_local_id(0) / ROW_ITEMS; index < tile.block_count;
-       index += GROUP_SIZE / ROW_ITEMS) {
-    Block block = block_of(tile.x_table, tile.first_block + index);
-    local const Pixel* lines[LINES];
-    Pixel sums[LINES][4];
-    FOR_EACH_LINE(i) {
-      lines[i] =
-          rows + min(row + i * ROW_ITEMS, last_row) * LOCAL_PITCH + (block.first - tile.begin);
-      sums[i][0] = sums[i][1] = sums[i][2] = sums[i][3] = 0.0f;
-    }
-#pragma unroll 4
-    for (int k = 0; k < tile.x_span; ++k) {
-      float4 weights = block.weights[k];
-      FOR_EACH_LINE(i) ACCUMULATE(sums[i], weights, lines[i][k]);
-    }
-    // Not unrolled, because writing is most of what the compiler has to do.
-#pragma unroll 1
-    for (int line = 0; line < LINES; ++line) {
-      // The rows below a short tile may be another's.
-      if (row + line * ROW_ITEMS > last_row) break;
-      write_sums(out, 4 * (tile.first_block + index),
-                 4 * tile.first_row_block + row + line * ROW_ITEMS, false, sums[0]);
-      UNROLLED for (int i = 1; i < LINES; ++i) {
-        UNROLLED for (int j = 0; j < 4; ++j) sums[i - 1][j] = sums[i][j];
-      }
-    }
+  for (int item = get_local_id(0) >> pair_bits(pass); item < tile.block_count * row_blocks * LANES;
+       item += GROUP_SIZE >> pair_bits(pass)) {
+    int line = quotient(item, tile.block_count);
+    int index = tile.first_block + item - line * tile.block_count;
+    Block block = block_of(tile.x_table, index);
+    float4 sums[4];
+#if LANES == 1
+    int step = pass->source.step;
+    int at = (4 * line << quads.row_bits) + quads.origin + pass->source.offsets[channel];
+    sum_slots(slots, at + block.first * step, step, block, tile.x_span, sums);
+    write_square(out, 4 * index, 4 * (tile.first_row_block + line), sums);
+#else
+    int at = (line << quads.row_bits) + quads.origin;
+    sum_slots(slots, at + block.first, 1, block, tile.x_span, sums);
+    write_sums(out, 4 * index, 4 * tile.first_row_block + line, false, sums);
+#endif
   }
 }
 
 KERNEL(resample) {
   BEGIN(work);
-  local Pixel* rows = (local Pixel*)tile_memory;
+  local float4* slots = (local float4*)tile_memory;
   int channel = take_channel(&work);
   Tile tile = tile_of(work.job, tables, work.tile);
   Reader in = reader_of(&work, channel);
+  Quads quads = quads_of(&work, &in, tile, channel);
+  channel += get_local_id(0) & pair_bits(work.pass);
   Writer out = writer_of(&work, channel);
   for (;;) {
-    filter_columns(&in, tile, rows AND_IMAGES);
+    int row_blocks = min(TILE_QUADS >> quads.row_bits, tile.row_block_count);
+    filter_columns(&in, tile, quads, row_blocks, slots AND_IMAGES);
     barrier(CLK_LOCAL_MEM_FENCE);
-    filter_rows(&out, tile, rows);
-    tile.first_row_block += TILE_ROW_BLOCKS;
-    tile.row_block_count -= TILE_ROW_BLOCKS;
-    if (tile.row_block_count <= 0) return;
+    filter_rows(work.pass, channel, &out, tile, quads, row_blocks, slots);
+    tile.first_row_block += row_blocks;
+    tile.row_block_count -= row_blocks;
+    if (tile.row_block_count == 0) return;
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 }

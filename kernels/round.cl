@@ -5,12 +5,16 @@
   ((((x) ^ (y)) & 1) << 5 | ((y)&1) << 4 | (((x) ^ (y)) & 2) << 2 | ((y)&2) << 1 | \
    (((x) ^ (y)) & 4) >> 1 | ((y)&4) >> 2)
 
+// The same as a float from 1 to 2, as two halves whose bits are to be combined by exclusive or.
+#define BAYER_COLUMN(x) (BAYER_RANK(x, 0) << 17 | 0x3f810000)
+#define BAYER_ROW(y) (BAYER_RANK(0, y) << 17)
+
 // Integers are rounded by adding this and cutting the fraction off. Halves round by themselves.
 #define ROUNDING (TARGET_HALVES ? 0.0f : 0.5f)
 
 // What is added before the fraction is cut off. `n` is the vector's width, or nothing.
 #define THRESHOLD(n, dither, x, y) \
-  ((dither) ? (convert_float##n(BAYER_RANK(x, y)) + 0.5f) / 64.0f : (float##n)ROUNDING)
+  ((dither) ? as_float##n(BAYER_COLUMN(x) ^ BAYER_ROW(y)) - 1.0f : (float##n)ROUNDING)
 
 #if TARGET_HALVES
 // A half's bits are its code, so everything that stores 16-bit codes stores halves too.
@@ -33,6 +37,12 @@ DEFINE_HALF_BITS(16)
    << (TARGET_BITS == 8 ? 0 : (plane)->shift))
 #endif
 #define AS_TARGET(n, codes) JOIN(convert_, JOIN(TARGET_TYPE, n))(codes)
+// A GPU saturates as it converts.
+#if TARGET_BITS == 8
+#define FOUR_CODES(v, plane) convert_uchar4_sat(v)
+#else
+#define FOUR_CODES(v, plane) AS_TARGET(4, CODES(4, v, plane))
+#endif
 
 INLINE void write_sample(const Plane* plane, int x, int y, int offset, float v, float threshold) {
   if (plane->form == kFloats) {

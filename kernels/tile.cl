@@ -3,8 +3,6 @@
 // A table holds the outputs of one axis in blocks of four. A block is the index of its first source
 // sample and `span` float4s: what each source sample gives to the four outputs. So a sample is
 // loaded once for four outputs, and edges, flips and siting are already in the weights.
-//   TILE_COLUMNS      source columns that local memory holds
-//   TILE_ROW_BLOCKS   blocks of output rows that it holds; a GPU's tile may take several turns
 
 typedef struct {
   int first;
@@ -51,6 +49,11 @@ INLINE Tile tile_of(Job job, global const uint* tables, int index) {
   tile.begin = min(one_end, other_end);
   tile.end = max(one_end, other_end) + tile.x_span;
   return tile;
+}
+
+// Of numbers far below 2^22. Dividing integers takes a GPU twenty instructions.
+INLINE int quotient(int dividend, int divisor) {
+  return (dividend + 0.5f) * (1.0f / divisor);
 }
 
 #define ACCUMULATE(sums, weights, value) \

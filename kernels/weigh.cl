@@ -47,7 +47,9 @@ KERNEL(weigh) {
 #pragma unroll 1
     for (int tap = first; tap <= last; ++tap) {
       float distance = fabs((tap - centre.whole) - fraction) * table->scale;
-      float weight = table->curve_table < 0 ? 1.0f : look_up(tables + table->curve_table, distance);
+      float weight = table->curve_table < 0
+                         ? 1.0f
+                         : look_up_evenly(tables + table->curve_table, saturated(distance));
       // Taps past the window go to its edge.
       weights[4 * clamp(tap - start, 0, span - 1)] += weight;
       sum += weight;

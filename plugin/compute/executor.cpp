@@ -49,7 +49,7 @@ MemoryPath Executor::path_for(std::span<const PlaneShape> shapes) const {
   if (path_ != MemoryPath::image) return path_;
   const std::optional<std::string> obstacle = obstacle_to_images(*device_, shapes);
   const bool is_forced = settings_.path == MemoryPath::image;
-  if (!obstacle && (is_forced || !reach_images_slowly(device_->info(), shapes))) return path_;
+  if (!obstacle && (is_forced || !are_slow_as_images(device_->info(), shapes))) return path_;
   if (!is_forced) return MemoryPath::buffer;
   throw Error(Failure::unsupported, text("memory-path=image cannot take these frames: ", *obstacle,
                                          ". Use memory-path=auto or buffer."));
@@ -58,8 +58,9 @@ MemoryPath Executor::path_for(std::span<const PlaneShape> shapes) const {
 // Programs that take images take buffers too, so a frame may come either way and need no build.
 FrameTypes Executor::types_of(std::span<const PlaneShape> first_input, size_t inputs,
                               std::span<const PlaneShape> output, bool has_images) const {
-  const bool takes_images = has_images || (inputs == 1 && path_ == MemoryPath::image &&
-                                           !obstacle_to_images(*device_, first_input));
+  const bool takes_images =
+      has_images || (inputs == 1 && !obstacle_to_images(*device_, first_input) &&
+                     path_for(first_input) == MemoryPath::image);
   return {first_input, output, takes_images ? texels_for(*device_, first_input) : Texels{}};
 }
 

@@ -36,6 +36,14 @@ class AccessLister {
   void operator()(const Copy& /*copy*/, const Job& job) const { pixel_by_pixel(job); }
   void operator()(const Fill& /*fill*/, const Job& job) const { write(job.target, job.area); }
   void operator()(const ConvertColor& /*conversion*/, const JoinJob& job) const { join(job); }
+  void operator()(const DecodeResample& both, const JoinJob& job) const {
+    int channel = 0;
+    for (size_t i = 0; i < pass_.sources.size(); channel += pass_.sources[i++].channels) {
+      const bool is_chroma = both.chroma && (channel == 1 || channel == 2);
+      read(i, job.window_in(i), is_chroma ? both.chroma.sources() : both.decoded);
+    }
+    write(job.target, both.transposed ? job.area.transposed() : job.area);
+  }
   void operator()(const Cover& /*cover*/, const Cover::Job& job) const { pixel_by_pixel(job); }
   void operator()(const Fade& fade, const Cover::Job& job) const {
     static const View weights;

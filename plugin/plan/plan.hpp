@@ -158,20 +158,18 @@ struct Fill {
   std::vector<Job> jobs;
 };
 
-// Gains that take HDR to SDR, as kernels/convert_color.cl applies them. Without `gain` there is
+// Gains that take HDR to SDR, as kernels/color.cl applies them. Without `gain` there is
 // none.
 struct ToneMap {
   CurvePtr scene_gain;               // by luminance, for HLG
   CurvePtr gain;                     // by the largest channel
   std::array<float, 3> luminance{};  // of the target's primaries
   float white = 1;                   // as a share of the source's peak
+  float paling = 0;                  // for each such share that a colour has above white
 };
 
 // Takes up to four channels, from its sources in turn.
-struct ConvertColor {
-  static constexpr const char* kName = "convert_color";
-  using Job = JoinJob;
-
+struct Conversion {
   struct Matrix {
     std::array<float, 16> columns{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
     std::array<float, 4> bias{};
@@ -188,6 +186,39 @@ struct ConvertColor {
   CurvePtr encode;
   Matrix last_matrix;
   bool dither = false;
+
+  bool has_curves() const { return decode || encode; }
+};
+
+struct ConvertColor : Conversion {
+  static constexpr const char* kName = "convert_color";
+  using Job = JoinJob;
+
+  std::vector<Job> jobs;
+};
+
+// The tables of a separable filter.
+struct Filter {
+  const BlockTable* x = nullptr;
+  const BlockTable* y = nullptr;
+
+  explicit operator bool() const { return x != nullptr; }
+  Rect outputs() const { return Rect::of({x->outputs(), y->outputs()}); }
+  Rect sources() const { return {x->sources(outputs().x), y->sources(outputs().y)}; }
+};
+
+// Takes three channels to linear light and filters them into planar scratch, on a GPU. It has one
+// job, whose area is all of the filter's outputs.
+struct DecodeResample : Conversion {
+  static constexpr const char* kName = "decode_resample";
+  static constexpr int kWidestSpan = 40;  // on either axis
+  using Job = JoinJob;
+
+  Rect decoded;  // in the coordinates of the sources' windows, and of the filter's sources
+  // If set, it takes the second and third channels to `decoded`, with two taps down at most.
+  Filter chroma;
+  Filter filter;
+  bool transposed = false;
   std::vector<Job> jobs;
 };
 
@@ -251,7 +282,8 @@ struct Pack {
 struct Pass {
   std::vector<View> sources;
   View target;
-  std::variant<Resample, Slide, Copy, Fill, ConvertColor, Cover, Fade, Recombine, Unpack, Pack>
+  std::variant<Resample, Slide, Copy, Fill, ConvertColor, DecodeResample, Cover, Fade, Recombine,
+               Unpack, Pack>
       operation;
 
   size_t job_count() const;

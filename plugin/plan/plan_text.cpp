@@ -99,7 +99,7 @@ void print_matrix(std::ostream& out, const ConvertColor::Matrix& matrix, size_t 
   print_channels(out, " bias ", matrix.bias, 0, pass);
 }
 
-void print_fields(std::ostream& out, const ConvertColor& conversion, const Pass& pass) {
+void print_fields(std::ostream& out, const Conversion& conversion, const Pass& pass) {
   size_t channels = 0;
   for (const View& source : pass.sources) channels += source.channels;
   print_matrix(out, conversion.matrix, channels, pass);
@@ -111,6 +111,16 @@ void print_fields(std::ostream& out, const ConvertColor& conversion, const Pass&
   if (conversion.encode) out << " encoded, midway " << conversion.encode->midway();
   print_matrix(out, conversion.last_matrix, 4, pass);
   if (conversion.dither) out << " dithered";
+}
+
+void print_fields(std::ostream& out, const DecodeResample& both, const Pass& pass) {
+  print_fields(out, static_cast<const Conversion&>(both), pass);
+  const Rect& area = both.decoded;
+  out << " over " << area.x.size() << 'x' << area.y.size() << " at " << area.x.begin << ','
+      << area.y.begin;
+  if (both.chroma) out << " chroma x(" << *both.chroma.x << ") y(" << *both.chroma.y << ')';
+  out << " then x(" << *both.filter.x << ") y(" << *both.filter.y << ')';
+  if (both.transposed) out << " transposed";
 }
 
 void print_fields(std::ostream& out, const Cover& cover, const Pass& pass) {

@@ -45,6 +45,13 @@ std::vector<Plan> possible_plans(ScaleRequest request, bool may_have_borders) {
     request.scaling.scaler.curve = curve;
     plans.push_back(plan_scale(request, filters));
   }
+  if (request.scaling.scaler.fuses_decoding && request.scaling.scaler.scale_in_linear_light) {
+    // A filter this long is not fused with the conversion.
+    ScaleRequest shrinking = request;
+    shrinking.input.size.height = 16 * kLarger.height;
+    shrinking.scaling.framing.crop = Rect::of(shrinking.input.size);
+    plans.push_back(plan_scale(shrinking, filters));
+  }
   if (!may_have_borders) return plans;
   request.scaling.framing.placement.x = {4, kLarger.width - 4};
   for (const double sigma : kSigmas) {

@@ -106,6 +106,7 @@ void StoredBlocks::store_block(const Weights& weights, size_t index) {
       weights_[start + at++ * kBlockOutputs + lane] = tap;
     block.taps = std::max(block.taps, weights.sources(output).size());
   }
+  taps_ = std::max(taps_, block.taps);
   if (span_ > UINT8_MAX) block.taps = span_;
   std::ranges::transform(skips, block.skips.begin(),
                          [&](int skip) { return std::min(skip, span_ - block.taps); });
@@ -187,18 +188,29 @@ bool pairs_at_sixteenths(const Weights& weights) {
   return true;
 }
 
-Curve::Curve(const std::function<double(double)>& function, int root) {
-  const auto at = [&](double step) { return function(std::pow(step / int{kCurveSteps}, root)); };
-  double value = at(0);
-  for (int step = 1; step <= kCurveSteps; ++step) {
-    const double next = at(step);
-    steps_.push_back({static_cast<float>(value), static_cast<float>(next - value)});
+Curve::Curve(const std::function<double(double)>& function, Steps steps)
+    : midway_(static_cast<float>(function(steps == Steps::even ? 0.5 : 0.0625))) {
+  constexpr int per_octave = 1 << kOctaveBits;
+  const auto start_of = [&](int step) {
+    if (steps == Steps::even) return (step - 0.5) / int{kCurveSteps};
+    return std::ldexp(1 + 1.0 * (step % per_octave) / per_octave, step / per_octave - kOctaves);
+  };
+  double from = 0;
+  double value = function(0);
+  for (int step = 1; from < 1; ++step) {
+    const double to = std::min(start_of(step), 1.0);
+    const double next = function(to);
+    const double slope = (next - value) / (to - from);
+    lines_.push_back({static_cast<float>(value - slope * from), static_cast<float>(slope)});
+    from = to;
     value = next;
   }
+  // An input of 1 begins another octave.
+  if (steps == Steps::by_octave) lines_.push_back({static_cast<float>(value), 0});
 }
 
 void Curve::append_words(std::vector<uint32_t>& words) const {
-  append_as_words(words, std::span(steps_));
+  append_as_words(words, std::span(lines_));
 }
 
 SampledBlocks::SampledBlocks(Sampling sampling, std::function<Weights()> on_host)
@@ -209,10 +221,7 @@ SampledBlocks::SampledBlocks(Sampling sampling, std::function<Weights()> on_host
   span_ = std::min(sampling_.window.size(),
                    static_cast<int>((kBlockOutputs - 1) * step + 2 * sampling_.reach + kSlack) + 1);
   advance_ = static_cast<int>(std::ceil(kBlockOutputs * step + kSlack));
-}
-
-int SampledBlocks::taps() const {
-  return std::min(span_, static_cast<int>(2 * sampling_.reach + kSlack) + 1);
+  taps_ = std::min(span_, static_cast<int>(2 * sampling_.reach + kSlack) + 1);
 }
 
 size_t SampledBlocks::words() const {

@@ -51,6 +51,8 @@ class BlockTable : public Table {
   int span() const { return span_; }
   // No step from one block's first sample to the next's is larger.
   int advance() const { return advance_; }
+  // No output has more.
+  int taps() const { return taps_; }
   const Decimation& decimation() const { return decimation_; }
   // The samples that a kernel may load to make these outputs.
   Range sources(Range outputs) const {
@@ -67,6 +69,7 @@ class BlockTable : public Table {
   int outputs_ = 0;
   int span_ = 0;
   int advance_ = 0;
+  int taps_ = 0;
   Decimation decimation_;
   Range window_;
   std::vector<int> starts_;  // of each block, unless only the device knows them
@@ -121,22 +124,25 @@ using FetchesPtr = std::shared_ptr<const FetchTable>;
 // Whether every pair of taps blends at a whole number of sixteenths, where samplers are exact.
 bool pairs_at_sixteenths(const Weights& weights);
 
-// A function on 0..1, sampled as kernels/convert_color.cl reads it: evenly in the `root`th root of
-// its input.
+// A function on 0..1, as the straight lines that kernels/curve.cl reads.
 class Curve final : public Table {
  public:
-  Curve(const std::function<double(double)>& function, int root);
+  // Steps by octave suit a function that is steepest at 0.
+  enum class Steps { even, by_octave };
 
-  float midway() const { return steps_[steps_.size() / 2].value; }
+  Curve(const std::function<double(double)>& function, Steps steps);
+
+  float midway() const { return midway_; }
   void append_words(std::vector<uint32_t>& words) const override;
 
  private:
-  struct Step {
-    float value;
+  struct Line {
+    float intercept;
     float slope;
   };
 
-  std::vector<Step> steps_;
+  std::vector<Line> lines_;
+  float midway_;
 };
 using CurvePtr = std::shared_ptr<const Curve>;
 
@@ -158,8 +164,6 @@ class SampledBlocks final : public BlockTable {
   SampledBlocks(Sampling sampling, std::function<Weights()> on_host);
 
   const Sampling& sampling() const { return sampling_; }
-  // No output has more.
-  int taps() const;
   size_t words() const;
   Weights weights() const override { return on_host_(); }
   void append_words(std::vector<uint32_t>& /*words*/) const override {}

@@ -88,6 +88,17 @@ void add_decoded(std::vector<Case>& cases, int streams, const std::string& sizes
                    streams});
 }
 
+// A contender whose name ends in "cuda" takes and gives CUDA memory.
+void add_resident(std::vector<Case>& cases, const std::string& name, const Video& input,
+                  const Video& output) {
+  cases.push_back({"resident-" + name,
+                   input,
+                   output,
+                   "clscale @",
+                   {{"auto-via-cuda", "clscale"}, {"cuda", "cudaconvertscale"}},
+                   Source::resident});
+}
+
 void add_redaction(std::vector<Case>& cases) {
   const auto add = [&](const std::string& name, const Video& video,
                        const std::string& pipeline) -> Case& {
@@ -144,6 +155,7 @@ std::vector<Contender> Case::contenders() const {
 
 std::vector<Case> all_cases() {
   std::vector<Case> cases{
+      {kDeviceCopy, uhd("NV12"), uhd("NV12"), "a plain kernel", {}, Source::resident},
       scale("scale-nv12-4k-1080", uhd("NV12"), hd("NV12")),
       scale("scale-rgba-4k-1080", uhd("RGBA"), hd("RGBA")),
       scale("scale-rgbx-4k-1080", uhd("RGBx"), hd("RGBx")),
@@ -224,6 +236,9 @@ std::vector<Case> all_cases() {
       "clscale @ ! video/x-raw,width=2560,height=1440 ! clblur @ sigma=6");
   add("chain-8k", {"NV12", 7680, 4320}, {"NV12", 5120, 2880},
       "clscale @ ! video/x-raw,width=5120,height=2880 ! clblur @ sigma=6");
+  add_resident(cases, "nv12-4k-1080", uhd("NV12"), hd("NV12"));
+  add_resident(cases, "nv12-1080-720", hd("NV12"), {"NV12", 1280, 720});
+  add_resident(cases, "letterbox-nv12-rgb", hd("NV12"), {"RGB", 640, 640});
   add_redaction(cases);
   add_decoded(cases, 1, "4k-1080", uhd("NV12"), hd("NV12"));
   add_decoded(cases, 8, "4k-1080", uhd("NV12"), hd("NV12"));

@@ -21,11 +21,14 @@ enum class Source {
   recycled,  // ordinary memory from a pool of our own
   wrapped,   // ordinary memory in a new GstMemory for each frame, as appsrc users have it
   stream,    // a source of its own, for pipelines that hold frames back
+  resident,  // frames that are on the device already, and stay there
   decoder_to_cuda,
   decoder_to_host
 };
 enum class Motion { none, moving_boxes, resizing_boxes, sigma, crop, zoom, mask };
 
+// The case that has no element, against whose kernel the others' are held.
+constexpr const char* kDeviceCopy = "device-copy-nv12-4k";
 // The peer whose pipeline is a filter graph for that program.
 constexpr const char* kFfmpeg = "ffmpeg";
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <chrono>
 #include <cstring>
 #include <thread>
@@ -67,6 +68,38 @@ double bus_limit(const cl::Context& context, size_t in, size_t out, double secon
 }
 
 }  // namespace
+
+Figures measure_device_copy(const Case& what, double seconds) {
+  const gst::clvideo::Context shared;
+  const cl::Context context(shared.opencl_context(), true);
+  cl::CommandQueue queue(context, CL_QUEUE_PROFILING_ENABLE);
+  const cl::Program program(context,
+                            "kernel void copy(global const uint4* from, global uint4* to) {"
+                            "  to[get_global_id(0)] = from[get_global_id(0)];"
+                            "}",
+                            true);
+  cl::KernelFunctor<cl::Buffer, cl::Buffer> copy(program, "copy");
+  const size_t bytes = what.input.bytes();
+  constexpr size_t frames = 8;
+  std::vector<cl::Buffer> buffers;
+  while (buffers.size() < 2 * frames) {
+    queue.enqueueFillBuffer(buffers.emplace_back(context, CL_MEM_READ_WRITE, bytes), cl_uchar{1}, 0,
+                            bytes);
+  }
+  std::vector<double> times;
+  const cl::EnqueueArgs range(queue, bytes / sizeof(cl_uint4));
+  const double rounds = rounds_per_second(seconds / 2, [&] {
+    for (size_t frame = 0; frame < frames; ++frame) {
+      const cl::Event done = copy(range, buffers[frame], buffers[frames + frame]);
+      done.wait();
+      const cl_ulong nanoseconds = done.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                                   done.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+      times.push_back(static_cast<double>(nanoseconds) / 1e3);
+    }
+  });
+  std::ranges::sort(times);
+  return {{"fps", rounds * frames}, {"kernel_us", times[times.size() / 2]}};
+}
 
 Figures measure_copy_limit(const Case& what, double seconds) {
   const gst::clvideo::Context context;

@@ -114,6 +114,9 @@ void run_all(const Options& options) {
   for_each_run([&](const Case& what, const Contender& who, const std::string& name) {
     if (!std::regex_search(name, wanted)) return;
     Figures figures = figures_from_child(name, options.seconds);
+    const auto copy = std::ranges::find(results, kDeviceCopy, &Result::case_name);
+    if (copy != results.end() && figures.contains("kernel_us"))
+      figures["copies"] = figures["kernel_us"] / copy->figures["kernel_us"];
     if (figures.contains("fps"))
       print_row(std::cout, results.emplace_back(Result{what.name, who.name, std::move(figures)}));
   });

@@ -103,6 +103,8 @@ double cpu_seconds() {
 Figures measure(const Case& what, const Contender& who, double seconds) {
   if (what.is_decoded()) return measure_decoding(what, who, seconds);
   if (what.source == Source::stream) return measure_redaction(what, who, seconds);
+  if (what.name == kDeviceCopy) return measure_device_copy(what, seconds);
+  if (what.source == Source::resident) return measure_resident(what, who, seconds);
   if (who.name == kFfmpeg) return measure_ffmpeg(what, who, seconds);
   const bool ours = who.pipeline.starts_with("cl");
   const double device_before = device_megabytes_in_use();

@@ -18,6 +18,7 @@ struct Figures : std::map<std::string, double> {
 Figures measure(const Case& what, const Contender& who, double seconds);
 Figures measure_redaction(const Case& what, const Contender& who, double seconds);
 Figures measure_decoding(const Case& what, const Contender& who, double seconds);
+Figures measure_resident(const Case& what, const Contender& who, double seconds);
 Figures measure_ffmpeg(const Case& what, const Contender& who, double seconds);
 // Of the whole process.
 double cpu_seconds();
@@ -25,5 +26,7 @@ double cpu_seconds();
 // The frames' bytes moved with nothing done to them: over the bus from and to pinned memory or, on
 // a device that shares the host's memory, by memcpy on every core.
 Figures measure_copy_limit(const Case& what, double seconds);
+// A plain kernel that copies the input's bytes, over frames that rotate past the device's cache.
+Figures measure_device_copy(const Case& what, double seconds);
 
 }  // namespace clvideo::bench

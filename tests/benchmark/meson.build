@@ -9,6 +9,7 @@ benchmark_program = executable(
   'measure.cpp',
   'redaction.cpp',
   'report.cpp',
+  'resident.cpp',
   '../support/clips.cpp',
   include_directories: test_includes,
   dependencies: [clvideo_dep, dependency('threads'), dependency('dl')],
@@ -18,7 +19,7 @@ benchmark('benchmark', benchmark_program, env: test_environment, depends: plugin
 test(
   'benchmark runs',
   benchmark_program,
-  args: ['--only=^scale-nv12-4k-720/(copy-only|buffer|videoscale-all)|^small-led-faces-300/', '--seconds=0.01'],
+  args: ['--only=^scale-nv12-4k-720/(copy-only|buffer|videoscale-all)|^small-led-faces-300/|^device-copy|^resident-letterbox-nv12-rgb/auto$', '--seconds=0.01'],
   env: test_environment,
   depends: plugin,
   suite: 'slow',

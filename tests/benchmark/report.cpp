@@ -13,15 +13,17 @@
 namespace clvideo::bench {
 namespace {
 
-constexpr std::array<std::pair<const char*, const char*>, 9> kColumns{{{"fps", "fps"},
-                                                                       {"cpu_us", "CPU µs"},
-                                                                       {"median_us", "median µs"},
-                                                                       {"p99_us", "p99 µs"},
-                                                                       {"kernel_us", "kernel µs"},
-                                                                       {"first_ms", "first ms"},
-                                                                       {"builds", "builds"},
-                                                                       {"host_mb", "host MB"},
-                                                                       {"device_mb", "device MB"}}};
+constexpr std::array<std::pair<const char*, const char*>, 10> kColumns{
+    {{"fps", "fps"},
+     {"cpu_us", "CPU µs"},
+     {"median_us", "median µs"},
+     {"p99_us", "p99 µs"},
+     {"kernel_us", "kernel µs"},
+     {"copies", "copies"},
+     {"first_ms", "first ms"},
+     {"builds", "builds"},
+     {"host_mb", "host MB"},
+     {"device_mb", "device MB"}}};
 
 std::string rounded(double value) {
   std::ostringstream out;

@@ -38,8 +38,8 @@ struct Quirks {
   bool skips_kernels_after_failure = false;
   // A wait spins on a core and callbacks come 20 ms late, but results are visible after a query.
   bool is_polled = false;
-  // Rows that are no multiple of 128 bytes reach an image up to a fifth more slowly than a buffer.
-  bool uploads_ragged_rows_slowly = false;
+  // Buffers are faster than images, but for pixels of four channels in rows of whole 128 bytes.
+  bool prefers_buffers = false;
   // The sampler is no faster, so it is used only with memory-path=image.
   bool sampler_gains_nothing = false;
   // The sampler has been measured on this kind of hardware, and needs no trial.

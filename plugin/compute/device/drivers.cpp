@@ -69,7 +69,7 @@ Quirks quirks_of(std::string_view platform) {
     return {.last_event_reports_all = true,
             .skips_kernels_after_failure = true,
             .is_polled = true,
-            .uploads_ragged_rows_slowly = true,
+            .prefers_buffers = true,
             .sampler_gains_nothing = true,
             .has_fine_sampler = true};
   }

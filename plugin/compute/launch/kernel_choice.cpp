@@ -36,7 +36,10 @@ struct Chooser {
   }
   void operator()(const ConvertColor& conversion) const {
     key.kernel = KernelKind::convert_color;
-    key.has_curves = conversion.decode || conversion.encode;
+    key.has_curves = conversion.has_curves();
+  }
+  void operator()(const DecodeResample& /*both*/) const {
+    key.kernel = KernelKind::decode_resample;
   }
   void operator()(const Cover& /*cover*/) const { key.kernel = KernelKind::cover; }
   void operator()(const Recombine& /*recombine*/) const { key.kernel = KernelKind::cover; }
@@ -76,11 +79,31 @@ ProgramKey program_for(const Pass& pass, const FrameTypes& frames, bool reads_im
   return key;
 }
 
+std::vector<ProgramKey> program_of_each(const Plan& plan, const FrameTypes& frames,
+                                        const std::function<bool(const View&)>& reads_image,
+                                        const DeviceInfo& device) {
+  std::vector<ProgramKey> keys;
+  keys.reserve(plan.passes.size());
+  for (const Pass& pass : plan.passes) {
+    const bool is_image = !pass.sources.empty() && reads_image(pass.sources[0]);
+    ProgramKey key = program_for(pass, frames, is_image, device);
+    // Borders share the launch of the conversion that makes the picture.
+    if (std::holds_alternative<Fill>(pass.operation) && !keys.empty() &&
+        keys.back().kernel == KernelKind::convert_color && keys.back().target == key.target) {
+      key = keys.back();
+    }
+    keys.push_back(key);
+  }
+  return keys;
+}
+
 bool has_sampled_tables(const Plan& plan) {
   const auto has_one = [](const Resample::Job& job) {
     return job.x->sampled() != nullptr || job.y->sampled() != nullptr;
   };
   return std::ranges::any_of(plan.passes, [&](const Pass& pass) {
+    if (const auto* fused = std::get_if<DecodeResample>(&pass.operation))
+      return fused->filter.x->sampled() != nullptr || fused->filter.y->sampled() != nullptr;
     const auto* resampling = std::get_if<Resample>(&pass.operation);
     return resampling != nullptr && std::ranges::any_of(resampling->jobs, has_one);
   });
@@ -92,11 +115,11 @@ std::vector<ProgramKey> programs_for(const Plan& plan, const FrameTypes& frames,
   const auto add = [&](const ProgramKey& key) {
     if (std::ranges::count(keys, key) == 0) keys.push_back(key);
   };
-  for (const Pass& pass : plan.passes) {
-    const bool reads_input = !pass.sources.empty() && pass.sources[0].frame.is_input();
-    for (const bool reads_image : {false, reads_input}) {
-      add(program_for(pass, frames, reads_image, device));
-    }
+  for (const bool samples_images : {false, true}) {
+    const auto reads_image = [&](const View& view) {
+      return samples_images && view.frame.is_input();
+    };
+    std::ranges::for_each(program_of_each(plan, frames, reads_image, device), add);
   }
   if (has_sampled_tables(plan)) add(kWeighProgram);
   return keys;

@@ -1,6 +1,7 @@
 // From a pass to the program that runs it. It needs no device, only its description.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -26,6 +27,11 @@ struct FrameTypes {
 // `reads_image`: this frame's plane is one, and not memory.
 ProgramKey program_for(const Pass& pass, const FrameTypes& frames, bool reads_image,
                        const DeviceInfo& device);
+
+// For each pass in turn. One may take its neighbour's program, to save a launch.
+std::vector<ProgramKey> program_of_each(const Plan& plan, const FrameTypes& frames,
+                                        const std::function<bool(const View&)>& reads_image,
+                                        const DeviceInfo& device);
 
 bool has_sampled_tables(const Plan& plan);
 

@@ -29,10 +29,10 @@ std::vector<ProgramKey> Launcher::prepare(Task task) {
 
   std::vector<ProgramKey> programs;
   std::vector<size_t> program_of_pass;
-  for (const Pass& pass : plan.passes) {
-    const bool may_sample = !pass.sources.empty() && task.places.is_image(pass.sources[0]) &&
-                            !kernels_->avoids_sampler();
-    const ProgramKey key = program_for(pass, task.types, may_sample, device);
+  const auto may_sample = [&](const View& source) {
+    return task.places.is_image(source) && !kernels_->avoids_sampler();
+  };
+  for (const ProgramKey& key : program_of_each(plan, task.types, may_sample, device)) {
     program_of_pass.push_back(std::ranges::find(programs, key) - programs.begin());
     if (program_of_pass.back() == programs.size()) programs.push_back(key);
   }

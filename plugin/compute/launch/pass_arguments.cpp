@@ -160,7 +160,12 @@ class LaunchPacker {
       arguments_.gain[place] = summing.levels.gain.at(channel);
       arguments_.bias[place] = summing.levels.bias.at(channel);
     }
-    arguments_.turns = in_turns ? source.channels : 1;
+    // A GPU's quads hold the channels that are neighbours.
+    const bool in_quads =
+        program_.kernel == KernelKind::resample && !tiling_.for_cpu && !source.is_planar_scratch();
+    arguments_.turns = in_turns && !in_quads ? source.channels : 1;
+    const PlaneLayout* layout = layout_of(source);
+    arguments_.source_row = layout != nullptr ? layout->shape.row_samples : INT_MAX;
     arguments_.premultiply = static_cast<int>(summing.premultiply);
     arguments_.unpremultiply = static_cast<int>(summing.unpremultiply);
     arguments_.dither = static_cast<int>(summing.dither);
@@ -176,13 +181,17 @@ class LaunchPacker {
                 {.filter = {tables_.offset_of(job.x_fetches), job.x_fetches->is_wide() ? 2 : 1,
                             tables_.offset_of(job.y_fetches), 2}});
       } else {
-        const Decimation& decimation = job.x->decimation();
-        add_job(job, tiling_.blocks_of(job),
-                {.filter = {tables_.offset_of(job.x), job.x->span(), tables_.offset_of(job.y),
-                            job.y->span(), decimation.factor, decimation.outputs.begin,
-                            decimation.outputs.end}});
+        add_filter_job(job, {job.x, job.y}, tiling_.blocks_of(job, pass_->sources[0].step));
       }
     }
+  }
+
+  void add_filter_job(const Job& job, const Filter& filter, const Tiling::Tiles& tiles) {
+    const Decimation& decimation = filter.x->decimation();
+    add_job(job, tiles,
+            {.filter = {tables_.offset_of(filter.x), filter.x->span(), tables_.offset_of(filter.y),
+                        filter.y->span(), decimation.factor, decimation.outputs.begin,
+                        decimation.outputs.end, tiles.row_bits}});
   }
 
   void pack(const Slide& slide) {
@@ -214,13 +223,16 @@ class LaunchPacker {
   }
 
   void pack(const Fill& fill) {
+    if (program_.kernel == KernelKind::convert_color) {
+      pack_plain(arguments_of({.matrix = {.bias = fill.codes}}, {}), fill.jobs);
+      return;
+    }
     set_as_fade();
     std::ranges::copy(fill.codes, std::begin(arguments_.bias));
     pack_plain(arguments_, fill.jobs);
   }
 
-  void pack(const ConvertColor& conversion) {
-    invariant(conversion.jobs.size() == 1, "a conversion has one job");
+  ConvertArguments arguments_of(const Conversion& conversion, const JoinJob& job) {
     arguments_.dither = static_cast<int>(conversion.dither);
     ConvertArguments own{.pass = arguments_,
                          .matrix = std::bit_cast<Matrix>(conversion.matrix),
@@ -232,6 +244,8 @@ class LaunchPacker {
                          .clips = static_cast<int>(conversion.clips)};
     std::ranges::copy(conversion.tone.luminance, std::begin(own.luminance));
     own.white = conversion.tone.white;
+    own.paling = conversion.tone.paling;
+    own.has_fourth = static_cast<int>(pass_->target.channels == 4);
     std::ranges::copy(conversion.gamut, std::begin(own.gamut));
     for (size_t index = 0; index < pass_->sources.size(); ++index) {
       const View& source = pass_->sources[index];
@@ -240,10 +254,30 @@ class LaunchPacker {
         if (channel >= 4) throw_broken_invariant("a conversion has up to four channels");
         own.sources[channel] = samples_of(source);
         own.sources[channel].offsets[0] = offset;
-        own.windows[channel] = placed(conversion.jobs[0].window_in(index), origin_of(source));
+        own.windows[channel] = placed(job.window_in(index), origin_of(source));
       }
     }
-    pack_plain(own, conversion.jobs);
+    own.has_fourth |= static_cast<int>(own.channels == 4);
+    return own;
+  }
+
+  void pack(const ConvertColor& conversion) {
+    invariant(conversion.jobs.size() == 1, "a conversion has one job");
+    pack_plain(arguments_of(conversion, conversion.jobs[0]), conversion.jobs);
+  }
+
+  void pack(const DecodeResample& fused) {
+    invariant(fused.jobs.size() == 1, "a conversion has one job");
+    std::ranges::fill(arguments_.gain, 1);
+    arguments_.transposed = static_cast<int>(fused.transposed);
+    append(DecodeResampleArguments{.convert = arguments_of(fused, fused.jobs[0]),
+                                   .left = fused.decoded.x.begin,
+                                   .top = fused.decoded.y.begin,
+                                   .right = fused.decoded.x.end,
+                                   .chroma_x_table = tables_.offset_of(fused.chroma.x),
+                                   .chroma_x_span = fused.chroma ? fused.chroma.x->span() : 0,
+                                   .chroma_y_table = tables_.offset_of(fused.chroma.y)});
+    add_filter_job(fused.jobs[0], fused.filter, tiling_.blocks_of(fused));
   }
 
   void set_levels(const Levels& levels, int unpremultiply) {

@@ -8,7 +8,18 @@
 
 namespace clvideo {
 
-enum class KernelKind { resample, weigh, sample, slide, copy, convert_color, cover, unpack, pack };
+enum class KernelKind {
+  resample,
+  weigh,
+  sample,
+  slide,
+  copy,
+  convert_color,
+  decode_resample,
+  cover,
+  unpack,
+  pack
+};
 
 // Samples in a texel of each input plane; all 0 where frames do not come as images.
 using Texels = std::array<int, kInputMemories>;

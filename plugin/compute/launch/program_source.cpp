@@ -20,10 +20,12 @@ Recipe recipe_for(KernelKind kernel, const Tiling& tiling) {
   const char* lines = for_cpu ? "line_cpu.cl" : "line_gpu.cl";
   switch (kernel) {
     case KernelKind::resample:
-      if (!for_cpu) return {"resample", {"pixel.cl", lines, "tile.cl", "resample_gpu.cl"}};
+      if (!for_cpu)
+        return {"resample",
+                {"pixel.cl", lines, "tile.cl", "tile_gpu.cl", "quad_gpu.cl", "resample_gpu.cl"}};
       return {"resample", {"pixel.cl", lines, "tile.cl", "decimate_cpu.cl", "resample_cpu.cl"}};
     case KernelKind::weigh:
-      return {"weigh", {"patch.cl", "weigh.cl"}};
+      return {"weigh", {"patch.cl", "curve.cl", "weigh.cl"}};
     case KernelKind::slide:
       return {"slide", {"pixel.cl", lines, "slide.cl"}};
     case KernelKind::sample:
@@ -31,7 +33,11 @@ Recipe recipe_for(KernelKind kernel, const Tiling& tiling) {
     case KernelKind::copy:
       return {"copy", {"patch.cl", runs, "copy.cl"}};
     case KernelKind::convert_color:
-      return {"convert_color", {"patch.cl", runs, "convert_color.cl"}};
+      return {"convert_color", {"patch.cl", runs, "curve.cl", "color.cl", "convert_color.cl"}};
+    case KernelKind::decode_resample:
+      return {"decode_resample",
+              {"patch.cl", runs, "curve.cl", "color.cl", "pixel.cl", lines, "tile.cl",
+               "decode_resample.cl"}};
     case KernelKind::cover:
       return {"cover", {"patch.cl", runs, "coverage.cl", "background.cl", "cover.cl"}};
     case KernelKind::unpack:
@@ -67,7 +73,7 @@ ProgramSource::ProgramSource(const ProgramKey& key, const DeviceInfo& device)
                                      {"TEXEL_2", key.texels[2]},
                                      {"TEXEL_3", key.texels[3]},
                                      {"GROUP_SIZE", tiling.group_size},
-                                     {"TILE_COLUMNS", tiling.columns},
+                                     {"TILE_QUADS", tiling.quads},
                                      {"TILE_ROW_BLOCKS", tiling.row_blocks},
                                      {"SLIDE_LINES", tiling.slide_lines},
                                      {"CELL_ROWS", tiling.cell_rows},

@@ -9,11 +9,15 @@ namespace clvideo {
 namespace {
 
 // On a GPU.
+constexpr int kTileQuads = 128;
 constexpr int kEnoughTiles = 512;
 constexpr int kMostTurns = 4;
 // llvmpipe silently ends a work-item's loops once they have made 65535 turns between them. This
 // leaves some for those round the sum down the columns.
 constexpr int kMostRowsSummed = 60000;
+// Of decode_resample: what fits the 32 KiB that the full profile promises.
+constexpr int kFusedQuads = 576;
+constexpr int kFusedRows = 18;
 constexpr int kCpuVector = 16;
 constexpr size_t kVectorBytes = kCpuVector * sizeof(float);
 
@@ -26,18 +30,27 @@ bool is_llvmpipe(const DeviceInfo& device) {
   return device.name.starts_with("llvmpipe");
 }
 
-void size_tiles(Tiling& tiling, int lanes, const DeviceInfo& device) {
-  const bool is_tall = lanes == 1 && !device.quirks.has_few_registers;
-  tiling.row_blocks = tiling.for_cpu ? 4 / lanes : is_tall ? 4 : 2;
-  tiling.has_loop_limit = is_llvmpipe(device);
-  const auto bytes = [&] {
-    return round_up(sizeof(float) * lanes * kBlockOutputs * tiling.row_blocks * tiling.columns,
-                    kVectorBytes);
-  };
-  for (tiling.columns = tiling.for_cpu ? 2047 : 127; bytes() > device.local_memory;)
-    tiling.columns /= 2;
-  invariant(tiling.columns % 2 == 1, "local memory holds an odd number of columns");
+void size_bands(Tiling& tiling, const DeviceInfo& device) {
+  tiling.row_blocks = 4 / tiling.lanes;
+  const auto bytes = [&] { return kVectorBytes * tiling.columns; };
+  for (tiling.columns = 2047; bytes() > device.local_memory;) tiling.columns /= 2;
   tiling.local_bytes = bytes();
+}
+
+// As kernels/tile_gpu.cl lays them out.
+void size_tiles(Tiling& tiling, const DeviceInfo& device) {
+  const auto bytes = [&] {
+    return round_up(4 * sizeof(float) * (4 * tiling.quads / 8 * 9), kVectorBytes);
+  };
+  for (tiling.quads = kTileQuads; bytes() > device.local_memory;) tiling.quads /= 2;
+  tiling.columns = tiling.quads - 1;
+  tiling.local_bytes = bytes();
+  tiling.has_loop_limit = is_llvmpipe(device);
+}
+
+// As kernels/decode_resample.cl lays them out.
+constexpr size_t fused_bytes(int quads) {
+  return round_up(3 * sizeof(float) * (4 * quads + 4 * quads / 32), kVectorBytes);
 }
 
 void size_slide(Tiling& tiling, int lanes, const DeviceInfo& device) {
@@ -59,11 +72,28 @@ void size_slide(Tiling& tiling, int lanes, const DeviceInfo& device) {
   tiling.local_bytes = tiling.slide_lines * line_bytes;
 }
 
-// By one work-item of kernels/resample_gpu.cl, in a tile of so many columns and blocks of rows.
-int rows_summed(const Tiling& tiling, const Resample::Job& job, int columns, int blocks) {
-  const int items = std::min(columns, divide_up(tiling.columns, tiling.row_blocks));
-  const int at_once = std::min(blocks, tiling.row_blocks);
-  return job.y->span() * divide_up(items * at_once, tiling.group_size) * (blocks / at_once);
+// Splits a row of blocks evenly into tiles that read so many columns at most.
+Tiling::Tiles split_across(const BlockTable& table, int blocks, int columns, int most_blocks) {
+  invariant(table.span() <= columns, "local memory holds a block");
+  const int fitting = 1 + (columns - table.span()) / std::max(table.advance(), 1);
+  Tiling::Tiles tiles{.across = divide_up(blocks, std::min(fitting, most_blocks))};
+  tiles.width = divide_up(blocks, tiles.across);
+  invariant((tiles.across - 1) * tiles.width < blocks, "no tile is empty");
+  return tiles;
+}
+
+// A GPU's tile takes one turn of as many blocks of rows as fit beside one another. `columns_in`
+// tells how many source columns so many quads hold.
+template <typename Columns>
+Tiling::Tiles stack(const Tiling& tiling, const BlockTable& table, int blocks,
+                    const Columns& columns_in) {
+  const int wanted = std::min(blocks - 1, tiling.quads - 1) * table.advance() + table.span();
+  int quads = tiling.quads;
+  while (quads > 4 && columns_in(quads / 2) >= wanted) quads /= 2;
+  Tiling::Tiles tiles = split_across(table, blocks, columns_in(quads), tiling.quads);
+  tiles.row_bits = std::countr_zero(static_cast<unsigned>(quads));
+  tiles.height = tiling.quads / quads;
+  return tiles;
 }
 
 }  // namespace
@@ -74,6 +104,10 @@ bool takes_cpu_kernels(const DeviceInfo& device) {
          device.largest_group < kSmallestGpuGroup;
 }
 
+bool fuses_decoding_on(const DeviceInfo& device) {
+  return !takes_cpu_kernels(device) && device.local_memory >= fused_bytes(kFusedQuads);
+}
+
 // Past three quarters of its columns, a tile is mostly overlap.
 int widest_span_on(const DeviceInfo& device) {
   const Tiling tiling = Tiling::on(device, {.kernel = KernelKind::resample, .lanes = 4});
@@ -81,12 +115,21 @@ int widest_span_on(const DeviceInfo& device) {
 }
 
 Tiling Tiling::on(const DeviceInfo& device, const ProgramKey& program) {
-  Tiling tiling{.for_cpu = takes_cpu_kernels(device), .local_bytes = kVectorBytes};
+  Tiling tiling{
+      .for_cpu = takes_cpu_kernels(device), .local_bytes = kVectorBytes, .lanes = program.lanes};
   if (!tiling.for_cpu)
     tiling.group_size =
         static_cast<int>(std::bit_floor(std::min<size_t>(128, device.largest_group)));
-  if (program.kernel == KernelKind::resample) {
-    size_tiles(tiling, program.lanes, device);
+  if (program.kernel == KernelKind::resample && tiling.for_cpu) {
+    size_bands(tiling, device);
+  } else if (program.kernel == KernelKind::resample) {
+    size_tiles(tiling, device);
+  } else if (program.kernel == KernelKind::decode_resample) {
+    tiling.quads = kFusedQuads;
+    tiling.local_bytes = fused_bytes(tiling.quads);
+    tiling.group_columns = 1;
+    tiling.run = 4;
+    tiling.patch = {tiling.run, 1};
   } else if (program.kernel == KernelKind::slide) {
     size_slide(tiling, program.lanes, device);
   } else {
@@ -106,33 +149,44 @@ Tiling Tiling::on(const DeviceInfo& device, const ProgramKey& program) {
   return tiling;
 }
 
-Tiling::Tiles Tiling::blocks_of(const Resample::Job& job) const {
-  const BlockTable& table = *job.x;
-  invariant(table.span() <= columns, "local memory holds a block");
-  const int most_blocks = for_cpu ? columns : group_size / 2;
-  // A filter that long gets tiles in which a work-item has one column of one block.
-  const bool is_too_long =
-      has_loop_limit && rows_summed(*this, job, columns, row_blocks * kMostTurns) > kMostRowsSummed;
-  const int most_columns = is_too_long ? std::clamp(group_size, table.span(), columns) : columns;
-  if (is_too_long && rows_summed(*this, job, most_columns, 1) > kMostRowsSummed) {
+Tiling::Tiles Tiling::blocks_of(const Resample::Job& job, int step) const {
+  const int blocks = blocks_in(job.area.x);
+  const int rows = blocks_in(job.area.y);
+  if (for_cpu) {
+    Tiles tiles = split_across(*job.x, blocks, columns, columns);
+    tiles.height = row_blocks;
+    tiles.count = tiles.across * divide_up(rows, tiles.height);
+    return tiles;
+  }
+  // The first sample can be the last of its quad.
+  Tiles tiles = stack(*this, *job.x, blocks,
+                      [&](int count) { return lanes > 1 ? count : (4 * count - 3) / step; });
+  // Finding its job costs a work-group as much as a turn, so it takes several while there are
+  // enough.
+  int turns =
+      std::clamp(tiles.across * divide_up(rows, tiles.height) / kEnoughTiles, 1, kMostTurns);
+  const int rows_summed = job.y->span() * divide_up(quads, group_size);
+  if (has_loop_limit && rows_summed > kMostRowsSummed) {
     throw Error(
         Failure::unsupported,
         text("llvmpipe cannot sum ", job.y->span(),
              " rows of this picture into one. Scale it in two steps, or choose another device."));
   }
-  const int fitting = 1 + (most_columns - table.span()) / std::max(table.advance(), 1);
-  const int blocks = blocks_in(job.area.x);
-  Tiles tiles{.across = divide_up(blocks, std::min(fitting, most_blocks))};
-  tiles.width = divide_up(blocks, tiles.across);
-  // Finding its job costs a work-group as much as a turn, so it takes several while there are
-  // enough.
-  const int turns = tiles.across * divide_up(blocks_in(job.area.y), row_blocks);
-  tiles.height = row_blocks * (for_cpu ? 1 : std::clamp(turns / kEnoughTiles, 1, kMostTurns));
-  if (is_too_long) tiles.height = 1;
-  tiles.count = tiles.across * divide_up(blocks_in(job.area.y), tiles.height);
-  invariant((tiles.across - 1) * tiles.width < blocks, "no tile is empty");
-  invariant((tiles.width - 1) * table.advance() + table.span() <= columns,
-            "a tile fits local memory");
+  if (has_loop_limit && rows_summed * turns > kMostRowsSummed) turns = 1;
+  tiles.height *= turns;
+  tiles.count = tiles.across * divide_up(rows, tiles.height);
+  return tiles;
+}
+
+Tiling::Tiles Tiling::blocks_of(const DecodeResample& fused) const {
+  const Rect area = fused.filter.outputs();
+  const BlockTable& down = *fused.filter.y;
+  const int height = 1 + std::max(kFusedRows - down.span(), 0) / std::max(down.advance(), 1);
+  const int rows = (height - 1) * down.advance() + down.span();
+  // The first column can be the last of its quad.
+  Tiles tiles = split_across(*fused.filter.x, blocks_in(area.x), quads / rows * 4 - 3, quads);
+  tiles.height = height;
+  tiles.count = tiles.across * divide_up(blocks_in(area.y), tiles.height);
   return tiles;
 }
 

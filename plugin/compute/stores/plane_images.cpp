@@ -47,12 +47,13 @@ std::optional<std::string> obstacle_to_images(const Device& device,
   return std::nullopt;
 }
 
-bool reach_images_slowly(const DeviceInfo& device, std::span<const PlaneShape> shapes) {
-  // The bus does not limit smaller planes.
+// A kernel loads four samples from a buffer at once, but from an image only one texel. Ragged rows
+// are slow to upload, which matters once the bus is the limit.
+bool are_slow_as_images(const DeviceInfo& device, std::span<const PlaneShape> shapes) {
   constexpr size_t large_plane = size_t{1} << 20;
-  return device.quirks.uploads_ragged_rows_slowly &&
-         std::ranges::any_of(shapes, [](const PlaneShape& shape) {
-           return shape.row_bytes() % 128 != 0 && shape.row_bytes() * shape.rows >= large_plane;
+  return device.quirks.prefers_buffers && std::ranges::any_of(shapes, [](const PlaneShape& shape) {
+           return shape.texel < 4 ||
+                  (shape.row_bytes() % 128 != 0 && shape.row_bytes() * shape.rows >= large_plane);
          });
 }
 

@@ -13,7 +13,7 @@ namespace clvideo {
 std::optional<std::string> obstacle_to_images(const Device& device,
                                               std::span<const PlaneShape> shapes);
 // Whether buffers would get such frames across the bus sooner.
-bool reach_images_slowly(const DeviceInfo& device, std::span<const PlaneShape> shapes);
+bool are_slow_as_images(const DeviceInfo& device, std::span<const PlaneShape> shapes);
 // These three are for planes that have no obstacle.
 Texels texels_for(const Device& device, std::span<const PlaneShape> shapes);
 bool kernels_can_write_images(const Device& device, std::span<const PlaneShape> shapes);

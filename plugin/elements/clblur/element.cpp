@@ -77,7 +77,8 @@ class Blur final : public Transform {
 
   std::vector<Plan> warm_up_plans(const Settings& settings) override {
     const auto& own = settings.as<BlurProperties>();
-    BlurRequest request{input()->picture, output()->picture, {own.blur, {}, is_on_discrete_gpu()}};
+    BlurRequest request{
+        input()->picture, output()->picture, {own.blur, {}, !device().shares_host_memory()}};
     if (own.has_regions()) request.blurring.selection.emplace();
     // Its program is slow to build, so it is not built on the off chance.
     const ObjectPtr<GstControlBinding> control(
@@ -96,7 +97,8 @@ class Blur final : public Transform {
   void plan_frame(GstBuffer* buffer, const Settings& settings, PlannedFrame& frame) override {
     const auto& own = settings.as<BlurProperties>();
     own.check_zones();
-    BlurRequest request{frame.input.picture, frame.output, {own.blur, {}, is_on_discrete_gpu()}};
+    BlurRequest request{
+        frame.input.picture, frame.output, {own.blur, {}, !device().shares_host_memory()}};
     if (own.has_regions())
       request.blurring.selection = selector_->select(own, visible_area(buffer, input()->info),
                                                      frame.input.origin, frame.output);

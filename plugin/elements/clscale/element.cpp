@@ -1,4 +1,5 @@
 // clscale
+#include "compute/launch/tiling.hpp"
 #include "elements/clscale/crop_guard.hpp"
 #include "elements/clscale/scale_caps.hpp"
 #include "elements/metas/rotation_tag.hpp"
@@ -163,6 +164,7 @@ class Scale final : public Transform {
   ScalerSettings scaler_for(const ScaleProperties& settings, bool may_move) {
     follow(settings.color);
     ScalerSettings scaler = settings.scaler;
+    scaler.fuses_decoding = fuses_decoding_on(device());
     if (changes_color_ || scaler.scale_in_linear_light) scaler.color_transform = color_transform_;
     if (!may_move) return scaler;
     if (!curve_ || curve_filter_ != scaler.filter) curve_ = sampled_curve(scaler.filter);

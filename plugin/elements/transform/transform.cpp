@@ -166,7 +166,7 @@ void Transform::build_programs(const SettingsPtr& settings) {
     built_for_ = settings;
     return;
   }
-  is_on_discrete_gpu_ = !link_.engine(settings->device)->device()->info().shares_host_memory();
+  device_ = link_.engine(settings->device)->device()->info();
   std::vector<Plan> plans = warm_up_plans(*settings);
   const Picture& from = input()->picture;
   const Picture& to = output()->picture;

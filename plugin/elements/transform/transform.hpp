@@ -88,7 +88,8 @@ class Transform {
   GstBaseTransform* element() const { return element_; }
   // For what happens outside any frame.
   SettingsPtr latest_settings() const { return properties_.snapshot(); }
-  bool is_on_discrete_gpu() const { return is_on_discrete_gpu_; }
+  // As last built for.
+  const DeviceInfo& device() const { return device_; }
   // Null before negotiation, and for memory that is only passed through.
   const Stream* input() const { return streams_ ? &streams_->first : nullptr; }
   const Stream* output() const { return streams_ ? &streams_->second : nullptr; }
@@ -119,7 +120,7 @@ class Transform {
   bool has_dropped_ = false;
   SettingsPtr frame_settings_;
   SettingsPtr built_for_;
-  bool is_on_discrete_gpu_ = false;
+  DeviceInfo device_;
   PlanCache<std::pair<Picture, Picture>> copy_plans_;
 };
 

@@ -116,7 +116,8 @@ std::shared_ptr<const void> BlurFilters::begin_plan() {
 
 const std::vector<Stage>& BlurFilters::stages(BlurMethod method, double sigma, const Layer& layer,
                                               double widest_direct) {
-  const bool is_wide = sigma > widest_direct * std::min(layer.x.pitch(), layer.y.pitch());
+  const bool is_wide =
+      sigma > widest_direct && sigma >= widest_direct * std::min(layer.x.pitch(), layer.y.pitch());
   std::vector<Stage>& chain = chains_[{sigma, method, is_wide, layer.view.depth, layer.x, layer.y}];
   if (chain.empty()) chain = make_stages(method, sigma, layer, is_wide);
   return chain;

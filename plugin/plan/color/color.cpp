@@ -141,8 +141,8 @@ std::array<float, 4> codes_for(uint32_t argb, const Picture& picture, const Laye
 
 ColorTransform::ColorTransform(const std::function<double(double)>& to_linear,
                                const std::function<double(double)>& from_linear)
-    : decode(std::make_shared<Curve>(to_linear, 1)),
-      encode(std::make_shared<Curve>(from_linear, 4)) {}
+    : decode(std::make_shared<Curve>(to_linear, Curve::Steps::even)),
+      encode(std::make_shared<Curve>(from_linear, Curve::Steps::by_octave)) {}
 
 void ColorTransform::change_gamut(const Primaries& from, const Primaries& to) {
   const std::array<Triple, 3> source = xyz_of_primaries(from);

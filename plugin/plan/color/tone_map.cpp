@@ -56,12 +56,13 @@ ColorTransform tone_mapping(HdrCurve curve, double peak, double white,
     return light > 0 ? compressed(light * peak, peak, white) / white / light : peak / white;
   };
   path.tone.white = static_cast<float>(white / peak);
-  path.tone.gain = std::make_shared<Curve>(gain, 4);
+  path.tone.paling = 0.1F / std::max(1 - path.tone.white, 0.5F);
+  path.tone.gain = std::make_shared<Curve>(gain, Curve::Steps::by_octave);
   if (curve == HdrCurve::hlg) {
     const auto to_display = [&](double luminance) {
       return kHlgDisplay / peak * std::pow(luminance, kHlgSystemGamma - 1);
     };
-    path.tone.scene_gain = std::make_shared<Curve>(to_display, 4);
+    path.tone.scene_gain = std::make_shared<Curve>(to_display, Curve::Steps::by_octave);
   }
   return path;
 }

@@ -92,7 +92,8 @@ Weights scale_weights(const ScaleFilter& filter, const AxisMap& map) {
 
 CurvePtr sampled_curve(const ScaleFilter& filter) {
   const FilterCurve curve = curve_of(filter);
-  return std::make_shared<Curve>([&](double x) { return curve.at(x * curve.radius); }, 1);
+  return std::make_shared<Curve>([&](double x) { return curve.at(x * curve.radius); },
+                                 Curve::Steps::even);
 }
 
 BlocksPtr scale_table(const ScaleFilter& filter, const AxisMap& map, const CurvePtr& curve) {

@@ -1,35 +1,14 @@
 #include "plan/scale/scaler.hpp"
 
-#include <cmath>
 #include <map>
 #include <optional>
 #include <tuple>
 
 #include "plan/color/alpha_layers.hpp"
+#include "plan/scale/layer_maps.hpp"
 
 namespace clvideo {
 namespace {
-
-// A crop can leave a field no row of its own, and then the nearest stands in.
-Range readable(const Grid& grid, Range luma) {
-  const Range covered = grid.covering(luma);
-  if (!covered.empty()) return covered;
-  const int nearest = std::min(covered.begin, grid.count - 1);
-  return {nearest, nearest + 1};
-}
-
-Rect readable(const Layer& layer, const Rect& luma) {
-  return {readable(layer.x, luma.x), readable(layer.y, luma.y)};
-}
-
-// Output position p lies at source position slope * p + intercept, in luma pixels.
-AxisMap axis_map(const Grid& from, Range crop, const Grid& to, Range outputs, double slope,
-                 double intercept) {
-  return {.origin = (slope * to.centre(outputs.begin) + intercept - from.centre(0)) / from.pitch(),
-          .step = slope * to.pitch() / from.pitch(),
-          .outputs = outputs.size(),
-          .window = readable(from, crop)};
-}
 
 // A sampler errs by up to 1.9 codes when it blends on both axes at once, and by 0.9 on one.
 void offer_to_sampler(PlanBuilder& builder, Resample::Job& job) {
@@ -42,31 +21,11 @@ void offer_to_sampler(PlanBuilder& builder, Resample::Job& job) {
   job.y_fetches = builder.keep(down);
 }
 
-// For the source's x axis, and then its y axis.
-std::array<AxisMap, 2> axis_maps(const Layer& from, const Layer& to, const Framing& framing,
-                                 const Rect& area) {
-  const Affine map = framing.to_input();
-  if (framing.orientation.transposed) {
-    return {axis_map(from.x, framing.crop.x, to.y, area.y, map.xy, map.x0),
-            axis_map(from.y, framing.crop.y, to.x, area.x, map.yx, map.y0)};
-  }
-  return {axis_map(from.x, framing.crop.x, to.x, area.x, map.xx, map.x0),
-          axis_map(from.y, framing.crop.y, to.y, area.y, map.yy, map.y0)};
-}
-
-// The first source sample, if the outputs are it and those after it, unchanged.
-std::optional<int> shift_of(const AxisMap& map) {
-  const auto first = static_cast<int>(std::lround(map.origin));
-  if (map.is_one_to_one() && map.step > 0 && map.window.contains({first, first + map.outputs}))
-    return first;
-  return std::nullopt;
-}
-
 constexpr std::array kAllComponents{0, 1, 2, kAlpha};
 
-ConvertColor::Matrix between(std::span<const int> from, std::span<const int> to,
-                             const ColorMatrix& matrix) {
-  ConvertColor::Matrix result{.columns = {}};
+Conversion::Matrix between(std::span<const int> from, std::span<const int> to,
+                           const ColorMatrix& matrix) {
+  Conversion::Matrix result{.columns = {}};
   for (size_t row = 0; row < to.size(); ++row) {
     const auto& terms = matrix.at(to[row]);
     result.bias.at(row) = static_cast<float>(terms[4]);
@@ -105,6 +64,18 @@ std::vector<int> Scaler::Source::components() const {
   return all;
 }
 
+std::vector<View> Scaler::Source::views() const {
+  std::vector<View> all;
+  std::ranges::transform(layers, std::back_inserter(all), &Layer::view);
+  return all;
+}
+
+JoinJob Scaler::Source::job(const Job& place) const {
+  JoinJob joined{place};
+  for (size_t i = 0; i < layers.size(); ++i) joined.window_in(i) = layers[i].window;
+  return joined;
+}
+
 Scaler::Scaler(PlanBuilder& builder, const Operand& from, const Operand& to,
                const ScalerSettings& settings, int input_field, int output_field)
     : builder_(builder),
@@ -119,10 +90,11 @@ void Scaler::scale(const Framing& framing) {
   Source source{sources_, Encoding::of_samples(input_),
                 settings_.premultiply && input_.format.has_alpha && output_.format.has_alpha};
   if (settings_.color_transform && settings_.scale_in_linear_light) {
-    source = decoded(source, framing.crop);
-  } else if (source.premultiply && source.layers.size() > 1) {
-    source.layers = with_alpha(builder_, source.layers);
+    scale_in_linear_light(source, framing);
+    return;
   }
+  if (source.premultiply && source.layers.size() > 1)
+    source.layers = with_alpha(builder_, source.layers);
   if (settings_.color_transform) {
     scale_through_linear(source, framing);
   } else {
@@ -130,18 +102,23 @@ void Scaler::scale(const Framing& framing) {
   }
 }
 
-Scaler::Source Scaler::decoded(const Source& source, const Rect& crop) {
+void Scaler::scale_in_linear_light(const Source& source, const Framing& framing) {
   const Layer& luma = source.holder_of(0);
-  const Rect area = readable(luma, crop);
-  const Source gathered = gather(source, Framing::unchanged(crop), luma, area);
-  return convert_to_scratch(gathered, area, decoding(gathered), linear(gathered));
+  const Rect area = readable(luma, framing.crop);
+  if (const std::optional<Layer> scaled = decode_and_scale(source, area, framing)) {
+    scale_through_linear({{*scaled}, linear(source)}, Framing::unchanged(visible(framing)));
+    return;
+  }
+  const Source gathered = gather(source, Framing::unchanged(framing.crop), luma, area);
+  scale_through_linear(convert_to_scratch(gathered, area, decoding(gathered), linear(gathered)),
+                       framing);
 }
 
 void Scaler::scale_through_linear(Source source, const Framing& framing) {
-  const Layer grid = Source{.layers = targets_}.holder_of(0);
+  const Layer grid = luma_target();
   const Rect area = grid.covering(visible(framing));
   source = gather(source, framing, grid, area);
-  ConvertColor conversion = settings_.scale_in_linear_light ? ConvertColor{} : decoding(source);
+  Conversion conversion = settings_.scale_in_linear_light ? Conversion{} : decoding(source);
   conversion.tone = settings_.color_transform->tone;
   conversion.gamut = settings_.color_transform->gamut;
   conversion.encode = settings_.color_transform->encode;
@@ -168,7 +145,7 @@ Encoding Scaler::linear(const Source& source) {
   return {.fourth = source.encoding.fourth};
 }
 
-ConvertColor Scaler::decoding(const Source& gathered) const {
+Conversion Scaler::decoding(const Source& gathered) const {
   const ColorMatrix matrix = color_matrix(gathered.encoding, linear(gathered));
   return {.matrix = between(gathered.components(), kAllComponents, matrix),
           .decode = settings_.color_transform->decode,
@@ -176,30 +153,30 @@ ConvertColor Scaler::decoding(const Source& gathered) const {
 }
 
 Scaler::Source Scaler::convert_to_scratch(const Source& gathered, const Rect& area,
-                                          ConvertColor conversion, Encoding encoding) {
+                                          Conversion conversion, Encoding encoding) {
   Layer all{
       .x = gathered.layers.front().x, .y = gathered.layers.front().y, .components = kAllComponents};
-  if (gathered.premultiply) {
+  const int channels = encoding.fourth == Fourth::nothing ? 3 : 4;
+  if (const Layer& only = gathered.layers.front();
+      only.view.is_planar_scratch() && only.view.channels == channels) {
+    // Nothing else reads it, so the results take its place.
+    all.view = only.view;
+    all.window = only.window;
+  } else if (gathered.premultiply) {
     all.view = View::floats(4);
     all.window = builder_.allocate(area, 4);
   } else {
-    std::tie(all.view, all.window) =
-        builder_.allocate_planar(area, encoding.fourth == Fourth::nothing ? 3 : 4);
+    std::tie(all.view, all.window) = builder_.allocate_planar(area, channels);
   }
   add_conversion(gathered, all, area, std::move(conversion));
   return {{all}, encoding, gathered.premultiply};
 }
 
 void Scaler::add_conversion(const Source& gathered, const Layer& to, const Rect& area,
-                            ConvertColor conversion) {
-  std::vector<View> views;
-  ConvertColor::Job job{{.area = area, .target = to.window}};
-  for (const Layer& layer : gathered.layers) {
-    job.window_in(views.size()) = layer.window;
-    views.push_back(layer.view);
-  }
-  conversion.jobs = {job};
-  builder_.add({std::move(views), to.view, std::move(conversion)});
+                            Conversion conversion) {
+  if (area.empty()) return;
+  const JoinJob job = gathered.job({.area = area, .target = to.window});
+  builder_.add({gathered.views(), to.view, ConvertColor{std::move(conversion), {job}}});
 }
 
 // Where no output needs more than one input component, resampling goes straight to the output.
@@ -329,6 +306,10 @@ const BlockTable* Scaler::table_for(const AxisMap& map) {
   }
   const BlockTable* table = builder_.keep(scale_table(settings_.filter, map, settings_.curve));
   return tables_.emplace_back(map, table).second;
+}
+
+Layer Scaler::luma_target() const {
+  return Source{.layers = targets_}.holder_of(0);
 }
 
 Rect Scaler::visible(const Framing& framing) const {

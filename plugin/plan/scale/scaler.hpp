@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "picture/framing.hpp"
@@ -20,6 +21,8 @@ struct ScalerSettings {
   bool scale_in_linear_light = false;
   // Set for a picture that may move on every frame, whose tables the device is then to make.
   CurvePtr curve;
+  // Whether the device runs DecodeResample.
+  bool fuses_decoding = false;
 
   bool operator==(const ScalerSettings&) const = default;
 };
@@ -41,19 +44,21 @@ class Scaler {
     const Layer& holder_of(int component) const;
     // Of the channels of all its layers, in turn.
     std::vector<int> components() const;
+    std::vector<View> views() const;
+    // A job that reads every layer.
+    JoinJob job(const Job& place) const;
   };
 
   void scale_through_linear(Source source, const Framing& framing);
-  // Linear light at the source's size.
-  Source decoded(const Source& source, const Rect& crop);
+  void scale_in_linear_light(const Source& source, const Framing& framing);
   void convert(const Source& source, const Framing& framing);
   static Encoding linear(const Source& source);
-  ConvertColor decoding(const Source& gathered) const;
+  Conversion decoding(const Source& gathered) const;
   // Runs `conversion` from gathered layers into new scratch, which holds `encoding`.
-  Source convert_to_scratch(const Source& gathered, const Rect& area, ConvertColor conversion,
+  Source convert_to_scratch(const Source& gathered, const Rect& area, Conversion conversion,
                             Encoding encoding);
   void add_conversion(const Source& gathered, const Layer& to, const Rect& area,
-                      ConvertColor conversion);
+                      Conversion conversion);
   bool scale_unmixed(const Source& source, const Framing& framing, const ColorMatrix& matrix);
   void scale_mixed(const Source& source, const Framing& framing, const ColorMatrix& matrix);
   // Brings every layer onto one grid, through scratch unless it lies there already.
@@ -63,8 +68,12 @@ class Scaler {
   Layer on_grid(const Layer& from, const Layer& grid, const Framing& framing, const Rect& area,
                 bool premultiply);
   const BlockTable* table_for(const AxisMap& map);
+  Layer luma_target() const;
   Rect visible(const Framing& framing) const;
   bool dithers(const Layer& target) const;
+
+  // Returns linear light on the target's grid, if one pass can make it. It is in scaler_fusion.cpp.
+  std::optional<Layer> decode_and_scale(Source source, const Rect& area, const Framing& framing);
 
   PlanBuilder& builder_;
   const Picture& input_;

@@ -34,6 +34,39 @@ TEST_P(Kernels, Scale) {
   }
 }
 
+// Several tiles each way, quads that are not aligned, and borders.
+TEST_P(Kernels, Tiles) {
+  const Image input = Image::noise(raw_caps("NV12", 550, 10, "pixel-aspect-ratio=1/1"));
+  for (const char* format : {"NV12", "RGB"}) {
+    const Harness harness(on_path("clscale crop-left=2 crop-right=4 crop-top=2"), input.caps(),
+                          raw_caps(format, 272, 8, "pixel-aspect-ratio=1/1"));
+    const Image result = harness.process(input);
+    EXPECT_TRUE(
+        is_within(Limit::coarse, result,
+                  exact_scale(input, result.info,
+                              {.crop = Area{2, 2, 544, 8}, .picture = Area{0, 2, 272, 4}})));
+    expect_path(harness.element());
+  }
+}
+
+TEST_P(Kernels, Curves) {
+  const Image hdr = Image::noise(raw_caps("P010_10LE", 135, 21, "colorimetry=bt2100-pq"));
+  const Harness tone_map(on_path("clscale"), hdr.caps(),
+                         raw_caps("NV12", 135, 21, "colorimetry=bt709"));
+  const Image mapped = tone_map.process(hdr);
+  EXPECT_TRUE(
+      is_within(Limit::coarse, mapped, exact_scale(hdr, mapped.info, {.tone = ToneMapping{}})));
+  expect_path(tone_map.element());
+
+  const Image sdr = Image::noise(raw_caps("I420", 23, 19));
+  const Harness linear(on_path("clscale add-borders=false gamma-decode=true video-direction=90r"),
+                       sdr.caps(), raw_caps("I420", 9, 14));
+  const Image scaled = linear.process(sdr);
+  EXPECT_TRUE(is_within(Limit::coarse, scaled,
+                        exact_scale(sdr, scaled.info, {.linear_light = true, .direction = "90r"})));
+  expect_path(linear.element());
+}
+
 TEST_P(Kernels, Weigh) {
   const Image input = Image::noise(raw_caps("NV12", 23, 19));
   const Harness harness(on_path("clscale add-borders=false crop-left=3 video-direction=horiz"),

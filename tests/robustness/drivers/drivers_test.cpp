@@ -151,28 +151,25 @@ TEST(ReadOnlyFormats, ServeUploadsButNotFramesThatKernelsMayWrite) {
   });
 }
 
-TEST(RaggedRows, OfALargeFrameGoToABufferOnNvidiaWithNoNewProgram) {
+TEST(ImagesOnNvidia, AreForWholePixelsInAlignedRows) {
   in_own_process(posing_as("discrete,nvidia"), [] {
-    const auto path_for = [](const Harness& scale, int width) {
-      const Image input = Image::noise(raw_caps("GRAY8", width, 1001));
-      scale.set_caps(input.caps());
+    const auto path_for = [](const std::string& path, const char* format, int width) {
+      const Image input = Image::noise(raw_caps(format, width, 1001));
+      const Harness scale("clscale add-borders=false method=nearest-neighbour memory-path=" + path,
+                          input.caps(), raw_caps(format, 8, 7));
+      const long image_uploads = calls_starting_with("clEnqueueWriteImage");
       const Image result = scale.process(input);
       EXPECT_TRUE(is_within(Limit::exact, result,
                             exact_scale(input, result.info, {.method = "nearest-neighbour"})));
-      return text_of(scale.element(), "memory-path");
+      const std::string taken = text_of(scale.element(), "memory-path");
+      EXPECT_EQ(calls_starting_with("clEnqueueWriteImage") > image_uploads, taken == "image");
+      return taken;
     };
-    const std::string nearest = "clscale add-borders=false method=nearest-neighbour";
-    const Harness scale(nearest, "", raw_caps("GRAY8", 8, 7));
-    EXPECT_EQ(path_for(scale, 1152), "image");
-    const auto built = count_of(scale.element(), "programs-built");
-    const long image_uploads = calls_starting_with("clEnqueueWriteImage");
-    EXPECT_EQ(path_for(scale, 1080), "buffer");
-    EXPECT_EQ(calls_starting_with("clEnqueueWriteImage"), image_uploads);
-    EXPECT_EQ(path_for(scale, 1000), "image");
-    EXPECT_EQ(count_of(scale.element(), "programs-built"), built);
-
-    const Harness forced(nearest + " memory-path=image", "", raw_caps("GRAY8", 8, 7));
-    EXPECT_EQ(path_for(forced, 1080), "image");
+    EXPECT_EQ(path_for("auto", "RGBx", 288), "image");
+    EXPECT_EQ(path_for("auto", "RGBx", 270), "buffer");
+    EXPECT_EQ(path_for("auto", "RGBx", 250), "image");
+    EXPECT_EQ(path_for("auto", "GRAY8", 128), "buffer");
+    EXPECT_EQ(path_for("image", "GRAY8", 128), "image");
   });
 }
 

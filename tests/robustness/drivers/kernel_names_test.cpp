@@ -31,6 +31,69 @@ TEST(KernelsOfAGpu, EachRunsForItsKindOfScaling) {
   in_own_process(on_a_discrete_gpu(), try_each);
 }
 
+struct CurveCase {
+  const char *from, *to;
+  std::array<int, 4> sizes;
+  Scaling how;
+  int fused = 1;  // launches
+};
+
+void expect_fused(const CurveCase& row) {
+  const auto [width, height, new_width, new_height] = row.sizes;
+  const Scaling& how = row.how;
+  const Image input = Image::noise(raw_caps(row.from, width, height));
+  std::string element = "clscale add-borders=false method=" + how.method +
+                        " video-direction=" + how.direction +
+                        (how.linear_light ? " gamma-decode=true" : "");
+  if (how.crop)
+    element +=
+        " crop-left=" + std::to_string(how.crop->x) + " crop-top=" + std::to_string(how.crop->y);
+  SCOPED_TRACE(element + ' ' + row.from + " to " + row.to + ' ' + std::to_string(new_width));
+  const Harness scale(element, input.caps(), raw_caps(row.to, new_width, new_height));
+  const long before = launches_of("decode_resample");
+  const Image result = scale.process(input);
+  EXPECT_TRUE(is_within(Limit::coarse, result, exact_scale(input, result.info, how)));
+  EXPECT_EQ(launches_of("decode_resample") - before, row.fused);
+}
+
+TEST(KernelsOfAGpu, FuseLinearLightWithItsFilters) {
+  in_own_process(on_a_discrete_gpu(), [] {
+    const Scaling linear{.linear_light = true};
+    for (const CurveCase& row : {
+             CurveCase{"NV12", "NV12", {600, 90, 300, 45}, linear},
+             {"NV12", "NV12", {601, 91, 427, 64}, linear},
+             {"NV12", "NV12", {60, 19, 301, 77}, linear},
+             {"NV12", "NV12", {600, 90, 10, 45}, linear, 0},
+             {"UYVY", "NV12", {600, 90, 100, 45}, {.linear_light = true, .direction = "180"}},
+             {"NV12", "RGB", {301, 90, 50, 200}, {.linear_light = true, .direction = "90l"}},
+             {"NV12",
+              "NV12",
+              {301, 90, 99, 50},
+              {.linear_light = true, .crop = Area{3, 1, 298, 89}}},
+             {"RGB", "I420", {60, 19, 31, 7}, linear},
+             {"Y444", "NV12", {60, 19, 31, 7}, linear},
+             {"NV12", "NV12", {60, 19, 61, 17}, {.method = "lanczos", .linear_light = true}},
+             {"RGBA", "RGBA", {60, 19, 31, 7}, linear, 0},
+         }) {
+      expect_fused(row);
+    }
+  });
+}
+
+TEST(KernelsOfAGpu, BordersShareTheLaunchOfAConversion) {
+  in_own_process(on_a_discrete_gpu(), [] {
+    const Image input = Image::noise(raw_caps("NV12", 64, 36, "pixel-aspect-ratio=1/1"));
+    const Harness scale("clscale border-color=0xff102030", input.caps(),
+                        raw_caps("RGB", 32, 32, "pixel-aspect-ratio=1/1"));
+    const long before = calls_starting_with("clEnqueueNDRangeKernel");
+    const Image result = scale.process(input);
+    EXPECT_TRUE(is_within(
+        Limit::coarse, result,
+        exact_scale(input, result.info, {.picture = Area{0, 7, 32, 18}, .border = 0xff102030})));
+    EXPECT_EQ(calls_starting_with("clEnqueueNDRangeKernel") - before, 2);
+  });
+}
+
 TEST(KernelsOfAGpu, ForRegionsCopyFramesToo) {
   in_own_process(on_a_discrete_gpu(), [] {
     for (const char* format : {"NV12", "P010_10LE"}) {

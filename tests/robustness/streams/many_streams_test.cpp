@@ -29,11 +29,10 @@ TEST(ManyStreams, OnASlowDriverGetRightFramesAndKeepTheirPath) {
 TEST(AutoOnNvidia, GivesTheSamePixelsOnImagesAsOnBuffers) {
   in_own_process(posing_as(has_nvidia_gpu() ? "" : "discrete,nvidia"), [] {
     for (const auto& [element, format, width] :
-         {std::tuple("clscale add-borders=false", "NV12", 96),
-          {"clscale add-borders=false", "NV12", 32},
+         {std::tuple("clscale add-borders=false", "RGBx", 96),
           {"clscale add-borders=false", "RGBA", 32},
-          {"clblur method=box sigma=9", "NV12", 64},
-          {"clblur regions=8,8,20,20 feather=3 invert=true", "NV12", 64}}) {
+          {"clblur method=box sigma=9", "RGBx", 64},
+          {"clblur regions=8,8,20,20 feather=3 invert=true", "AYUV", 64}}) {
       const Image input = Image::noise(raw_caps(format, 64, 64));
       const std::string output = raw_caps(format, width, width);
       const Harness automatic(element, input.caps(), output);

@@ -31,9 +31,8 @@ TEST(Tiling, KeepsToTheDevicesLimits) {
       EXPECT_GE(widest_span_on(device), kBlockOutputs);
       EXPECT_LE(tiling.local_bytes, device.local_memory);
       EXPECT_LE(tiling.group_size, device.largest_group);
-      EXPECT_GE(tiling.local_bytes,
-                sizeof(float) * channels * tiling.columns * 4 * tiling.row_blocks);
-      EXPECT_EQ(tiling.group_size % (tiling.for_cpu ? 1 : 4 * tiling.row_blocks), 0);
+      const size_t floats = tiling.for_cpu ? 16 * tiling.columns : 18 * tiling.quads;
+      EXPECT_GE(tiling.local_bytes, sizeof(float) * floats);
     }
   }
 }
@@ -51,21 +50,23 @@ TEST(Tiling, TilesTakeEveryBlockOnceAndFitLocalMemory) {
     const Range outputs{left, left + 1 + below(to - left)};
     const Tiling tiling =
         tiling_of(kDevices.at(below(kDevices.size())), KernelKind::resample, 1 << below(3));
-    if (table->span() > tiling.columns) {
-      ASSERT_THROW(tiling.blocks_of({{{outputs, outputs}}, table.get(), table.get()}),
-                   std::logic_error);
-      continue;
-    }
-    const Tiling::Tiles tiles = tiling.blocks_of({{{outputs, outputs}}, table.get(), table.get()});
+    if (table->span() > tiling.columns) continue;
+    const int samples = 1 + below(4);
+    const Tiling::Tiles tiles =
+        tiling.blocks_of({{{outputs, outputs}}, table.get(), table.get()}, samples);
 
     const int rows = (outputs.end + 3) / 4 - left / 4;
     ASSERT_EQ(tiles.count, tiles.across * divide_up(rows, tiles.height));
-    ASSERT_EQ(tiles.height % tiling.row_blocks, 0);
+    const int quads = 1 << tiles.row_bits;
+    const int room = tiling.for_cpu     ? tiling.columns
+                     : tiling.lanes > 1 ? quads
+                                        : (4 * quads - 3) / samples;
+    ASSERT_EQ(tiles.height % (tiling.for_cpu ? tiling.row_blocks : tiling.quads / quads), 0);
     int done = left / 4 * 4;
     for (int tile = 0; tile < tiles.across; ++tile) {
       const Range own{done, std::min(done + 4 * tiles.width, outputs.end)};
       ASSERT_FALSE(own.empty());
-      ASSERT_LE(table->sources(own).size(), tiling.columns);
+      ASSERT_LE(table->sources(own).size(), room);
       done = own.end;
     }
     ASSERT_EQ(done, outputs.end);

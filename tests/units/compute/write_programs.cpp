@@ -24,6 +24,8 @@ std::map<std::string, ProgramKey> representative_programs() {
   programs["weigh"] = kWeighProgram;
   programs["convert_color"].source = SampleType::u16;
   programs["convert_color"].has_curves = true;
+  programs["decode_resample"].source = SampleType::u16;
+  programs["decode_resample-memory"] = {.kernel = KernelKind::decode_resample};
   for (const KernelKind kernel : {KernelKind::resample, KernelKind::slide})
     programs[kernel_name(kernel) + std::string("-rgba")] = {
         .kernel = kernel, .lanes = 4, .alpha = 3};

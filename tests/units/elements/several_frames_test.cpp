@@ -27,7 +27,7 @@ class SeveralFrames : public PlanRunner {
       sources.push_back(from.view);
     }
     const ConvertColor::Matrix weights{.columns = {0.25, 0, 0, 0, 0.5, 0, 0, 0, 0.25}};
-    builder.add({sources, to.view, ConvertColor{.matrix = weights, .jobs = {job}}});
+    builder.add({sources, to.view, ConvertColor{{.matrix = weights}, {job}}});
     const BufferPtr result =
         run(builder.finish(), {frames.begin(), frames.end()}, stream, stream.picture);
     return Image::from_buffer(result.get(), stream.info);
