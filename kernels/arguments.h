@@ -21,6 +21,7 @@ enum {
   kOctaves = 48,       // of any other, down from 1
   kOctaveBits = 6,
   kLongestPlainSum = 256,  // past this, a float sum can drift by half a 16-bit code
+  kRowsAtOnce = 6,         // that a GPU loads before it waits for the first
   kCellRows = 16,          // slide.cl sums a column in cells of so many rows
   kCellsHeld = 128         // and holds at most so many of their sums at once
 };

@@ -9,21 +9,34 @@ typedef global const struct DecodeResampleArguments* Fusion;
 #define SPACED(index) ((index) + ((index) >> 5))
 #define CHANNEL_FLOATS SPACED(4 * TILE_QUADS)
 
-// Two rows of both channels.
-INLINE void sum_chroma(int form, const Plane* from, Block across, int span, int2 rows,
-                       float2 shares, Run* sums WITH_IMAGES) {
-#pragma unroll 2
-  for (int k = 0; k < span; ++k) {
-    UNROLLED for (int c = 0; c < 2; ++c) {
-      int its_form = form < kFirstImage ? form : from[c].form;
-#define AT(row) read_sample(its_form, from + c, across.first + k, row, from[c].offsets.x AND_IMAGES)
-      sums[c] += across.weights[k] * (shares.x * AT(rows.x) + shares.y * AT(rows.y));
-#undef AT
-    }
-  }
+// Rusticl loses the pointers in an array of planes.
+typedef struct {
+  Plane first, second, third;
+} Channels;
+
+INLINE Plane channel_of(const Work* work, int c) {
+  Conversion convert = (Conversion)work->pass;
+  Plane plane = plane_of(work, &convert->sources[c], &convert->windows[c]);
+  return TEXEL_0 ? plane : folded(plane, sizeof(SOURCE_TYPE));
 }
 
-INLINE void read_chroma(const Work* work, const Plane* from, int x, int y, Run* out WITH_IMAGES) {
+// Two rows of both channels.
+INLINE void sum_chroma(bool are_images, const Channels* from, Block across, int span, int2 rows,
+                       float2 shares, Run* sums WITH_IMAGES) {
+#define AT(plane, row)                                                                \
+  read_sample(are_images ? (plane).form : kIntegers, &(plane), across.first + k, row, \
+              (plane).offsets.x AND_IMAGES)
+#define BETWEEN_ROWS(plane) (shares.x * AT(plane, rows.x) + shares.y * AT(plane, rows.y))
+#pragma unroll 2
+  for (int k = 0; k < span; ++k) {
+    sums[0] += across.weights[k] * BETWEEN_ROWS(from->second);
+    sums[1] += across.weights[k] * BETWEEN_ROWS(from->third);
+  }
+#undef AT
+}
+
+INLINE void read_chroma(const Work* work, const Channels* from, int x, int y,
+                        Run* out WITH_IMAGES) {
   Fusion pass = (Fusion)work->pass;
   x -= pass->left, y -= pass->top;
   Block across = block_of(work->tables + pass->chroma_x_table, x >> 2);
@@ -32,23 +45,27 @@ INLINE void read_chroma(const Work* work, const Plane* from, int x, int y, Run* 
   global const float* weights = (global const float*)(down.weights + skip) + (y & 3);
   float2 shares = (float2)(weights[0], down.taps > 1 ? weights[4] : 0.0f);
   int2 rows = down.first + skip + (int2)(0, down.taps - 1);
-#define SUM(form) sum_chroma(form, from, across, pass->chroma_x_span, rows, shares, out AND_IMAGES)
-  if (TEXEL_0 && from->form >= kFirstImage) {
-    SUM(kFirstImage);
+#define SUM(are_images) \
+  sum_chroma(are_images, from, across, pass->chroma_x_span, rows, shares, out AND_IMAGES)
+  if (TEXEL_0 && from->second.form >= kFirstImage) {
+    SUM(true);
   } else {
-    SUM(kIntegers);
+    SUM(false);
   }
 }
 
-INLINE void decode_run(const Work* work, const Plane* from, int x, int y, Ints wanted,
+INLINE void decode_run(const Work* work, const Channels* from, int x, int y, Ints wanted,
                        Run* v WITH_IMAGES) {
   Fusion pass = (Fusion)work->pass;
   Run in[4] = {0.0f, 0.0f, 0.0f, 0.0f};
-  FOR_EACH_COLOR(c) {
-    if (c == 0 || (pass->chroma_x_span == 0 && c < pass->convert.channels))
-      in[c] = read_run(from + c, x, y, from[c].offsets.x, wanted AND_IMAGES);
+#define READ(plane) read_run(&(plane), x, y, (plane).offsets.x, wanted AND_IMAGES)
+  in[0] = READ(from->first);
+  if (pass->chroma_x_span != 0) {
+    read_chroma(work, from, x, y, in + 1 AND_IMAGES);
+  } else if (pass->convert.channels > 1) {
+    in[1] = READ(from->second);
+    in[2] = READ(from->third);
   }
-  if (pass->chroma_x_span != 0) read_chroma(work, from + 1, x, y, in + 1 AND_IMAGES);
   apply(&pass->convert, &pass->convert.matrix, in, v);
   decode(&pass->convert, work->tables, v);
 }
@@ -69,18 +86,14 @@ INLINE Area held_by(Fusion pass, Tile tile) {
 
 INLINE void decode_tile(const Work* work, Area held, local float* results WITH_IMAGES) {
   Fusion pass = (Fusion)work->pass;
-  Plane from[3];
-  FOR_EACH_COLOR(c) {
-    from[c] = plane_of(work, &pass->convert.sources[c], &pass->convert.windows[c]);
-    if (!TEXEL_0) from[c] = folded(from[c], sizeof(SOURCE_TYPE));
-  }
+  Channels from = {channel_of(work, 0), channel_of(work, 1), channel_of(work, 2)};
   int across = held.runs.y - held.runs.x;
 #pragma unroll 1
   for (int item = get_local_id(0); item < across * (held.rows.y - held.rows.x);
        item += GROUP_SIZE) {
     int row = quotient(item, across), x = pass->left + 4 * (held.runs.x + item - row * across);
     Run v[4];
-    decode_run(work, from, x, held.rows.x + row, COLUMNS_FROM(x) < pass->right, v AND_IMAGES);
+    decode_run(work, &from, x, held.rows.x + row, COLUMNS_FROM(x) < pass->right, v AND_IMAGES);
     FOR_EACH_COLOR(c) vstore4(v[c], 0, results + c * CHANNEL_FLOATS + SPACED(4 * item));
   }
 }

@@ -27,9 +27,6 @@ INLINE Quads quads_of(const Work* work, const Reader* in, Tile tile, int channel
   return quads;
 }
 
-// So many loads are under way before the first is waited for.
-#define ROWS_AT_ONCE 6
-
 INLINE void sum_rows(int form, const Reader* in, int quad, int row_samples, Block block, int from,
                      int to, float4* sums WITH_IMAGES) {
   global const uchar* at = address_of(form, &in->plane, quad, block.first + from);
@@ -37,19 +34,19 @@ INLINE void sum_rows(int form, const Reader* in, int quad, int row_samples, Bloc
   global const float4* weights = block.weights + from;
   int y = block.first + from, left = to - from;
   // Forms that take several loads for a quad are slow to compile, so they take fewer rows.
-  int at_once = LANES > 1             ? ROWS_AT_ONCE
+  int at_once = LANES > 1             ? kRowsAtOnce
                 : form == kIntegers   ? 1
                 : form >= kFirstImage ? 3
-                                      : ROWS_AT_ONCE;
+                                      : kRowsAtOnce;
 #pragma unroll 1
   for (; left > 0; left -= at_once, weights += at_once, y += at_once) {
-    float4 v[ROWS_AT_ONCE];
-    UNROLLED for (int i = 0; i < ROWS_AT_ONCE; ++i) {
+    float4 v[kRowsAtOnce];
+    UNROLLED for (int i = 0; i < kRowsAtOnce; ++i) {
       if (i >= at_once) continue;
       v[i] = read_quad(form, in, at, quad, y + min(i, left - 1), row_samples AND_IMAGES);
       if (i + 1 < left) at += pitch;
     }
-    UNROLLED for (int i = 0; i < ROWS_AT_ONCE; ++i) {
+    UNROLLED for (int i = 0; i < kRowsAtOnce; ++i) {
       if (i < at_once && i < left) {
         float4 w = weights[i];
         ACCUMULATE(sums, w, v[i]);

@@ -165,7 +165,8 @@ Tiling::Tiles Tiling::blocks_of(const Resample::Job& job, int step) const {
   // enough.
   int turns =
       std::clamp(tiles.across * divide_up(rows, tiles.height) / kEnoughTiles, 1, kMostTurns);
-  const int rows_summed = job.y->span() * divide_up(quads, group_size);
+  const int rows_summed = divide_up<int>(job.y->span(), lanes > 1 ? kRowsAtOnce : 1) *
+                          divide_up(std::min(rows, tiles.height) << tiles.row_bits, group_size);
   if (has_loop_limit && rows_summed > kMostRowsSummed) {
     throw Error(
         Failure::unsupported,

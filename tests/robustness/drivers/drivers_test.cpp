@@ -28,7 +28,7 @@ TEST(Waiting, IsByPollingOnlyWhereAWaitWouldSpin) {
   for (const bool spins : {false, true}) {
     in_own_process(posing_as(spins ? "discrete,nvidia" : "discrete"), [&] {
       test_layer().inject({.shortest_delay = 2ms});
-      expect_blurred_on("image");
+      expect_blurred_on("image", "RGBx");
       EXPECT_EQ(calls_starting_with("clWaitForEvents") == 0, spins);
     });
   }

@@ -49,7 +49,7 @@ INSTANTIATE_FOR_EVERY_DEVICE(Economy);
 
 TEST(Images, ChangeOnceAFrameForAllStagesAndElements) {
   in_own_process(posing_as("discrete,nvidia"), [] {
-    const Image input = Image::noise(raw_caps("GRAY8", 48, 32));
+    const Image input = Image::noise(raw_caps("RGBx", 48, 32));
     const Harness in_stages("clblur method=pixelate sigma=4", input.caps());
     const Harness next("clblur", input.caps());
     const long before = calls_starting_with(layer::kImageChanges);
@@ -67,7 +67,7 @@ TEST(Images, ChangeOnceAFrameForAllStagesAndElements) {
 
 TEST(Images, StayAsTheyAreForElementsThatReadNone) {
   in_own_process(posing_as("discrete,nvidia"), [] {
-    const Image input = Image::noise(raw_caps("GRAY8", 48, 32));
+    const Image input = Image::noise(raw_caps("RGBx", 48, 32));
     const Harness first("clblur memory-path=buffer", input.caps());
     const std::array readers{Harness("clblur", input.caps()), Harness("clblur", input.caps())};
     const BufferPtr between = first.push_and_pull(input.to_buffer());

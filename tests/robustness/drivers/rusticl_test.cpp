@@ -81,8 +81,12 @@ TEST(Rusticl, TheLongestFiltersRunToTheirEnds) {
     for (int run = 0; run < 4; ++run)
       expect_scaled({raw_caps("GRAY8", 2, 32767), ramp}, 2, 9, "lanczos");
     expect_scaled({raw_caps("RGBA", 40, 32767), ramp}, 40, 1, "bilinear");
-    EXPECT_THAT(Pipeline(white_through("bilinear", {64, 32767}, {4, 1}) + " ! fakesink").run(),
-                testing::HasSubstr("in two steps"));
+    expect_scaled({raw_caps("RGBA", 90, 32767), ramp}, 8, 1, "bilinear");
+    EXPECT_THAT(
+        Pipeline("videotestsrc num-buffers=1 ! " + raw_caps("GRAY8", 400, 32767) +
+                 " ! clscale add-borders=false ! " + raw_caps("GRAY8", 40, 1) + " ! fakesink")
+            .run(),
+        testing::HasSubstr("in two steps"));
   });
 }
 

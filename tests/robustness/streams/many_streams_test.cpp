@@ -22,7 +22,7 @@ TEST(ManyStreams, OnASlowDriverGetRightFramesAndKeepTheirPath) {
       });
     }
     threads.clear();
-    EXPECT_EQ(calls_starting_with("clEnqueueWriteImage"), frames * pipelines);
+    EXPECT_EQ(calls_starting_with("clEnqueueWriteImage"), 0);
   });
 }
 
