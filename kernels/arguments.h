@@ -16,6 +16,9 @@ enum { kNoSamples, kIntegers, kFloats, kWholeIntegers, kWholeFloats, kFirstImage
 // What the cover kernel does with a pass.
 enum { kLays, kFades, kRecombines };
 
+// How the deinterlace kernel makes a missing row.
+enum { kBwdif, kYadif, kLinear, kCubic };
+
 enum {
   kCurveSteps = 4096,  // of an even curve
   kOctaves = 48,       // of any other, down from 1
@@ -79,6 +82,12 @@ struct Matrix {
   float columns[16], bias[4];
 };
 
+// A colour c lies at point gain * c + bias.
+struct LutStage {
+  float gain[3], bias[3];
+  int points, unused;
+};
+
 struct ConvertArguments {
   struct PassArguments pass;
   int channels;
@@ -86,8 +95,8 @@ struct ConvertArguments {
   struct Window windows[4];
   struct Matrix matrix, last_matrix;
   // Offsets in words, negative when there is none.
-  int decode_table, encode_table, scene_table, tone_table;
-  int clips;
+  int lut_table, decode_table, encode_table, scene_table, tone_table;
+  int clips, has_last_matrix;
   int has_fourth;  // channel, in the sources or in the target
   float gamut[9], luminance[3];
   float white, paling;
@@ -98,6 +107,26 @@ struct DecodeResampleArguments {
   int left, top, right;  // of what is decoded
   // Chroma's way onto that area, if chroma_x_span is not 0.
   int chroma_x_table, chroma_x_span, chroma_y_table;
+};
+
+struct BlendArguments {
+  struct ConvertArguments convert;
+  int source_alpha, target_alpha;  // channels, or -1
+  float source_gain, opacity;
+  int replaces, is_checkered;
+  float edges[4];  // left, right, top and bottom
+  struct Samples below;
+  struct Window below_window;
+  float below_gain;
+};
+
+struct DeinterlaceArguments {
+  struct PassArguments pass;
+  struct Samples fields[5];
+  struct Window windows[5];
+  int rows[5];
+  int method, parity, height;
+  int steps[2];
 };
 
 // Output j is centred on origin + j * step. Fractions count 2^-32, and the step's second 2^-64.

@@ -1,7 +1,7 @@
 // Changes colour pixel by pixel: a matrix over the channels of any planes. The first three results
-// can then go to linear light, through tone mapping and a change of gamut, and back by a curve and
-// a last matrix. Curves are the identity outside 0..1, so SDR colours out of gamut come back
-// unchanged.
+// can then go through a LUT, and to linear light, through tone mapping and a change of gamut, and
+// back by a curve and a last matrix. Curves are the identity outside 0..1, so SDR colours out of
+// gamut come back unchanged.
 
 typedef global const struct ConvertArguments* Conversion;
 
@@ -27,14 +27,18 @@ INLINE Run largest(const Run* v) {
   return fmax(fmax(v[0], v[1]), v[2]);
 }
 
+// HLG goes between the light of the scene and of the display by a gain for each luminance.
+INLINE void apply_system_gamma(Conversion convert, global const uint* tables, Run* v) {
+  if (convert->scene_table < 0) return;
+  Run luminance = 0.2627f * v[0] + 0.678f * v[1] + 0.0593f * v[2];
+  Run gain = look_up_by_octave(tables + convert->scene_table, saturated(luminance));
+  FOR_EACH_COLOR(c) v[c] *= gain;
+}
+
 // From light in which the source's peak is 1 to light in which SDR white is. All three channels
 // take one gain, so the hue stays.
 INLINE void map_tones(Conversion convert, global const uint* tables, Run* v) {
-  if (convert->scene_table >= 0) {
-    Run scene = 0.2627f * v[0] + 0.678f * v[1] + 0.0593f * v[2];
-    Run to_display = look_up_by_octave(tables + convert->scene_table, fmin(scene, 1.0f));
-    FOR_EACH_COLOR(c) v[c] *= to_display;
-  }
+  apply_system_gamma(convert, tables, v);
   Run source_top = fmin(largest(v), 1.0f);
   change_gamut(convert, v);
 
@@ -66,14 +70,22 @@ INLINE void decode(Conversion convert, global const uint* tables, Run* v) {
 }
 
 INLINE void encode(Conversion convert, global const uint* tables, Run* v) {
-  Run coded[4] = {0.0f, 0.0f, 0.0f, v[3]};
+  Run beyond[3] = {0.0f, 0.0f, 0.0f};
   if (convert->tone_table >= 0) {
     FOR_EACH_COLOR(c) v[c] = fmax(v[c], 0.0f);
     map_tones(convert, tables, v);
   } else {
     change_gamut(convert, v);
-    FOR_EACH_COLOR(c) coded[c] = v[c] - saturated(v[c]), v[c] = saturated(v[c]);
+    apply_system_gamma(convert, tables, v);
+    FOR_EACH_COLOR(c) beyond[c] = v[c] - saturated(v[c]), v[c] = saturated(v[c]);
   }
-  FOR_EACH_COLOR(c) coded[c] += look_up_by_octave(tables + convert->encode_table, v[c]);
-  apply(convert, &convert->last_matrix, coded, v);
+  FOR_EACH_COLOR(c) v[c] = beyond[c] + look_up_by_octave(tables + convert->encode_table, v[c]);
+}
+
+// The plane is found anew for each run: kept, four would take many of a GPU's registers.
+INLINE Run read_channel(const Work* work, int c, int x, int y, Ints wanted WITH_IMAGES) {
+  Conversion convert = (Conversion)work->pass;
+  if (c >= convert->channels) return 0.0f;
+  Plane from = plane_of(work, &convert->sources[c], &convert->windows[c]);
+  return read_run(&from, x, y, from.offsets.x, wanted AND_IMAGES);
 }

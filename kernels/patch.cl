@@ -29,6 +29,7 @@ INLINE Patch patch_of(const Work* work) {
 #endif
 #define FOR_EACH_RUN(patch, x, y) \
   _Pragma("unroll 1") for (int y = patch.top; y < patch.bottom; ++y) FOR_EACH_COLUMN(patch, x)
+#define FOR_EACH_OF_RUN(i) UNROLLED for (int i = 0; i < RUN; ++i)
 #define FOR_EACH_CHANNEL(c) UNROLLED for (int c = 0; c < 4; ++c)
 
 #if RUN == 1

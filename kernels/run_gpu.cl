@@ -5,8 +5,8 @@
 #define ANY(wanted) (wanted)
 #else
 #define COLUMNS_FROM(x) ((x) + (int4)(0, 1, 2, 3) * RUN_STEP)
+#define ANY(wanted) any(wanted)
 #endif
-#define FOR_EACH_OF_RUN(i) UNROLLED for (int i = 0; i < RUN; ++i)
 // The first always is.
 #define IS_WANTED(i) (i == 0 || INT_AT(wanted, i))
 

@@ -66,7 +66,8 @@ FrameTypes Executor::types_of(std::span<const PlaneShape> first_input, size_t in
 
 void Executor::build(std::span<const Plan> plans, std::span<const std::vector<PlaneShape>> inputs,
                      std::span<const PlaneShape> output) {
-  const FrameTypes types = types_of(inputs.front(), inputs.size(), output, false);
+  const FrameTypes types = inputs.empty() ? FrameTypes(output, output, {})
+                                          : types_of(inputs.front(), inputs.size(), output, false);
   for (const Plan& plan : plans) kernels_.build(programs_for(plan, types, device_->info()));
 }
 
@@ -86,9 +87,9 @@ Executor::Lane& Executor::next_lane(size_t frame_bytes) {
 }
 
 // A frame stays on the queue that made it, because crossing to another costs as much as two
-// launches.
-QueuePtr Executor::queue_for(const Lane& lane, const Planes& input) const {
-  const StorePtr& store = input.front().store;
+// launches. Plans of several frames would all end up on one queue, and none would overlap.
+QueuePtr Executor::queue_for(const Lane& lane, std::span<const Planes> inputs) const {
+  const StorePtr store = inputs.size() == 1 ? inputs.front().front().store : nullptr;
   if (!is_across_bus_ || settings_.profile || !store || store->device() != device_)
     return lane.own_queue;
   const QueuePtr producers = store->writing_queue();
@@ -97,12 +98,12 @@ QueuePtr Executor::queue_for(const Lane& lane, const Planes& input) const {
 
 FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, std::vector<Planes> inputs,
                        const Planes& output, const Transfers& transfers) {
-  const auto [path, download, are_inputs_awaited] = transfers;
-  invariant(!inputs.empty(), "a plan has an input");
+  const auto [path, download, are_inputs_awaited, inputs_vary] = transfers;
+  invariant(inputs_vary || !inputs.empty(), "a plan has an input");
   Store& output_store = *output.front().store;
   if (download) output_store.allocate_on_host();
   Lane& lane = next_lane(std::max(bytes_in(inputs), output_store.size()));
-  lane.queue = queue_for(lane, inputs.front());
+  lane.queue = queue_for(lane, inputs);
   const auto frame = std::make_shared<Fence>(*device_, timings());
   const auto upload = std::make_shared<Fence>(*device_, timings());
   frame->depend_on(upload);
@@ -112,7 +113,7 @@ FencePtr Executor::run(const std::shared_ptr<const Plan>& plan, std::vector<Plan
   std::optional<Store::Lease> target;
   const FinishOnFailure before_the_leases_end(*lane.queue);
 
-  source = claim_and_prepare(lane, plan, std::move(inputs), output, path, *frame);
+  source = claim_and_prepare(lane, plan, std::move(inputs), output, transfers, *frame);
   for (const Store::Lease& lease : source.leases) lease.pass_failures_to(*frame);
   target = output_store.lease(*lane.queue, DeviceAccess::overwrite, *frame);
   invariant(target.has_value(), "an output frame is not mapped");
@@ -182,20 +183,27 @@ void Executor::enqueue(Lane& lane, const Submission& submission) {
 
 Uploader::Claimed Executor::claim_and_prepare(Lane& lane, const std::shared_ptr<const Plan>& plan,
                                               std::vector<Planes> inputs, const Planes& output,
-                                              MemoryPath path, Fence& fence) {
-  Uploader::Claimed source = lane.uploader.claim(*lane.queue, std::move(inputs), path, fence);
+                                              const Transfers& transfers, Fence& fence) {
+  const auto claim = [&](std::vector<Planes> frames) {
+    const bool may_be_images = frames.size() == 1 && !transfers.inputs_vary;
+    return lane.uploader.claim(*lane.queue, std::move(frames), transfers.path, may_be_images,
+                               fence);
+  };
+  Uploader::Claimed source = claim(std::move(inputs));
   for (;;) {
     Launcher::Task task{plan, {std::move(source.places)}};
     for (const Plane& plane : output) task.places.output.push_back(plane.layout);
-    const bool has_images = std::ranges::any_of(task.places.inputs.front(), &InputPlace::texel);
-    task.types = types_of(shapes_of(source.frames.front()), source.frames.size(), shapes_of(output),
-                          has_images);
+    task.types =
+        transfers.inputs_vary
+            ? FrameTypes(shapes_of(output), shapes_of(output), {})
+            : types_of(shapes_of(source.frames.front()), source.frames.size(), shapes_of(output),
+                       std::ranges::any_of(task.places.inputs.front(), &InputPlace::texel));
     const std::vector<ProgramKey> unbuilt = lane.launcher.prepare(std::move(task));
     if (unbuilt.empty()) return source;
     // A build takes seconds, for which the frame's other readers need not wait.
     source.leases.clear();
     kernels_.build(unbuilt);
-    source = lane.uploader.claim(*lane.queue, source.frames, path, fence);
+    source = claim(source.frames);
   }
 }
 

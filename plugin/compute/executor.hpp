@@ -37,6 +37,8 @@ class Executor {
     bool download = false;
     // The caller is going to wait until the inputs have been read.
     bool are_inputs_awaited = false;
+    // Plans of any inputs, or of none, then share their programs. They read no images.
+    bool inputs_vary = false;
   };
 
   Executor(DevicePtr device, Settings settings, std::shared_ptr<Counters> counters);
@@ -52,6 +54,7 @@ class Executor {
   MemoryPath path_for(std::span<const PlaneShape> shapes) const;
 
   // Builds the programs that these plans need on such frames, whether or not they come as images.
+  // With no `inputs`, they are for plans whose inputs vary.
   void build(std::span<const Plan> plans, std::span<const std::vector<PlaneShape>> inputs,
              std::span<const PlaneShape> output);
   // `output` lies in one store. An input on the host is uploaded for each run, so copy one that
@@ -91,12 +94,12 @@ class Executor {
   FrameTypes types_of(std::span<const PlaneShape> first_input, size_t inputs,
                       std::span<const PlaneShape> output, bool has_images) const;
   Lane& next_lane(size_t frame_bytes);
-  QueuePtr queue_for(const Lane& lane, const Planes& input) const;
+  QueuePtr queue_for(const Lane& lane, std::span<const Planes> inputs) const;
   void submit(Lane& lane, Submission submission);
   void enqueue(Lane& lane, const Submission& submission);
   Uploader::Claimed claim_and_prepare(Lane& lane, const std::shared_ptr<const Plan>& plan,
                                       std::vector<Planes> inputs, const Planes& output,
-                                      MemoryPath path, Fence& fence);
+                                      const Transfers& transfers, Fence& fence);
   void set_last_frame(Lane& lane, FencePtr frame);
   std::shared_ptr<Counters> timings() const { return settings_.profile ? counters_ : nullptr; }
 

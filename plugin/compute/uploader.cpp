@@ -54,14 +54,14 @@ Kernel::Memory memory_in_place(const Location& location, size_t plane) {
 }
 
 Uploader::Claimed Uploader::claim(const cl::CommandQueue& queue, std::vector<Planes> frames,
-                                  MemoryPath path, Fence& fence) {
+                                  MemoryPath path, bool may_be_images, Fence& fence) {
   Claimed claimed{std::move(frames)};
-  while (const std::optional<size_t> input = lease_all(queue, claimed, fence)) {
+  while (const std::optional<size_t> input = lease_all(queue, claimed, may_be_images, fence)) {
     invariant(!is_staged(claimed, *input), "kernels can read a staged frame");
     claimed.leases.clear();
     claimed.frames[*input] = stage(*input, claimed.frames[*input], path);
   }
-  bind(claimed, path == MemoryPath::image && claimed.frames.size() == 1);
+  bind(claimed, path == MemoryPath::image && may_be_images);
   return claimed;
 }
 
@@ -78,7 +78,7 @@ bool Uploader::is_all_staged(const Claimed& claimed) const {
 }
 
 std::optional<size_t> Uploader::lease_all(const cl::CommandQueue& queue, Claimed& claimed,
-                                          Fence& fence) const {
+                                          bool may_be_images, Fence& fence) const {
   // The map orders them by address, which is the order of their locks.
   std::map<Store*, size_t> input_of_store;
   for (size_t input = 0; input < claimed.frames.size(); ++input) {
@@ -93,8 +93,8 @@ std::optional<size_t> Uploader::lease_all(const cl::CommandQueue& queue, Claimed
     if (!lease) return input;
     const auto* images = std::get_if<std::span<const PlaneImage>>(&lease->location());
     if (images != nullptr &&
-        (claimed.frames.size() > 1 || !std::ranges::equal(*images, claimed.frames[input], {},
-                                                          &PlaneImage::layout, &Plane::layout)))
+        (!may_be_images || !std::ranges::equal(*images, claimed.frames[input], {},
+                                               &PlaneImage::layout, &Plane::layout)))
       return input;
     claimed.leases.push_back(std::move(*lease));
   }

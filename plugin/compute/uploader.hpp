@@ -32,9 +32,9 @@ class Uploader {
     bool is_all_uploaded = true;  // if so, the inputs are free once the uploads have ended
   };
 
-  // A kernel's image parameters belong to planes, so several inputs never come as images.
+  // A kernel's image parameters belong to planes, so only a lone input `may_be_images`.
   Claimed claim(const cl::CommandQueue& queue, std::vector<Planes> frames, MemoryPath path,
-                Fence& fence);
+                bool may_be_images, Fence& fence);
   // Whether every input was copied, and so is free already.
   bool is_all_staged(const Claimed& claimed) const;
   // The leases may have ended by now. With `is_awaited`, the fence gets an event in any case.
@@ -49,7 +49,7 @@ class Uploader {
 
   // Returns an input that kernels cannot be given as it is, if there is one.
   std::optional<size_t> lease_all(const cl::CommandQueue& queue, Claimed& claimed,
-                                  Fence& fence) const;
+                                  bool may_be_images, Fence& fence) const;
   Planes stage(size_t input, const Planes& frame, MemoryPath path);
   bool is_staged(const Claimed& claimed, size_t input) const;
   void bind(Claimed& claimed, bool uploads_images);

@@ -1,4 +1,5 @@
 // The elements by name. clupload and cldownload are the base class, all but their caps.
+#include "elements/clcompositor/element.hpp"
 #include "elements/clredact/element.hpp"
 #include "elements/clregions/element.hpp"
 #include "elements/transform/element_type.hpp"
@@ -46,8 +47,15 @@ gboolean gst_clvideo_register_elements(GstPlugin* plugin) {
   using namespace clvideo;
   debug_category();
   const std::initializer_list<std::pair<const char*, GType>> elements{
-      {"clscale", scale_type()},     {"clblur", blur_type()},     {"clredact", redact_type()},
-      {"clregions", regions_type()}, {"clupload", upload_type()}, {"cldownload", download_type()}};
+      {"clscale", scale_type()},
+      {"clblur", blur_type()},
+      {"clredact", redact_type()},
+      {"clregions", regions_type()},
+      {"clupload", upload_type()},
+      {"cldownload", download_type()},
+      {"cldeinterlace", deinterlace_type()},
+      {"clcompositor", compositor_type()},
+      {"cloverlaycompositor", overlay_compositor_type()}};
   return static_cast<gboolean>(std::ranges::all_of(elements, [&](const auto& element) {
     return gst_element_register(plugin, element.first, GST_RANK_NONE, element.second) != FALSE;
   }));

@@ -91,7 +91,7 @@ BufferPtr Engine::run(const FrameTask& task) {
 
 BufferPtr Engine::run_to_own(const FrameTask& task, bool download) {
   const GstVideoInfo& info = task.output->info;
-  BufferPtr result = own_pool_.acquire(opencl_memory(), *task.output, importer_, lanes_for(task));
+  BufferPtr result = pools_.acquire(opencl_memory(), *task.output, importer_, lanes_for(task));
   const StorePtr store = store_of(gst_buffer_peek_memory(result.get(), 0));
   if (packing_of(info.finfo->format) != Packing::on_host) {
     submit(task, planes_in(store, layout_of(info, task.output_picture)), download);
@@ -106,7 +106,7 @@ BufferPtr Engine::run_to_own(const FrameTask& task, bool download) {
 
 BufferPtr Engine::run_to_external(const FrameTask& task) {
   const Stream& output = *task.output;
-  BufferPtr result = external_pool_.acquire(*output.memory, output, importer_, lanes_for(task));
+  BufferPtr result = pools_.acquire(*output.memory, output, importer_, lanes_for(task));
   if (is_native(output.info.finfo->format)) {
     const ImportedFrame target(result.get(), output.info, plane_shapes(task.output_picture),
                                importer_, HostAccess::write);
@@ -130,16 +130,18 @@ void Engine::submit(const FrameTask& task, const Planes& target, bool download) 
   for (const InputFrame& input : task.inputs)
     sources.push_back(planes_of(input, sources.size(), imports));
 
-  MemoryPath path = executor_.path_for(stored_shapes(task.inputs.front().stream->picture));
-  path_ = path;
-  // A crop meta can bring a frame that is larger than the caps say, and too large for images.
-  const std::vector<PlaneShape> shapes = shapes_of(sources.front());
-  if (path == MemoryPath::image && obstacle_to_images(*device(), shapes))
-    path = executor_.path_for(shapes);
+  MemoryPath path = path_;
+  if (!task.inputs_vary) {
+    path_ = path = executor_.path_for(stored_shapes(task.inputs.front().stream->picture));
+    // A crop meta can bring a frame that is larger than the caps say, and too large for images.
+    const std::vector<PlaneShape> shapes = shapes_of(sources.front());
+    if (path == MemoryPath::image && obstacle_to_images(*device(), shapes))
+      path = executor_.path_for(shapes);
+  }
 
   const bool borrows = std::ranges::any_of(imports, &ImportedFrame::is_borrowed);
-  const FencePtr read =
-      executor_.run(task.plan, std::move(sources), target, {path, download, borrows});
+  const FencePtr read = executor_.run(task.plan, std::move(sources), target,
+                                      {path, download, borrows, task.inputs_vary});
   // Only borrowed frames need holding. Our own memory keeps a fence instead.
   std::erase_if(imports, std::not_fn(&ImportedFrame::is_borrowed));
   if (read && borrows) hold_until_read(std::move(imports), read, lanes_for(task));

@@ -26,7 +26,8 @@ struct FrameTask {
   std::vector<InputFrame> inputs;
   const Stream* output;
   Picture output_picture;
-  bool download = false;  // at once, and not only when someone maps it
+  bool download = false;     // at once, and not only when someone maps it
+  bool inputs_vary = false;  // as in Executor::Transfers
 };
 
 // Takes GstBuffers through an executor. It belongs to the streaming thread, except for device(),
@@ -48,7 +49,8 @@ class Engine {
   void check_streams(const Stream& input, const Stream& output);
   void offer_memory(GstQuery* query, const Stream& input, bool with_pool);
 
-  // Builds what plans for these streams need. The plans may be for pictures of another size.
+  // Builds what plans for these streams need. The plans may be for pictures of another size. With
+  // no `inputs`, they are for tasks whose inputs vary.
   void build(std::span<const Plan> plans, std::span<const Stream* const> inputs,
              const Stream& output);
 
@@ -84,8 +86,7 @@ class Engine {
   ObjectPtr<GstAllocator> allocator_;
   Importer importer_;
   std::atomic<MemoryPath> path_;
-  OutputPool own_pool_;
-  OutputPool external_pool_;
+  OutputPools pools_;
   // These are for formats that the host repacks.
   std::vector<StorePtr> unpacked_inputs_;
   StorePtr unpacked_output_;

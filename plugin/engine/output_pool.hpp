@@ -1,11 +1,13 @@
 #pragma once
 
+#include <vector>
+
 #include "engine/stream.hpp"
 
 namespace clvideo {
 
-// An element's own pool of one kind of memory, made anew when its output changes.
-class OutputPool {
+// An element's own pools: one for each stream that it writes, for as long as that stream lives.
+class OutputPools {
  public:
   BufferPtr acquire(const MemoryKind& memory, const Stream& output, Importer& user,
                     unsigned buffers);
@@ -14,10 +16,14 @@ class OutputPool {
   struct Deactivate {
     void operator()(GstBufferPool* pool) const;
   };
+  struct Entry {
+    const MemoryKind* memory;
+    std::weak_ptr<GstCaps> caps;
+    std::shared_ptr<GstBufferPool> proposed;
+    std::unique_ptr<GstBufferPool, Deactivate> pool;
+  };
 
-  std::unique_ptr<GstBufferPool, Deactivate> pool_;
-  std::shared_ptr<GstCaps> caps_;
-  std::shared_ptr<GstBufferPool> proposed_;
+  std::vector<Entry> entries_;
 };
 
 }  // namespace clvideo

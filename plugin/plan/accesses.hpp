@@ -44,6 +44,15 @@ class AccessLister {
     }
     write(job.target, both.transposed ? job.area.transposed() : job.area);
   }
+  void operator()(const Blend& blend, const JoinJob& job) const {
+    if (blend.below) visit_(Access{blend.below->view, blend.below->window, job.area, false});
+    join(job);
+  }
+  void operator()(const Deinterlace& deinterlace, const Job& job) const {
+    for (size_t i = 0; i < Deinterlace::kFields; ++i)
+      read(i, deinterlace.fields.at(i).window, {job.area.x, {0, deinterlace.fields.at(i).rows}});
+    write(job.target, {job.area.x, {0, deinterlace.height}});
+  }
   void operator()(const Cover& /*cover*/, const Cover::Job& job) const { pixel_by_pixel(job); }
   void operator()(const Fade& fade, const Cover::Job& job) const {
     static const View weights;

@@ -56,7 +56,7 @@ Plan plan_copy(const Picture& input, const Picture& output) {
   PlanBuilder builder;
   const Operand from = add_input(builder, input);
   const Operand to = begin_output(builder, output);
-  add_copy(builder, from, to);
+  add_copy(builder, from, input.size == output.size ? to : to.window(Rect::of(input.size)));
   if (!input.has_spare_chroma_row) add_spare_rows(builder, to);
   end_output(builder, to);
   return builder.finish();

@@ -18,7 +18,8 @@ void add_copy(PlanBuilder& builder, const Operand& from, const Operand& to);
 // Call it after the rest of the output is written. A spare row repeats the last row of its field.
 void add_spare_rows(PlanBuilder& builder, const Operand& output);
 
-// The pictures differ at most in whether they have a spare chroma row.
+// The pictures may differ in whether they have a spare chroma row. A smaller input goes in the
+// output's corner.
 Plan plan_copy(const Picture& input, const Picture& output);
 
 }  // namespace clvideo

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <iosfwd>
+#include <optional>
 #include <span>
 #include <utility>
 #include <variant>
@@ -13,6 +14,7 @@
 #include "kernels/arguments.h"
 #include "picture/picture.hpp"
 #include "shapes/mask.hpp"
+#include "tables/lut.hpp"
 #include "tables/tables.hpp"
 
 namespace clvideo {
@@ -158,10 +160,10 @@ struct Fill {
   std::vector<Job> jobs;
 };
 
-// Gains that take HDR to SDR, as kernels/color.cl applies them. Without `gain` there is
-// none.
+// Gains that take HDR to SDR, as kernels/color.cl applies them. Without `gain` there is no tone
+// map.
 struct ToneMap {
-  CurvePtr scene_gain;               // by luminance, for HLG
+  CurvePtr scene_gain;               // by luminance, for HLG; it acts without `gain` too
   CurvePtr gain;                     // by the largest channel
   std::array<float, 3> luminance{};  // of the target's primaries
   float white = 1;                   // as a share of the source's peak
@@ -178,13 +180,14 @@ struct Conversion {
   };
 
   Matrix matrix;
+  LutPtr lut;
   CurvePtr decode;
   bool clips = false;  // what lies outside 0..1, before it is decoded
   // These act only with `encode`.
   ToneMap tone;
   std::array<float, 9> gamut{1, 0, 0, 0, 1, 0, 0, 0, 1};  // by rows
   CurvePtr encode;
-  Matrix last_matrix;
+  Matrix last_matrix;  // acts only with `encode` or `lut`
   bool dither = false;
 
   bool has_curves() const { return decode || encode; }
@@ -194,6 +197,51 @@ struct ConvertColor : Conversion {
   static constexpr const char* kName = "convert_color";
   using Job = JoinJob;
 
+  std::vector<Job> jobs;
+};
+
+// Applies its first matrix, and lays the result over the target.
+struct Blend : Conversion {
+  static constexpr const char* kName = "blend";
+  using Job = JoinJob;
+  // The target's alpha, on the target's grid.
+  struct Below {
+    View view;
+    Window window;
+    float gain = 1;  // to 0..1
+  };
+
+  int source_alpha = kNoChannel;
+  float source_gain = 1;  // takes that to 0..1
+  float opacity = 1;
+  bool replaces = false;  // nothing shows through, not even where it is transparent
+  // The picture may fill only a share of a job's first and last column, and first and last row.
+  std::array<float, 4> edges{1, 1, 1, 1};
+  std::optional<Below> below;
+  int target_alpha = kNoChannel;
+  // With no source, the first channel is 0 and 1 in squares of eight samples.
+  bool is_checkered = false;
+  std::vector<Job> jobs;
+};
+
+// Makes a whole plane from one field. Its five sources are that field and the two on either side in
+// time, each as rows of samples. A job's area has a row for each two of the target.
+struct Deinterlace {
+  static constexpr const char* kName = "deinterlace";
+  static constexpr size_t kFields = 5;
+  // `cubic` is bwdif with no other field to go by.
+  enum class Method { bwdif = kBwdif, yadif = kYadif, linear = kLinear, cubic = kCubic };
+  struct Field {
+    Window window;
+    int rows = 0;
+  };
+
+  Method method = Method::bwdif;
+  int parity = 0;  // of the rows that the middle field has
+  int height = 0;  // of the target
+  // From an even sample, and from an odd one, to the next of its component.
+  std::array<int, 2> steps{1, 1};
+  std::array<Field, kFields> fields{};
   std::vector<Job> jobs;
 };
 
@@ -282,8 +330,8 @@ struct Pack {
 struct Pass {
   std::vector<View> sources;
   View target;
-  std::variant<Resample, Slide, Copy, Fill, ConvertColor, DecodeResample, Cover, Fade, Recombine,
-               Unpack, Pack>
+  std::variant<Resample, Slide, Copy, Fill, ConvertColor, DecodeResample, Blend, Deinterlace, Cover,
+               Fade, Recombine, Unpack, Pack>
       operation;
 
   size_t job_count() const;

@@ -103,6 +103,8 @@ void print_fields(std::ostream& out, const Conversion& conversion, const Pass& p
   size_t channels = 0;
   for (const View& source : pass.sources) channels += source.channels;
   print_matrix(out, conversion.matrix, channels, pass);
+  if (const LutPtr& lut = conversion.lut)
+    out << " looked up in " << lut->curve().points << " and " << lut->cube().points << " points";
   if (conversion.decode) out << " decoded, midway " << conversion.decode->midway();
   if (conversion.clips) out << " clipped";
   if (conversion.tone.scene_gain) out << " from scene light";
@@ -111,6 +113,23 @@ void print_fields(std::ostream& out, const Conversion& conversion, const Pass& p
   if (conversion.encode) out << " encoded, midway " << conversion.encode->midway();
   print_matrix(out, conversion.last_matrix, 4, pass);
   if (conversion.dither) out << " dithered";
+}
+
+void print_fields(std::ostream& out, const Blend& blend, const Pass& pass) {
+  print_fields(out, static_cast<const Conversion&>(blend), pass);
+  if (blend.is_checkered) out << " checkered";
+  if (blend.source_alpha != kNoChannel) out << " alpha " << blend.source_alpha;
+  if (blend.opacity != 1) out << " opacity " << blend.opacity;
+  if (blend.replaces) out << " replacing";
+  if (blend.edges != Blend{}.edges) print_list(out, " edges ", blend.edges);
+  if (blend.below) out << " over alpha " << blend.below->view;
+}
+
+void print_fields(std::ostream& out, const Deinterlace& deinterlace, const Pass& /*pass*/) {
+  constexpr std::array methods{"bwdif", "yadif", "linear", "cubic"};
+  out << ' ' << methods.at(static_cast<size_t>(deinterlace.method)) << " keeps field "
+      << deinterlace.parity << " of " << deinterlace.height << " rows";
+  print_list(out, " steps ", deinterlace.steps);
 }
 
 void print_fields(std::ostream& out, const DecodeResample& both, const Pass& pass) {

@@ -99,6 +99,48 @@ void add_resident(std::vector<Case>& cases, const std::string& name, const Video
                    Source::resident});
 }
 
+void add_broadcast(std::vector<Case>& cases) {
+  Video woven = hd("NV12");
+  woven.is_interlaced = true;
+  for (const std::string method : {"bwdif", "yadif", "linear"}) {
+    Case& made = cases.emplace_back(
+        Case{"deinterlace-" + method, woven, hd("NV12"), "cldeinterlace @ method=" + method});
+    made.outputs = 2;
+    if (method != "linear") made.peers.push_back({kFfmpeg, method + "=1:0"});
+    if (method == "linear") made.peers.push_back({"deinterlace", "deinterlace method=linear"});
+  }
+
+  std::string tiles = " name=mix background=black";
+  for (int i = 0; i < 16; ++i) {
+    for (const auto& [name, value] :
+         {std::pair("xpos", i % 4 * 960), {"ypos", i / 4 * 540}, {"width", 960}, {"height", 540}})
+      tiles += " sink_" + std::to_string(i) + "::" + name + '=' + std::to_string(value);
+  }
+  const std::string cuda_tiles = std::regex_replace(tiles, std::regex(" background=black"), "");
+  Case wall{"wall-16x1080", hd("NV12"), uhd("NV12"), "clcompositor @" + tiles};
+  wall.inputs = 16;
+  wall.peers = {{"compositor", "compositor" + tiles},
+                {"cuda", "cudacompositor" + cuda_tiles + " ! cudadownload", "cudaupload ! "}};
+  cases.push_back(wall);
+  wall.name = "resident-" + wall.name;
+  wall.source = Source::resident;
+  wall.peers = {{"cuda", "cudacompositor" + cuda_tiles}};
+  cases.push_back(wall);
+
+  cases.push_back({"subtitles",
+                   hd("NV12"),
+                   hd("NV12"),
+                   "cloverlaycompositor @",
+                   {{"gl", through_gl(hd("NV12"), "gloverlaycompositor")}},
+                   Source::pool,
+                   Motion::subtitles});
+  cases.push_back({"lut-4k",
+                   uhd("NV12"),
+                   uhd("NV12"),
+                   "clscale @ lut=" + cube_file(),
+                   {{kFfmpeg, "lut3d=" + cube_file() + ",format=yuv420p"}}});
+}
+
 void add_redaction(std::vector<Case>& cases) {
   const auto add = [&](const std::string& name, const Video& video,
                        const std::string& pipeline) -> Case& {
@@ -133,7 +175,8 @@ void add_redaction(std::vector<Case>& cases) {
 std::string Video::fields() const {
   return "format=" + format + ",width=" + std::to_string(width) +
          ",height=" + std::to_string(height) + ",pixel-aspect-ratio=1/1" +
-         (colorimetry.empty() ? "" : ",colorimetry=" + colorimetry);
+         (colorimetry.empty() ? "" : ",colorimetry=" + colorimetry) +
+         (is_interlaced ? ",interlace-mode=interleaved,field-order=top-field-first" : "");
 }
 
 size_t Video::bytes() const {
@@ -151,6 +194,10 @@ std::vector<Contender> Case::contenders() const {
   }
   all.insert(all.end(), peers.begin(), peers.end());
   return all;
+}
+
+std::string cube_file() {
+  return g_get_user_cache_dir() + std::string("/clvideo/benchmark.cube");
 }
 
 std::vector<Case> all_cases() {
@@ -239,6 +286,7 @@ std::vector<Case> all_cases() {
   add_resident(cases, "nv12-4k-1080", uhd("NV12"), hd("NV12"));
   add_resident(cases, "nv12-1080-720", hd("NV12"), {"NV12", 1280, 720});
   add_resident(cases, "letterbox-nv12-rgb", hd("NV12"), {"RGB", 640, 640});
+  add_broadcast(cases);
   add_redaction(cases);
   add_decoded(cases, 1, "4k-1080", uhd("NV12"), hd("NV12"));
   add_decoded(cases, 8, "4k-1080", uhd("NV12"), hd("NV12"));

@@ -11,6 +11,7 @@ struct Video {
   int width = 0;
   int height = 0;
   std::string colorimetry;  // or the default
+  bool is_interlaced = false;
 
   std::string fields() const;
   size_t bytes() const;
@@ -25,7 +26,7 @@ enum class Source {
   decoder_to_cuda,
   decoder_to_host
 };
-enum class Motion { none, moving_boxes, resizing_boxes, sigma, crop, zoom, mask };
+enum class Motion { none, moving_boxes, resizing_boxes, sigma, crop, zoom, mask, subtitles };
 
 // The case that has no element, against whose kernel the others' are held.
 constexpr const char* kDeviceCopy = "device-copy-nv12-4k";
@@ -35,6 +36,7 @@ constexpr const char* kFfmpeg = "ffmpeg";
 struct Contender {
   std::string name;
   std::string pipeline;
+  std::string before_each_input;  // of a compositor, which is named "mix"
 };
 
 struct Case {
@@ -47,6 +49,8 @@ struct Case {
   Motion motion = Motion::none;
   int pipelines = 1;
   int faces = 0;  // that an element named "detector" is to find in a stream
+  int inputs = 1;
+  int outputs = 1;  // for each frame that goes in; with two, the element holds one back
   bool live = false;
   bool cold = false;  // with no cache of kernels
 
@@ -57,6 +61,8 @@ struct Case {
   std::vector<Contender> contenders() const;
 };
 
+// It is written before a case that names it runs.
+std::string cube_file();
 std::vector<Case> all_cases();
 
 }  // namespace clvideo::bench

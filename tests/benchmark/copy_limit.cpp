@@ -105,8 +105,8 @@ Figures measure_copy_limit(const Case& what, double seconds) {
   const gst::clvideo::Context context;
   cl_bool unified = CL_FALSE;
   cl::Device(context.opencl_device(), true).getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
-  const size_t in = what.input.bytes();
-  const size_t out = what.output.bytes();
+  const size_t in = what.inputs * what.input.bytes();
+  const size_t out = what.outputs * what.output.bytes();
   return {{"fps", unified == CL_TRUE
                       ? memory_limit(in, out, seconds)
                       : bus_limit(cl::Context(context.opencl_context(), true), in, out, seconds)}};

@@ -42,6 +42,24 @@ BufferPtr silhouette(int sway) {
   return BufferPtr(gst_buffer_new_memdup(cells.data(), cells.size()));
 }
 
+// Two lines of text on 1080p, in new memory.
+MiniObjectPtr<GstVideoOverlayComposition> subtitle() {
+  constexpr int width = 1400;
+  constexpr int height = 140;
+  static const std::vector<uint8_t> pixels = [] {
+    std::vector<uint8_t> noise(size_t{4} * width * height);
+    fill_with_noise(noise, 1);
+    return noise;
+  }();
+  const BufferPtr buffer(gst_buffer_new_memdup(pixels.data(), pixels.size()));
+  gst_buffer_add_video_meta(buffer.get(), GST_VIDEO_FRAME_FLAG_NONE,
+                            GST_VIDEO_OVERLAY_COMPOSITION_FORMAT_RGB, width, height);
+  const MiniObjectPtr<GstVideoOverlayRectangle> rectangle(gst_video_overlay_rectangle_new_raw(
+      buffer.get(), 261, 881, width, height, GST_VIDEO_OVERLAY_FORMAT_FLAG_NONE));
+  return MiniObjectPtr<GstVideoOverlayComposition>(
+      gst_video_overlay_composition_new(rectangle.get()));
+}
+
 }  // namespace
 
 void fill_with_noise(std::span<uint8_t> bytes, uint64_t seed) {
@@ -52,11 +70,15 @@ void fill_with_noise(std::span<uint8_t> bytes, uint64_t seed) {
   }
 }
 
-Feeder::Feeder(const Case& what, const std::string& pipeline) : what_(what) {
-  const std::string description =
-      "identity name=in silent=true ! " + pipeline + " ! video/x-raw," + what.output.fields() +
+Feeder::Feeder(const Case& what, const Contender& who) : what_(what) {
+  std::string description =
+      "identity name=in0 silent=true ! " + who.before_each_input + who.pipeline +
+      " ! video/x-raw," + what.output.fields() +
       " ! queue max-size-buffers=4 max-size-bytes=0 max-size-time=0 silent=true ! "
       "fakesink name=out sync=false async=false enable-last-sample=false signal-handoffs=true";
+  for (int i = 1; i < what.inputs; ++i)
+    description += " identity silent=true name=in" + std::to_string(i) + " ! " +
+                   who.before_each_input + "mix.";
   g_autoptr(GError) error = nullptr;
   pipeline_.reset(
       gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error));
@@ -64,13 +86,13 @@ Feeder::Feeder(const Case& what, const std::string& pipeline) : what_(what) {
   gst_object_ref_sink(pipeline_.get());
   for (const GList* child = GST_BIN_CHILDREN(pipeline_.get()); child != nullptr;
        child = child->next) {
-    if (g_str_has_prefix(GST_OBJECT_NAME(child->data), "cl") != FALSE)
+    if (g_str_has_prefix(G_OBJECT_TYPE_NAME(child->data), "GstCl") != FALSE &&
+        g_object_class_find_property(G_OBJECT_GET_CLASS(child->data), "stats") != nullptr)
       ours_.push_back(GST_ELEMENT(child->data));
   }
   const auto named = [&](const char* name) {
     return ObjectPtr<GstElement>(gst_bin_get_by_name(GST_BIN(pipeline_.get()), name));
   };
-  entry_.reset(gst_element_get_static_pad(named("in").get(), "sink"));
   const ObjectPtr<GstPad> exit(gst_element_get_static_pad(named("out").get(), "sink"));
   gst_pad_add_probe(exit.get(), GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, announce_video_meta, nullptr,
                     nullptr);
@@ -78,12 +100,20 @@ Feeder::Feeder(const Case& what, const std::string& pipeline) : what_(what) {
       +[](GstElement*, GstBuffer* buffer, GstPad*, Feeder* self) { self->consume(buffer); };
   g_signal_connect(named("out").get(), "handoff", G_CALLBACK(on_frame), this);
 
+  const std::string kind = what.motion == Motion::subtitles
+                               ? "video/x-raw(memory:SystemMemory,meta:GstVideoOverlayComposition)"
+                               : "video/x-raw";
   const CapsPtr caps(
-      gst_caps_from_string(("video/x-raw,framerate=60/1," + what.input.fields()).c_str()));
+      gst_caps_from_string((kind + ",framerate=60/1," + what.input.fields()).c_str()));
   gst_video_info_from_caps(&info_, caps.get());
   if (gst_element_set_state(pipeline_.get(), GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE) fail();
-  start_stream(entry_.get(), caps.get());
-  choose_pool(caps.get());
+  for (int i = 0; i < what.inputs; ++i) {
+    ObjectPtr<GstPad> pad(
+        gst_element_get_static_pad(named(("in" + std::to_string(i)).c_str()).get(), "sink"));
+    start_stream(pad.get(), caps.get());
+    entries_.push_back({std::move(pad)});
+  }
+  for (Entry& entry : entries_) entry.pool = pool_for(entry.pad.get(), caps.get());
   if (what.motion == Motion::mask) open_mask_pad(named("regions").get());
 }
 
@@ -100,39 +130,40 @@ void Feeder::open_mask_pad(GstElement* regions) {
 
 Feeder::~Feeder() {
   gst_element_set_state(pipeline_.get(), GST_STATE_NULL);
-  gst_buffer_pool_set_active(pool_.get(), FALSE);
+  for (const Entry& entry : entries_) gst_buffer_pool_set_active(entry.pool.get(), FALSE);
 }
 
-void Feeder::choose_pool(GstCaps* caps) {
+ObjectPtr<GstBufferPool> Feeder::pool_for(GstPad* entry, GstCaps* caps) {
   const MiniObjectPtr<GstQuery> query(gst_query_new_allocation(caps, TRUE));
   GstBufferPool* offered = nullptr;
   guint size = 0;
   guint wanted = 0;
-  if (what_.source == Source::pool && gst_pad_query(entry_.get(), query.get()) != FALSE &&
+  if (what_.source == Source::pool && gst_pad_query(entry, query.get()) != FALSE &&
       gst_query_get_n_allocation_pools(query.get()) > 0) {
     gst_query_parse_nth_allocation_pool(query.get(), 0, &offered, &size, &wanted, nullptr);
   }
-  pool_.reset(offered != nullptr ? offered : gst_video_buffer_pool_new());
-  GstStructure* config = gst_buffer_pool_get_config(pool_.get());
+  ObjectPtr<GstBufferPool> pool(offered != nullptr ? offered : gst_video_buffer_pool_new());
+  GstStructure* config = gst_buffer_pool_get_config(pool.get());
   gst_buffer_pool_config_set_params(config, caps, std::max<guint>(size, info_.size),
                                     std::max(wanted, kRotatingFrames), 0);
   gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-  gst_buffer_pool_set_config(pool_.get(), config);
-  if (gst_buffer_pool_set_active(pool_.get(), TRUE) == FALSE) fail();
+  gst_buffer_pool_set_config(pool.get(), config);
+  if (gst_buffer_pool_set_active(pool.get(), TRUE) == FALSE) fail();
   const auto start = Clock::now();
   for (unsigned i = 0; what_.source == Source::wrapped && i < kRotatingFrames; ++i) {
     fill_with_noise(application_memory_.emplace_back(info_.size), i);
   }
   time_filling_ += Clock::now() - start;
+  return pool;
 }
 
-BufferPtr Feeder::next_buffer() {
+BufferPtr Feeder::next_buffer(GstBufferPool* pool) {
   GstBuffer* buffer = nullptr;
   if (what_.source == Source::wrapped) {
     std::vector<uint8_t>& bytes = application_memory_[pushed_ % kRotatingFrames];
     buffer = gst_buffer_new_wrapped_full(GstMemoryFlags{}, bytes.data(), bytes.size(), 0,
                                          bytes.size(), nullptr, nullptr);
-  } else if (gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, nullptr) != GST_FLOW_OK) {
+  } else if (gst_buffer_pool_acquire_buffer(pool, &buffer, nullptr) != GST_FLOW_OK) {
     fail();
   }
   // Rewriting a whole frame would measure memcpy, so after the first time one row changes.
@@ -152,12 +183,16 @@ BufferPtr Feeder::next_buffer() {
   return BufferPtr(buffer);
 }
 
-void Feeder::move(GstBuffer* buffer) const {
+void Feeder::move(GstBuffer* buffer) {
   const auto frame = static_cast<unsigned>(pushed_);
   if (what_.motion == Motion::mask) {
     GstBuffer* mask = gst_buffer_copy(masks_[frame % masks_.size()].get());
     GST_BUFFER_PTS(mask) = GST_BUFFER_PTS(buffer);
     if (gst_pad_chain(mask_entry_.get(), mask) != GST_FLOW_OK) fail();
+  }
+  if (what_.motion == Motion::subtitles) {
+    if (frame % 120 == 0) subtitle_ = subtitle();
+    gst_buffer_add_video_overlay_composition_meta(buffer, subtitle_.get());
   }
   if (what_.motion == Motion::sigma)
     g_object_set(ours_[0], "sigma", 0.5 + 0.1 * (frame % 640), nullptr);
@@ -179,12 +214,17 @@ void Feeder::move(GstBuffer* buffer) const {
 }
 
 Clock::time_point Feeder::push() {
-  BufferPtr buffer = next_buffer();
-  GST_BUFFER_PTS(buffer.get()) = pushed_ * GST_SECOND / 60;
-  move(buffer.get());
+  Clock::time_point now;
+  for (const Entry& entry : entries_) {
+    BufferPtr buffer = next_buffer(entry.pool.get());
+    GST_BUFFER_PTS(buffer.get()) = pushed_ * GST_SECOND / 60;
+    GST_BUFFER_DURATION(buffer.get()) =
+        (pushed_ + 1) * GST_SECOND / 60 - GST_BUFFER_PTS(buffer.get());
+    move(buffer.get());
+    now = Clock::now();
+    if (gst_pad_chain(entry.pad.get(), buffer.release()) != GST_FLOW_OK) fail();
+  }
   ++pushed_;
-  const auto now = Clock::now();
-  if (gst_pad_chain(entry_.get(), buffer.release()) != GST_FLOW_OK) fail();
   return now;
 }
 
@@ -203,7 +243,9 @@ void Feeder::consume(GstBuffer* buffer) {
 
 Clock::time_point Feeder::drain() {
   std::unique_lock lock(mutex_);
-  if (!progress_.wait_for(lock, std::chrono::seconds(60), [&] { return consumed_ == pushed_; }))
+  if (!progress_.wait_for(lock, std::chrono::seconds(60), [&] {
+        return consumed_ >= (pushed_ + 1 - what_.outputs) * what_.outputs;
+      }))
     fail();
   return last_consumed_;
 }

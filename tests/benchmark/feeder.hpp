@@ -21,7 +21,7 @@ void fill_with_noise(std::span<uint8_t> bytes, uint64_t seed);
 // read.
 class Feeder {
  public:
-  Feeder(const Case& what, const std::string& pipeline);
+  Feeder(const Case& what, const Contender& who);
   ~Feeder();
   Feeder(const Feeder&) = delete;
   Feeder& operator=(const Feeder&) = delete;
@@ -38,20 +38,25 @@ class Feeder {
   Clock::duration time_filling() const { return time_filling_; }
 
  private:
-  void choose_pool(GstCaps* caps);
-  BufferPtr next_buffer();
+  struct Entry {
+    ObjectPtr<GstPad> pad;
+    ObjectPtr<GstBufferPool> pool;
+  };
+
+  ObjectPtr<GstBufferPool> pool_for(GstPad* entry, GstCaps* caps);
+  BufferPtr next_buffer(GstBufferPool* pool);
   void open_mask_pad(GstElement* regions);
-  void move(GstBuffer* buffer) const;
+  void move(GstBuffer* buffer);
   void consume(GstBuffer* buffer);
   [[noreturn]] void fail() const;
 
   Case what_;
   ObjectPtr<GstElement> pipeline_;
   std::vector<GstElement*> ours_;
-  ObjectPtr<GstPad> entry_;
+  std::vector<Entry> entries_;
   ObjectPtr<GstPad> mask_entry_;
   std::vector<BufferPtr> masks_;
-  ObjectPtr<GstBufferPool> pool_;
+  MiniObjectPtr<GstVideoOverlayComposition> subtitle_;
   GstVideoInfo info_{};
   std::vector<std::vector<uint8_t>> application_memory_;
   Clock::duration time_filling_{};

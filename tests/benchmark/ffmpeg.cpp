@@ -1,4 +1,4 @@
-// FFmpeg as a peer, on 10-bit 4:2:0 in planes, which is what its filters take unconverted.
+// FFmpeg as a peer, on 4:2:0 in planes, which is what its filters take unconverted.
 #include <glib/gstdio.h>
 
 #include "benchmark/feeder.hpp"
@@ -7,12 +7,17 @@
 namespace clvideo::bench {
 namespace {
 
+bool is_deep(const Case& what) {
+  return what.input.format != "NV12";
+}
+
 double seconds_for(const Case& what, const Contender& who, const char* file, int frames) {
   const StringPtr quoted(g_shell_quote(file));
   const StringPtr command(g_strdup_printf(
-      "ffmpeg -nostdin -v error -stream_loop -1 -f rawvideo -pix_fmt yuv420p10le -s %dx%d -i %s "
+      "ffmpeg -nostdin -v error -stream_loop -1 -f rawvideo -pix_fmt %s -s %dx%d -i %s "
       "-frames:v %d -vf %s -f null -",
-      what.input.width, what.input.height, quoted.get(), frames, who.pipeline.c_str()));
+      is_deep(what) ? "yuv420p10le" : "yuv420p", what.input.width, what.input.height, quoted.get(),
+      frames * what.outputs, who.pipeline.c_str()));
   const auto start = Clock::now();
   g_autoptr(GError) error = nullptr;
   int status = 0;
@@ -26,9 +31,10 @@ double seconds_for(const Case& what, const Contender& who, const char* file, int
 }  // namespace
 
 Figures measure_ffmpeg(const Case& what, const Contender& who, double seconds) {
-  std::vector<uint8_t> frame(what.input.bytes());
+  // A deinterlacer has less to do if one frame repeats.
+  std::vector<uint8_t> frame(what.input.bytes() * (what.input.is_interlaced ? 4 : 1));
   fill_with_noise(frame, 1);
-  for (size_t high = 1; high < frame.size(); high += 2) frame[high] &= 3;
+  for (size_t high = 1; is_deep(what) && high < frame.size(); high += 2) frame[high] &= 3;
   gchar* name = nullptr;
   g_close(g_file_open_tmp(nullptr, &name, nullptr), nullptr);
   const auto remove = [](gchar* path) { g_unlink(StringPtr(path).get()); };
@@ -37,10 +43,12 @@ Figures measure_ffmpeg(const Case& what, const Contender& who, double seconds) {
                       nullptr);
 
   // The difference of two runs leaves out the time that it takes to start.
-  const int frames = 10 + static_cast<int>(10 * seconds);
   seconds_for(what, who, name, 2);
   const double start_up = seconds_for(what, who, name, 2);
-  return {{"fps", frames / (seconds_for(what, who, name, 2 + frames) - start_up)}};
+  for (int frames = 10;; frames *= 4) {
+    const double spent = seconds_for(what, who, name, 2 + frames) - start_up;
+    if (spent > seconds / 2) return {{"fps", frames / spent}};
+  }
 }
 
 }  // namespace clvideo::bench

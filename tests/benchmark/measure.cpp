@@ -5,7 +5,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <deque>
+#include <filesystem>
+#include <fstream>
 #include <future>
 #include <optional>
 #include <thread>
@@ -31,6 +34,19 @@ double device_megabytes_in_use() {
   std::array<uint64_t, 3> total_free_used{};
   if (init() == 0 && find(0, &device) == 0) ask(device, total_free_used.data());
   return static_cast<double>(total_free_used[2]) / 1e6;
+}
+
+// Of the 33 points that cameras' makers give.
+void write_cube_file() {
+  constexpr int points = 33;
+  std::filesystem::create_directories(std::filesystem::path(cube_file()).parent_path());
+  std::ofstream file(cube_file());
+  file << "LUT_3D_SIZE " << points << '\n';
+  for (int i = 0; i < points * points * points; ++i) {
+    for (const int period : {1, points, points * points})
+      file << std::sqrt(static_cast<double>(i / period % points) / (points - 1)) << ' ';
+    file << '\n';
+  }
 }
 
 // Runs `step` at least `least` times, and until the time is up.
@@ -101,10 +117,12 @@ double cpu_seconds() {
 }
 
 Figures measure(const Case& what, const Contender& who, double seconds) {
+  if (who.pipeline.find(cube_file()) != std::string::npos) write_cube_file();
   if (what.is_decoded()) return measure_decoding(what, who, seconds);
   if (what.source == Source::stream) return measure_redaction(what, who, seconds);
   if (what.name == kDeviceCopy) return measure_device_copy(what, seconds);
-  if (what.source == Source::resident) return measure_resident(what, who, seconds);
+  if (what.source == Source::resident)
+    return (what.inputs > 1 ? measure_resident_wall : measure_resident)(what, who, seconds);
   if (who.name == kFfmpeg) return measure_ffmpeg(what, who, seconds);
   const bool ours = who.pipeline.starts_with("cl");
   const double device_before = device_megabytes_in_use();
@@ -117,11 +135,11 @@ Figures measure(const Case& what, const Contender& who, double seconds) {
   Figures figures;
   const auto start = Clock::now();
   std::deque<Feeder> feeders;
-  Feeder& first = feeders.emplace_back(what, who.pipeline);
-  first.push();
+  Feeder& first = feeders.emplace_back(what, who);
+  repeat(what.outputs, 0, [&] { first.push(); });
   figures["first_ms"] = Seconds(first.drain() - start - first.time_filling()).count() * 1e3;
   const uint64_t built = first.sum_of_stats("programs-built");
-  while (std::ssize(feeders) < what.pipelines) feeders.emplace_back(what, who.pipeline);
+  while (std::ssize(feeders) < what.pipelines) feeders.emplace_back(what, who);
   for (Feeder& feeder : feeders) {
     repeat(8, 0, [&] { feeder.push(); });
     feeder.drain();

@@ -19,6 +19,7 @@ Figures measure(const Case& what, const Contender& who, double seconds);
 Figures measure_redaction(const Case& what, const Contender& who, double seconds);
 Figures measure_decoding(const Case& what, const Contender& who, double seconds);
 Figures measure_resident(const Case& what, const Contender& who, double seconds);
+Figures measure_resident_wall(const Case& what, const Contender& who, double seconds);
 Figures measure_ffmpeg(const Case& what, const Contender& who, double seconds);
 // Of the whole process.
 double cpu_seconds();

@@ -95,4 +95,46 @@ Figures measure_resident(const Case& what, const Contender& who, double seconds)
   throw std::runtime_error(error->message);
 }
 
+// Each input is one frame, again and again.
+Figures measure_resident_wall(const Case& what, const Contender& who, double seconds) {
+  const bool is_in_cuda = who.name.ends_with("cuda");
+  const std::string caps =
+      is_in_cuda ? " ! video/x-raw(memory:CUDAMemory)," : " ! video/x-raw(memory:CLMemory),";
+  std::string description =
+      who.pipeline + caps + what.output.fields() + " ! appsink name=out sync=false max-buffers=4";
+  for (int i = 0; i < what.inputs; ++i) {
+    description += " videotestsrc pattern=snow num-buffers=1 ! video/x-raw," + what.input.fields() +
+                   (is_in_cuda ? " ! cudaupload" : " ! clupload") + caps + what.input.fields() +
+                   " ! imagefreeze ! mix.";
+  }
+  g_autoptr(GError) error = nullptr;
+  const ObjectPtr<GstElement> pipeline(
+      gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error));
+  if (!pipeline) throw std::runtime_error(error->message);
+  gst_object_ref_sink(pipeline.get());
+  const ObjectPtr<GstElement> sink(gst_bin_get_by_name(GST_BIN(pipeline.get()), "out"));
+  gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
+  Figures figures;
+  for (const double time : {seconds / 2, seconds}) {
+    const auto start = std::chrono::steady_clock::now();
+    const double cpu_start = cpu_seconds();
+    const auto spent = [&] {
+      return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    };
+    MiniObjectPtr<GstSample> last;
+    int frames = 0;
+    for (; frames == 0 || spent() < time; ++frames) {
+      GstSample* pulled = nullptr;
+      g_signal_emit_by_name(sink.get(), "try-pull-sample", 30 * GST_SECOND, &pulled);
+      if (pulled == nullptr) throw std::runtime_error("the pipeline did not negotiate or stopped");
+      last.reset(pulled);
+    }
+    char byte = 0;
+    gst_buffer_extract(gst_sample_get_buffer(last.get()), 0, &byte, 1);
+    figures = {{"fps", frames / spent()}, {"cpu_us", (cpu_seconds() - cpu_start) / frames * 1e6}};
+  }
+  gst_element_set_state(pipeline.get(), GST_STATE_NULL);
+  return figures;
+}
+
 }  // namespace clvideo::bench

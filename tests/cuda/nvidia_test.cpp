@@ -6,6 +6,8 @@
 #include "support/accuracy.hpp"
 #include "support/buffers.hpp"
 #include "support/clips.hpp"
+#include "support/mixing.hpp"
+#include "support/reference_fields.hpp"
 
 namespace clvideo::test {
 namespace {
@@ -100,6 +102,32 @@ TEST(Nvidia, CudaIsChosenUnaskedBetweenADecoderAndAnEncoder) {
   EXPECT_EQ(count_of(pipeline["first"], "imports"), kClipFrames);
   EXPECT_EQ(count_of(pipeline["first"], "exports") + count_of(pipeline["second"], "uploads"), 0);
   EXPECT_EQ(count_of(pipeline["second"], "exports"), kClipFrames);
+}
+
+TEST(Nvidia, DecodersFeedADeinterlacerAndAWall) {
+  const std::vector<Image> inputs = frames_of(decoded(h264_clip(360)));
+  const std::string in_cuda = " ! video/x-raw(memory:CUDAMemory)";
+  const Pipeline pipeline(
+      decoded(h264_clip(360)) + " ! cldeinterlace name=fields mode=interlaced fields=top" +
+      in_cuda + " ! clcompositor name=mix sink_1::xpos=33 sink_1::width=160 sink_1::height=90" +
+      in_cuda + " ! cudadownload ! video/x-raw ! appsink name=out sync=false " +
+      decoded(h264_clip(360)) + " ! mix.");
+  const std::vector<Image> results = pipeline.frames("out");
+  ASSERT_EQ(results.size(), kClipFrames) << pop_message(pipeline.bus(), GST_MESSAGE_ERROR);
+  std::vector<ShownField> fields;
+  for (size_t i = 0; i < 2 * kClipFrames; ++i)
+    fields.push_back({&inputs[i / 2], static_cast<int>(i % 2)});
+  for (int i = 0; i < std::ssize(results); ++i) {
+    ASSERT_TRUE(is_within(Limit::coarse, results[i],
+                          exact_mix(exact_deinterlace(fields, 2 * i, "bwdif", results[i].info),
+                                    {{inputs[i], {33, 0, 160, 90}}})))
+        << i;
+  }
+  for (const char* element : {"fields", "mix"}) {
+    EXPECT_EQ(count_of(pipeline[element], "exports"), kClipFrames) << element;
+    for (const char* field : {"uploads", "downloads", "host-copies"})
+      EXPECT_EQ(count_of(pipeline[element], field), 0) << element << ' ' << field;
+  }
 }
 
 // Every round of the clip has to give the first round's bytes, and those the reference's.

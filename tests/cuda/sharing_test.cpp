@@ -8,7 +8,9 @@
 
 #include "cuda/cuda_peer.hpp"
 #include "support/accuracy.hpp"
+#include "support/mixing.hpp"
 #include "support/reference.hpp"
+#include "support/reference_fields.hpp"
 
 namespace clvideo::test {
 namespace {
@@ -120,6 +122,31 @@ TEST(Cuda, ClredactFindsAndCoversWithNoFrameOnTheHost) {
                             pasted(input, exact_fill(input.info, 0xff000000), face)));
       EXPECT_EQ(traffic_of(redact.element()), "imports=1 exports=1");
     }
+  });
+}
+
+TEST(Cuda, FieldsAndOverlaysNeedNoFrameOnTheHost) {
+  with_peer([](const CudaPeer& peer) {
+    const std::string woven = raw_caps("NV12", 64, 48, "interlace-mode=interleaved");
+    const std::string whole = raw_caps("NV12", 64, 48);
+    const Beside fields(peer, "cldeinterlace fields=bottom method=linear", in_cuda(woven),
+                        in_cuda(whole));
+    const Beside text(peer, "cloverlaycompositor", in_cuda(whole), in_cuda(whole));
+    const Image input = Image::noise(woven);
+    const ObjectPtr<GstBufferPool> pool = peer.offered_pool(fields);
+    fields.push_and_pull(frame_from(pool.get(), input));
+    const BufferPtr made = fields.push_and_pull(frame_from(pool.get(), Image::noise(woven, 2)));
+    ASSERT_TRUE(made) << fields.message(GST_MESSAGE_ERROR);
+    EXPECT_EQ(text.push_and_pull(BufferPtr(gst_buffer_ref(made.get()))), made);
+    const Laid laid{Image::noise(raw_caps("BGRA", 9, 9)), {5, 5, 9, 9}};
+    EXPECT_TRUE(is_within(Limit::coarse,
+                          text.process(with_overlays(BufferPtr(gst_buffer_copy(made.get())),
+                                                     {overlay_of(laid.image, laid.area).get()})),
+                          exact_mix(exact_deinterlace(std::array{ShownField{&input, 1}}, 0,
+                                                      "linear", info_for(whole)),
+                                    {laid})));
+    EXPECT_EQ(traffic_of(fields.element()), "imports=2 exports=1");
+    EXPECT_EQ(count_of(text.element(), "downloads"), 0);
   });
 }
 

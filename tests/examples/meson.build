@@ -30,6 +30,15 @@ if examples_option.allowed() and get_option('b_sanitize') == 'none'
     timeout: 120,
   )
   test(
+    'ffmpeg-oracle',
+    python_with_gi,
+    args: files('ffmpeg_oracle_test.py'),
+    env: example_environment,
+    depends: plugin,
+    suite: ['examples', 'slow'],
+    timeout: 300,
+  )
+  test(
     'resize-table',
     python_with_gi,
     args: files('resize_table_test.py'),

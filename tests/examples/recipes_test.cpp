@@ -1,11 +1,14 @@
 // Runs the commands of docs/recipes.md on the drawn scene.
 #include <cmath>
 #include <filesystem>
+#include <fstream>
 
 #include "examples/files.hpp"
 #include "examples/pictures.hpp"
 #include "support/accuracy.hpp"
+#include "support/cube.hpp"
 #include "support/harness.hpp"
+#include "support/mixing.hpp"
 #include "support/reference_regions.hpp"
 
 namespace clvideo::test {
@@ -47,6 +50,51 @@ TEST_F(Recipes, Ladder) {
     EXPECT_EQ(rung.info.height, height);
     expect_like(rung, exact_scale(last_frame("in.mp4"), rung.info, {.method = "lanczos"}));
   }
+}
+
+TEST_F(Recipes, Broadcast) {
+  const Cube cube{9};
+  std::ofstream("camera.cube") << cube.text();
+  std::ofstream("feed.srt") << "1\n00:00:00,000 --> 00:00:01,000\nGood evening\n\n";
+  std::filesystem::copy_file("in.mp4", "guest.mp4");
+  run_commands(
+      "ffmpeg -v error -i in.mp4 -vf scale=1920:1080,setfield=tff -flags +ildct+ilme -colorspace "
+      "bt709 -crf 10 feed.mp4\n"
+      "ffmpeg -v error -f lavfi -i "
+      "'color=white:120x120,format=rgba,geq=255:255:255:200*lt(abs(hypot(X-60\\,Y-60)-45)\\,12)' "
+      "-frames:v 1 logo.png");
+  run("A broadcast feed");
+  const std::vector<Image> frames = frames_of("360.mp4");
+  ASSERT_EQ(frames.size(), 8);
+  EXPECT_EQ(frames_of("720.mp4").size(), 8);
+  const Image scene = last_frame("in.mp4");
+  const Image graded = exact_scale(
+      scene, info_for(raw_caps("I420", 1920, 1080, "colorimetry=bt709")), {.lut = cube});
+  const Image mixed = exact_mix(
+      graded, {{frames_of("logo.png").at(0), {40, 40, 120, 120}}, {scene, {1400, 40, 480, 270}}});
+  expect_like(frames.back(), exact_scale(mixed, frames.back().info));
+  const auto whites_at_the_bottom = [](const Image& frame) {
+    const std::vector<double>& luma = frame.components[0].values;
+    return std::count_if(luma.end() - ptrdiff_t{60} * 640, luma.end(),
+                         [](double code) { return code > 220; });
+  };
+  EXPECT_GT(whites_at_the_bottom(frames.front()), whites_at_the_bottom(frames.back()) + 100);
+  draw("broadcast", "360.mp4");
+}
+
+TEST_F(Recipes, Wall) {
+  for (int i = 0; i < 4; ++i)
+    std::filesystem::copy_file(i == 1 ? "vertical.mp4" : "in.mp4",
+                               "camera" + std::to_string(i) + ".mp4");
+  run("A camera wall");
+  const Image scene = last_frame("in.mp4");
+  const Image result = last_frame("out.mp4");
+  expect_like(result, exact_mix(exact_fill(result.info, 0xff000000),
+                                {{scene, {0, 0, 640, 360}},
+                                 {last_frame("vertical.mp4"), {860, 0, 200, 360}},
+                                 {scene, {0, 360, 640, 360}},
+                                 {scene, {640, 360, 640, 360}}}));
+  draw("wall");
 }
 
 TEST_F(Recipes, Thumbnail) {

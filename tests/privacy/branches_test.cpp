@@ -271,5 +271,38 @@ TEST(ModelLoops, APauseIsNoStall) {
   EXPECT_EQ(count_of(loop["blur"], "frames-covered-whole"), 0);
 }
 
+std::string detected(const std::string& source) {
+  return source +
+         " ! tee name=t t. ! queue ! identity name=detector ! r.boxes_0 t. ! queue ! clregions "
+         "name=r";
+}
+
+TEST(Walls, ACameraThatShowsTwiceIsCoveredTwice) {
+  const std::string twice =
+      "tee name=u u. ! queue ! mix. u. ! queue ! clcompositor name=mix background=black "
+      "sink_1::ypos=70 sink_1::width=150";
+  const std::string source = camera("num-buffers=12");
+  for (const std::string& description :
+       {detected(source) + " ! " + twice,
+        source + " ! tee name=t t. ! queue ! identity name=detector ! r.boxes_0 t. ! queue ! " +
+            twice + " ! clregions name=r"}) {
+    Stage stage(description + " ! " + kCover + " ! " + kWatch, jumping);
+    ASSERT_TRUE(stage.run()) << stage.messages();
+    EXPECT_EQ(stage.frames(), std::string(12, '.')) << description << stage.messages();
+  }
+}
+
+TEST(Walls, OneUnknownInputMakesAllUnknown) {
+  Stage stage(detected(camera("num-buffers=12")) +
+              " ! videoflip video-direction=horiz ! mix. "
+              "videotestsrc num-buffers=12 pattern=solid-color foreground-color=0xff808080 ! "
+              "video/x-raw,format=I420,width=64,height=64 ! "
+              "clcompositor name=mix background=black sink_0::ypos=70 ! " +
+              kCover + " ! " + kWatch);
+  ASSERT_TRUE(stage.run()) << stage.messages();
+  EXPECT_EQ(stage.frames(), std::string(12, '#'));
+  EXPECT_THAT(stage.messages(), testing::HasSubstr("videoflip"));
+}
+
 }  // namespace
 }  // namespace clvideo::test

@@ -79,8 +79,16 @@ class Draw {
         "clscale qos=false" + square,
         "clscale qos=false video-direction=" + dice_.one_of({"horiz", "vert", "90r", "180"}),
         "clupload qos=false ! cldownload qos=false",
+        "cldeinterlace qos=false",
+        "cloverlaycompositor qos=false",
+        "clscale qos=false saturation=0.5",
         "queue",
         "identity sleep-time=500"};
+    if (times_ != Times::missing) choices.emplace_back("cldeinterlace qos=false mode=interlaced");
+    // An aggregator needs times that make sense, and skips frames when it is live.
+    if (times_ == Times::regular && !is_live_)
+      choices.emplace_back(
+          "clcompositor background=black sink_0::xpos=7 sink_0::ypos=4 sink_0::width=128");
     if (may_crop) {
       choices.insert(choices.end(), {"clscale qos=false crop-left=8 crop-top=6",
                                      "clscale qos=false zoom=1.3 zoom-x=0 zoom-y=0",

@@ -1,6 +1,7 @@
 robustness_program = executable(
   'clvideo-robustness',
   'failures/bad_input_test.cpp',
+  'streams/broadcast_test.cpp',
   'drivers/builds_test.cpp',
   'checked_stream.cpp',
   'failures/command_line_test.cpp',
@@ -35,8 +36,8 @@ robustness_program = executable(
 
 robustness_groups = {
   # The long sweeps leave out two poses, to keep CI short.
-  'faults': 'Faults.*:ColdStart.*-Faults.AnyC*/integrated_opencl12:Faults.AnyC*/discrete_no_images',
-  'others': '-Faults.*:ColdStart.*',
+  'faults': 'Faults.*:BroadcastFaults.*:ColdStart.*-Faults.AnyC*/integrated_opencl12:Faults.AnyC*/discrete_no_images',
+  'others': '-Faults.*:BroadcastFaults.*:ColdStart.*',
 }
 foreach name, filter : robustness_groups
   test(

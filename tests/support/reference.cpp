@@ -210,7 +210,7 @@ TapsFor scale_taps(const Scaling& s, const Axis& from, const Axis& to, bool flip
 
 // Every component of the input, on the grid of one component of the output.
 std::vector<Samples> on_grid(const Image& input, const GstVideoInfo& output, int grid,
-                             const Scaling& s) {
+                             const Scaling& s, bool is_blended = false) {
   const std::map<std::string, std::array<bool, 3>> turns{
       {"identity", {false, false, false}}, {"horiz", {false, true, false}},
       {"vert", {false, false, true}},      {"180", {false, true, true}},
@@ -219,7 +219,7 @@ std::vector<Samples> on_grid(const Image& input, const GstVideoInfo& output, int
   const auto [swap, flip_x, flip_y] = turns.at(s.direction);
   const Area crop = s.crop.value_or(Area{0, 0, input.info.width, input.info.height});
   const Area picture = s.picture.value_or(Area{0, 0, output.width, output.height});
-  const bool weighted = is_weighted(input.info, output, s);
+  const bool weighted = is_blended || is_weighted(input.info, output, s);
   const Axis to_x(output, grid, false, picture, s.field);
   const Axis to_y(output, grid, true, picture, s.field);
   std::vector<Samples> result;
@@ -327,16 +327,26 @@ TapsFor blur_axis(const Blurring& b, const Axis& axis) {
 Image exact_scale(const Image& input, const GstVideoInfo& output, const Scaling& scaling) {
   const GstVideoTransferFunction curve = input.info.colorimetry.transfer;
   const Scaling in_place{.method = scaling.method, .premultiply = false};
-  if (const std::optional<ToneMapping> tone = scaling.tone) {
-    const auto to_sdr = [&](const Rgb& v) { return exact_tone_map(curve, v, *tone); };
+  const auto graded = [&](Rgb v) {
+    if (!scaling.lut) return v;
+    v = scaling.lut(v);
+    for (double& c : v) c = std::clamp(c, 0.0, 1.0);
+    return v;
+  };
+  if (const std::optional<ToneMapping> tone = scaling.tone;
+      tone || (scaling.lut && !scaling.linear_light)) {
+    const auto to_sdr = [&](const Rgb& v) {
+      return tone ? exact_tone_map(curve, graded(v), *tone) : graded(v);
+    };
     return exact_scale(relit(input.info, on_grid(input, output, 0, scaling), output, to_sdr),
                        output, in_place);
   }
   if (scaling.linear_light) {
     Scaling plain = scaling;
     plain.linear_light = false;
-    const Image linear = relit(input.info, on_grid(input, input.info, 0, in_place), input.info,
-                               each_through(sdr_to_light, curve));
+    const Image linear =
+        relit(input.info, on_grid(input, input.info, 0, in_place), input.info,
+              [&](const Rgb& v) { return each_through(sdr_to_light, curve)(graded(v)); });
     Image coded = relit(linear.info, on_grid(linear, output, 0, plain), output,
                         each_through(light_to_sdr, curve));
     coded.weighted = is_weighted(input.info, output, scaling);
@@ -358,6 +368,43 @@ Image exact_scale(const Image& input, const GstVideoInfo& output, const Scaling&
   }
   return scaling.picture ? pasted(exact_fill(output, scaling.border), result, *scaling.picture)
                          : result;
+}
+
+Image exact_blend(Image below, const Image& input, const Scaling& scaling, double opacity,
+                  bool replaces) {
+  const GstVideoInfo& info = below.info;
+  const Area area = scaling.picture.value_or(Area{0, 0, info.width, info.height});
+  const bool has_effect = has_alpha(input.info) && (has_alpha(info) || !replaces);
+  if (replaces && !has_alpha(info)) opacity = 1;
+  const Image before = below;
+  for (int c = 0; c < static_cast<int>(below.components.size()); ++c) {
+    const std::vector<Samples> sources = on_grid(input, info, c, scaling, has_effect);
+    const std::optional<Samples> alphas =
+        has_alpha(info) ? std::optional(alpha_under(before, c)) : std::nullopt;
+    Samples& samples = below.components[c];
+    const auto share = [](int sample, int sub, int begin, int length, int size) {
+      const int first = sample << sub;
+      const int end = std::min(first + (1 << sub), size);
+      return std::max(std::min(end, begin + length) - std::max(first, begin), 0) /
+             static_cast<double>(end - first);
+    };
+    for (size_t i = 0; i < samples.values.size(); ++i) {
+      const double inside = share(static_cast<int>(i % samples.width), info.finfo->w_sub[c], area.x,
+                                  area.width, info.width) *
+                            share(static_cast<int>(i / samples.width), info.finfo->h_sub[c], area.y,
+                                  area.height, info.height);
+      const Pixel v = rgba_from(input.info, pixel_at(sources, i));
+      const double laid = inside * opacity * (has_effect ? std::clamp(v[3], 0.0, 1.0) : 1);
+      const double kept =
+          (1 - (replaces ? inside : laid)) * (alphas ? alphas->values[i] / below.max_code(3) : 1);
+      if (inside == 0) continue;
+      samples.values[i] =
+          c == 3 ? (laid + kept) * below.max_code(3)
+                 : (laid * code_from(info, c, v) + kept * samples.values[i]) / (laid + kept);
+    }
+  }
+  below.weighted = has_alpha(info);
+  return below;
 }
 
 Image exact_blur(const Image& input, const Blurring& blurring) {

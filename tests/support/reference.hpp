@@ -37,8 +37,13 @@ struct Scaling {
   int field = 0;                        // of an alternate stream's buffer
   std::array<double, 3> zoom{0, 0, 1};  // left, top and size, as fractions of the upright picture
   std::optional<ToneMapping> tone;
+  std::function<Rgb(Rgb)> lut;
 };
 Image exact_scale(const Image& input, const GstVideoInfo& output, const Scaling& scaling = {});
+
+// The input scaled onto `scaling.picture`, and laid over `below`.
+Image exact_blend(Image below, const Image& input, const Scaling& scaling, double opacity,
+                  bool replaces);
 
 struct Blurring {
   double sigma = 1.2;

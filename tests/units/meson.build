@@ -20,6 +20,7 @@ unit_tests = executable(
   'plan/printed_plans_test.cpp',
   'plan/schedule_test.cpp',
   'shapes/zones_test.cpp',
+  'tables/lut_test.cpp',
   'tables/weights_test.cpp',
   'tracking/box_memory_test.cpp',
   'tracking/box_tree_test.cpp',

@@ -37,6 +37,11 @@ struct Chooser {
   void operator()(const ConvertColor& conversion) const {
     key.kernel = KernelKind::convert_color;
     key.has_curves = conversion.has_curves();
+    key.has_lut = conversion.lut != nullptr;
+  }
+  void operator()(const Blend& /*blend*/) const { key.kernel = KernelKind::blend; }
+  void operator()(const Deinterlace& /*deinterlace*/) const {
+    key.kernel = KernelKind::deinterlace;
   }
   void operator()(const DecodeResample& /*both*/) const {
     key.kernel = KernelKind::decode_resample;

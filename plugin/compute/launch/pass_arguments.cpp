@@ -234,14 +234,17 @@ class LaunchPacker {
 
   ConvertArguments arguments_of(const Conversion& conversion, const JoinJob& job) {
     arguments_.dither = static_cast<int>(conversion.dither);
-    ConvertArguments own{.pass = arguments_,
-                         .matrix = std::bit_cast<Matrix>(conversion.matrix),
-                         .last_matrix = std::bit_cast<Matrix>(conversion.last_matrix),
-                         .decode_table = tables_.offset_of(conversion.decode.get()),
-                         .encode_table = tables_.offset_of(conversion.encode.get()),
-                         .scene_table = tables_.offset_of(conversion.tone.scene_gain.get()),
-                         .tone_table = tables_.offset_of(conversion.tone.gain.get()),
-                         .clips = static_cast<int>(conversion.clips)};
+    ConvertArguments own{
+        .pass = arguments_,
+        .matrix = std::bit_cast<Matrix>(conversion.matrix),
+        .last_matrix = std::bit_cast<Matrix>(conversion.last_matrix),
+        .lut_table = tables_.offset_of(conversion.lut.get()),
+        .decode_table = tables_.offset_of(conversion.decode.get()),
+        .encode_table = tables_.offset_of(conversion.encode.get()),
+        .scene_table = tables_.offset_of(conversion.tone.scene_gain.get()),
+        .tone_table = tables_.offset_of(conversion.tone.gain.get()),
+        .clips = static_cast<int>(conversion.clips),
+        .has_last_matrix = static_cast<int>(conversion.last_matrix != Conversion::Matrix{})};
     std::ranges::copy(conversion.tone.luminance, std::begin(own.luminance));
     own.white = conversion.tone.white;
     own.paling = conversion.tone.paling;
@@ -278,6 +281,40 @@ class LaunchPacker {
                                    .chroma_x_span = fused.chroma ? fused.chroma.x->span() : 0,
                                    .chroma_y_table = tables_.offset_of(fused.chroma.y)});
     add_filter_job(fused.jobs[0], fused.filter, tiling_.blocks_of(fused));
+  }
+
+  void pack(const Blend& blend) {
+    invariant(blend.jobs.size() == 1 || (pass_->sources.empty() && !blend.below),
+              "a blend that reads more than its target has one job");
+    BlendArguments own{.convert = arguments_of(blend, blend.jobs[0]),
+                       .source_alpha = blend.source_alpha,
+                       .target_alpha = blend.target_alpha,
+                       .source_gain = blend.source_gain,
+                       .opacity = blend.opacity,
+                       .replaces = static_cast<int>(blend.replaces),
+                       .is_checkered = static_cast<int>(blend.is_checkered)};
+    std::ranges::copy(blend.edges, std::begin(own.edges));
+    if (const std::optional<Blend::Below>& below = blend.below) {
+      own.below = samples_of(below->view);
+      own.below_window = placed(below->window, origin_of(below->view));
+      own.below_gain = below->gain;
+    }
+    pack_plain(own, blend.jobs);
+  }
+
+  void pack(const Deinterlace& deinterlace) {
+    DeinterlaceArguments own{.pass = arguments_,
+                             .method = static_cast<int>(deinterlace.method),
+                             .parity = deinterlace.parity,
+                             .height = deinterlace.height,
+                             .steps = {deinterlace.steps[0], deinterlace.steps[1]}};
+    for (size_t i = 0; i < Deinterlace::kFields; ++i) {
+      const View& source = pass_->sources.at(i);
+      own.fields[i] = samples_of(source);
+      own.windows[i] = placed(deinterlace.fields.at(i).window, origin_of(source));
+      own.rows[i] = deinterlace.fields.at(i).rows;
+    }
+    pack_plain(own, deinterlace.jobs);
   }
 
   void set_levels(const Levels& levels, int unpremultiply) {

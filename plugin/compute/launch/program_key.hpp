@@ -16,6 +16,8 @@ enum class KernelKind {
   copy,
   convert_color,
   decode_resample,
+  blend,
+  deinterlace,
   cover,
   unpack,
   pack
@@ -34,6 +36,7 @@ struct ProgramKey {
   int lanes = 1;
   int alpha = -1;
   bool has_curves = false;
+  bool has_lut = false;
   Texels texels{};
 
   auto operator<=>(const ProgramKey&) const = default;

@@ -33,7 +33,12 @@ Recipe recipe_for(KernelKind kernel, const Tiling& tiling) {
     case KernelKind::copy:
       return {"copy", {"patch.cl", runs, "copy.cl"}};
     case KernelKind::convert_color:
-      return {"convert_color", {"patch.cl", runs, "curve.cl", "color.cl", "convert_color.cl"}};
+      return {"convert_color",
+              {"patch.cl", runs, "curve.cl", "color.cl", "lut.cl", "convert_color.cl"}};
+    case KernelKind::blend:
+      return {"blend", {"patch.cl", runs, "curve.cl", "color.cl", "blend.cl"}};
+    case KernelKind::deinterlace:
+      return {"deinterlace", {"patch.cl", runs, "deinterlace.cl"}};
     case KernelKind::decode_resample:
       return {"decode_resample",
               {"patch.cl", runs, "curve.cl", "color.cl", "pixel.cl", lines, "tile.cl",
@@ -68,6 +73,7 @@ ProgramSource::ProgramSource(const ProgramKey& key, const DeviceInfo& device)
                                      {"LANES", key.lanes},
                                      {"ALPHA", key.alpha},
                                      {"CURVES", key.has_curves ? 1 : 0},
+                                     {"LUT", key.has_lut ? 1 : 0},
                                      {"TEXEL_0", key.texels[0]},
                                      {"TEXEL_1", key.texels[1]},
                                      {"TEXEL_2", key.texels[2]},

@@ -134,16 +134,20 @@ Tiling Tiling::on(const DeviceInfo& device, const ProgramKey& program) {
     size_slide(tiling, program.lanes, device);
   } else {
     tiling.group_columns = std::min(64, tiling.group_size);
-    const bool is_wide = program.kernel == KernelKind::convert_color;
+    const auto is_among = [&](std::initializer_list<KernelKind> kernels) {
+      return std::ranges::count(kernels, program.kernel) > 0;
+    };
+    const bool is_wide = is_among({KernelKind::convert_color, KernelKind::blend});
     if (tiling.for_cpu) {
-      tiling.run =
-          is_wide || program.kernel == KernelKind::copy || program.kernel == KernelKind::cover
-              ? kCpuVector
-              : 1;
+      const bool has_vectors =
+          is_wide || is_among({KernelKind::copy, KernelKind::cover, KernelKind::deinterlace});
+      tiling.run = has_vectors ? kCpuVector : 1;
       tiling.patch = {4096, 8};
     } else {
       tiling.run = is_wide ? 4 : 1;
-      tiling.patch = {tiling.run, 4};
+      tiling.patch = {tiling.run, is_wide ? 2 : 4};
+      // Finding its eighteen rows costs a work-item more than a sample does.
+      if (program.kernel == KernelKind::deinterlace) tiling.patch = {8, 1};
     }
   }
   return tiling;

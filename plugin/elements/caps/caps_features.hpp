@@ -17,6 +17,10 @@ enum class Memories {
   all_and_others
 };
 
+// What an element does with an overlay that travels beside a frame. It passes one on only if
+// downstream takes it.
+enum class OverlayUse { refused, passed, drawn };
+
 CapsPtr template_caps(Memories memories);
 
 GstCaps* caps_in(GstEvent* caps_event);

@@ -1,6 +1,5 @@
 #include "elements/caps/invitation.hpp"
 
-#include "elements/caps/caps_features.hpp"
 #include "elements/caps/refused_caps.hpp"
 
 namespace clvideo {
@@ -38,11 +37,11 @@ CapsPtr caps_beyond(GstPad* pad) {
 
 }  // namespace
 
-Invitation::Invitation(GstElement* element, bool passes_overlays,
+Invitation::Invitation(GstElement* element, OverlayUse overlays,
                        std::function<CapsPtr(GstCaps*)> possible)
     : sink_(GST_PAD(element->sinkpads->data)),
       source_(GST_PAD(element->srcpads->data)),
-      passes_overlays_(passes_overlays),
+      overlays_(overlays),
       possible_(std::move(possible)) {}
 
 CapsPtr Invitation::answer(GstCaps* filter) const {
@@ -57,7 +56,9 @@ CapsPtr Invitation::answer(GstCaps* filter) const {
   if (gst_caps_is_any(upstream.get()) != FALSE || !has_plain_video(upstream.get())) return possible;
   const CapsPtr downstream = caps_beyond(source_);
   if (!has_plain_video(downstream.get())) return possible;
-  if (!passes_overlays_ || !has_some(only(downstream.get(), names_overlays))) return plain;
+  if (overlays_ == OverlayUse::refused ||
+      (overlays_ == OverlayUse::passed && !has_some(only(downstream.get(), names_overlays))))
+    return plain;
   return only(possible.get(), [](auto*, auto* features) { return is_handled(features); });
 }
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "elements/caps/caps_features.hpp"
 #include "pipeline/holders.hpp"
 
 namespace clvideo {
@@ -10,7 +11,7 @@ namespace clvideo {
 class Invitation {
  public:
   // `possible` answers a caps query on the sink pad by the element's rules; its filter may be null.
-  Invitation(GstElement* element, bool passes_overlays, std::function<CapsPtr(GstCaps*)> possible);
+  Invitation(GstElement* element, OverlayUse overlays, std::function<CapsPtr(GstCaps*)> possible);
 
   // Leaves out a memory that a later setting could not filter, and an overlay that nothing would
   // draw, unless a neighbour has no other choice.
@@ -26,7 +27,7 @@ class Invitation {
 
   GstPad* sink_;
   GstPad* source_;
-  bool passes_overlays_;
+  OverlayUse overlays_;
   std::function<CapsPtr(GstCaps*)> possible_;
 };
 

@@ -58,7 +58,7 @@ std::optional<Error> advice_on_refused(const GstCaps* caps, GstPad* source) {
     if (is_handled(features) && needs_deinterlacing(caps, source)) {
       return Error(Failure::unsupported,
                    "The video is interlaced, and what follows takes only progressive video. Put "
-                   "deinterlace in front of this element.");
+                   "cldeinterlace in front of this element.");
     }
     if (gst_caps_can_intersect(caps, formats_lacking_from(source).get()) != FALSE) {
       return Error(

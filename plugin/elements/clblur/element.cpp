@@ -3,6 +3,7 @@
 #include "elements/clblur/blur_properties.hpp"
 #include "elements/clblur/selector.hpp"
 #include "elements/clblur/technical_tags.hpp"
+#include "elements/overlays/painter.hpp"
 #include "elements/transform/element_type.hpp"
 #include "memory/formats/buffer_layout.hpp"
 #include "plan/warm_up.hpp"
@@ -36,8 +37,15 @@ class Blur final : public Transform {
     Transform::start();
   }
 
+  void stop() override {
+    overlays_.reset();
+    Transform::stop();
+  }
+
   void on_sink_event(MiniObjectPtr<GstEvent>& event) override {
     Transform::on_sink_event(event);
+    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_STOP && overlays_)
+      overlays_->painter.forget();
     if (!is_flagged(event.get(), GST_EVENT_TYPE_SERIALIZED)) return;
     const SettingsPtr settings = latest_settings();
     const auto& own = settings->as<BlurProperties>();
@@ -69,7 +77,29 @@ class Blur final : public Transform {
   }
 
   // Text that travels beside the frame would be drawn, sharp, on top of the cover.
-  bool takes_overlay_meta() const override { return false; }
+  OverlayUse overlay_use() const override { return OverlayUse::refused; }
+
+  void on_new_caps(const Settings& /*settings*/) override { overlays_.emplace(*input()); }
+
+  // Overlays that nobody invited are rare, so their programs are not built on the off chance.
+  void build_more(const Settings& settings) override {
+    if (overlays_ && settings.as<BlurProperties>().has_regions() &&
+        has_overlays(gst_caps_get_features(input()->caps.get(), 0)))
+      overlays_->painter.build(link(), settings.device);
+  }
+
+  void draw_overlays(const Settings& settings, PlannedFrame& frame) {
+    if (!overlays_) return;
+    auto& [painter, stream, drawn] = *overlays_;
+    const Picture picture = output_picture(stream, frame.output.scan);
+    std::optional<FrameTask> task = painter.task_for(link(), settings.device, frame.input, picture);
+    drawn.reset();
+    if (!task) return;
+    task->output = &stream;
+    drawn = link().run(settings.device, *task);
+    frame.sources = {{drawn.get(), &stream, picture}};
+    frame.change.draws_overlays = true;
+  }
 
   void on_arrival(GstBuffer* buffer, const Settings& settings) override {
     selector_->on_arrival(buffer, settings.as<BlurProperties>());
@@ -97,14 +127,28 @@ class Blur final : public Transform {
   void plan_frame(GstBuffer* buffer, const Settings& settings, PlannedFrame& frame) override {
     const auto& own = settings.as<BlurProperties>();
     own.check_zones();
-    BlurRequest request{
-        frame.input.picture, frame.output, {own.blur, {}, !device().shares_host_memory()}};
+    if (own.has_regions()) draw_overlays(settings, frame);
+    BlurRequest request{(frame.sources.empty() ? frame.input : frame.sources.front()).picture,
+                        frame.output,
+                        {own.blur, {}, !device().shares_host_memory()}};
     if (own.has_regions())
       request.blurring.selection = selector_->select(own, visible_area(buffer, input()->info),
                                                      frame.input.origin, frame.output);
     frame.plan = plans_.get(request, [&] { return plan_blur(request, filters_, masks_); });
   }
 
+  // They are drawn into a frame on the device, which is then covered.
+  struct Overlays {
+    explicit Overlays(const Stream& input) : painter(input), stream(input.caps.get()) {
+      stream.memory = &opencl_memory();
+    }
+
+    OverlayPainter painter;
+    Stream stream;
+    BufferPtr drawn;
+  };
+
+  std::optional<Overlays> overlays_;
   RegionCounts counts_;
   std::unique_ptr<Selector> selector_;
   BlurFilters filters_;

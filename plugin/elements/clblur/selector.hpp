@@ -2,8 +2,8 @@
 
 #include <atomic>
 
-#include "elements/clblur/mark_check.hpp"
 #include "elements/clblur/warnings.hpp"
+#include "elements/detections/mark_check.hpp"
 #include "elements/metas/rotation_tag.hpp"
 #include "shapes/zone_layout.hpp"
 #include "tracking/box_memory.hpp"

@@ -4,9 +4,9 @@
 
 #include "base/text.hpp"
 #include "elements/clblur/blur_properties.hpp"
-#include "elements/clblur/mark_check.hpp"
 #include "elements/clregions/branch.hpp"
 #include "elements/clregions/limits.hpp"
+#include "elements/detections/mark_check.hpp"
 #include "elements/metas/metas.hpp"
 #include "pipeline/reporter.hpp"
 

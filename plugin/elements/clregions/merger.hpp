@@ -4,9 +4,9 @@
 #include <mutex>
 #include <set>
 
-#include "elements/clblur/mark_check.hpp"
 #include "elements/clregions/frame_queue.hpp"
 #include "elements/clregions/limits.hpp"
+#include "elements/detections/mark_check.hpp"
 
 namespace clvideo {
 

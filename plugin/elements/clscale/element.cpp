@@ -1,5 +1,7 @@
 // clscale
+#include "base/text.hpp"
 #include "compute/launch/tiling.hpp"
+#include "elements/clscale/color_balance.hpp"
 #include "elements/clscale/crop_guard.hpp"
 #include "elements/clscale/scale_caps.hpp"
 #include "elements/metas/rotation_tag.hpp"
@@ -25,6 +27,17 @@ class Scale final : public Transform {
   Scale(GstBaseTransform* element, GObjectClass* klass)
       : Transform(element, klass, ScaleProperties::read) {}
 
+  // Before the start a mistake is kept, to fail the start; after it, the last good LUT stays.
+  void set_property(std::string_view name, const GValue* value) override {
+    if (name != "lut") return Transform::set_property(name, value);
+    const LutFile file = LutFile::at(g_value_get_string(value));
+    if (file.mistake && is_started()) {
+      post_warning(GST_ELEMENT(element()), text(file.mistake->what(), " The previous one stays."));
+    } else {
+      properties().set(name, value, file);
+    }
+  }
+
   void get_property(std::string_view name, GValue* value) override {
     if (name != "picture-rect") return Transform::get_property(name, value);
     const Rect rect = latest_framing().value_or(Framing{}).placement;
@@ -37,6 +50,14 @@ class Scale final : public Transform {
 
   void start() override {
     latest_settings()->as<ScaleProperties>().check_direction();
+    // The file may have been written or mended since the property was set.
+    if (latest_settings()->as<ScaleProperties>().lut_mistake) {
+      g_auto(GValue) path = G_VALUE_INIT;
+      get_property("lut", g_value_init(&path, G_TYPE_STRING));
+      set_property("lut", &path);
+    }
+    if (const std::optional<Error> mistake = latest_settings()->as<ScaleProperties>().lut_mistake)
+      throw Error(*mistake);
     tag_ = {};
     tagged_direction_ = tag_.method();
     caps_ = {};
@@ -86,7 +107,9 @@ class Scale final : public Transform {
     return {settings, orientation_of(follows_tag ? tagged_direction_.load() : settings.direction)};
   }
 
-  bool has_work(const Settings& snapshot) const override { return reshaping(snapshot).is_any(); }
+  bool has_work(const Settings& snapshot) const override {
+    return reshaping(snapshot).is_any() || snapshot.as<ScaleProperties>().recolors();
+  }
   bool passes_any_memory() const override { return true; }
   bool takes_crop_meta() const override { return true; }
 
@@ -178,13 +201,28 @@ class Scale final : public Transform {
     ScaleRequest request{
         input()->picture, output()->picture, {.scaler = scaler_for(settings, true)}};
     if (settings.border_fill == BorderFill::blur) request.scaling.backdrop.emplace();
-    return possible_plans(request,
-                          settings.add_borders && settings.border_fill != BorderFill::crop);
+    const bool may_have_borders = settings.add_borders && settings.border_fill != BorderFill::crop;
+    request.scaling.scaler.balance = {};
+    std::vector<Plan> plans = possible_plans(request, may_have_borders);
+    // Mixing channels takes one more program, so it is not built on the off chance.
+    const auto is_controlled = [&](const char* name) {
+      return ObjectPtr<GstControlBinding>(
+                 gst_object_get_control_binding(GST_OBJECT(element()), name)) != nullptr;
+    };
+    if (settings.scaler.balance != Balance{} ||
+        std::ranges::any_of(std::array{"brightness", "contrast", "saturation", "hue"},
+                            is_controlled)) {
+      request.scaling.scaler.balance = {.saturation = 0.5, .hue = 0.25};
+      std::ranges::move(possible_plans(request, may_have_borders), std::back_inserter(plans));
+    }
+    return plans;
   }
 
   bool warms_up_alike(const Settings& a, const Settings& b) const override {
     const auto choices = [](const ScaleProperties& own) {
-      return std::tie(own.scaler, own.color, own.add_borders, own.border_fill);
+      ScalerSettings scaler = own.scaler;
+      const bool is_balanced = std::exchange(scaler.balance, {}) != Balance{};
+      return std::tuple(scaler, is_balanced, own.color, own.add_borders, own.border_fill);
     };
     return choices(a.as<ScaleProperties>()) == choices(b.as<ScaleProperties>());
   }
@@ -210,15 +248,15 @@ class Scale final : public Transform {
         .border_color = settings.border_color};
     remember(scaling.framing);
     scaling.swaps_fields = swaps_fields(settings, unchanged.scan, scaling.framing);
-    if (!changes_color_ && !scaling.swaps_fields && input()->info.finfo == output()->info.finfo &&
-        same_samples(unchanged, frame.output) &&
+    if (!changes_color_ && !settings.recolors() && !scaling.swaps_fields &&
+        input()->info.finfo == output()->info.finfo && same_samples(unchanged, frame.output) &&
         scaling.framing == Framing::unchanged(Rect::of(unchanged.size))) {
       return;
     }
     if (scaling.framing.orientation.transposed && unchanged.scan != Scan::progressive) {
       throw Error(Failure::unsupported,
                   "A quarter turn would make columns of interlaced video's fields. "
-                  "Put deinterlace before clscale.");
+                  "Put cldeinterlace before clscale.");
     }
     frame.input = stored_frame(buffer, *input());
     frame.input.picture.has_spare_chroma_row = false;
@@ -286,7 +324,11 @@ GType scale_type() {
       .output = Memories::all_and_others,
       .properties = ScaleProperties::specs,
       .make = make_state<Scale>,
-      .implements = gst_video_direction_get_type};
+      .add_interfaces = [](GType type) {
+        const GInterfaceInfo no_methods{};
+        g_type_add_interface_static(type, GST_TYPE_VIDEO_DIRECTION, &no_methods);
+        add_color_balance(type);
+      }};
   static const GType type = register_element_type(description);
   return type;
 }

@@ -1,7 +1,7 @@
 #include "elements/clscale/scale_caps.hpp"
 
 #include "elements/caps/caps_features.hpp"
-#include "elements/clscale/format_fixation.hpp"
+#include "elements/caps/format_fixation.hpp"
 #include "memory/formats/video_formats.hpp"
 
 namespace clvideo {
@@ -78,17 +78,18 @@ bool Reshaping::swaps_fields(const Rect& crop) const {
 CapsPtr possible_caps(GstPadDirection direction, GstCaps* caps, const Reshaping& reshaping) {
   const bool reshapes = reshaping.is_any();
   const auto widened = [&](bool any_pixel_aspect) {
-    return in_every_memory(caps, !reshapes, [&](GstStructure* fields) {
-      gst_structure_remove_fields(fields, "format", "colorimetry", "chroma-site", "width", "height",
-                                  nullptr);
-      if (reshapes) allow_either_field_order(fields);
-      if (!has(fields, kPixelAspect)) return;
-      gst_structure_set(fields, kPixelAspect, GST_TYPE_FRACTION, 1, 1, nullptr);
-      if (any_pixel_aspect) {
-        gst_structure_set(fields, kPixelAspect, GST_TYPE_FRACTION_RANGE, 1, G_MAXINT, G_MAXINT, 1,
-                          nullptr);
-      }
-    });
+    return in_every_memory(
+        caps, !reshapes && !reshaping.settings.recolors(), [&](GstStructure* fields) {
+          gst_structure_remove_fields(fields, "format", "colorimetry", "chroma-site", "width",
+                                      "height", nullptr);
+          if (reshapes) allow_either_field_order(fields);
+          if (!has(fields, kPixelAspect)) return;
+          gst_structure_set(fields, kPixelAspect, GST_TYPE_FRACTION, 1, 1, nullptr);
+          if (any_pixel_aspect) {
+            gst_structure_set(fields, kPixelAspect, GST_TYPE_FRACTION_RANGE, 1, G_MAXINT, G_MAXINT,
+                              1, nullptr);
+          }
+        });
   };
   if (direction == GST_PAD_SINK) return widened(true);
   // Square pixels come first, because a source that has no opinion takes a range's lowest value.

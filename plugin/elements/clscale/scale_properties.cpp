@@ -28,7 +28,15 @@ Rect Margins::inside(const Rect& area, Size output) const {
   return {rest(area.x, left, right, output.width), rest(area.y, top, bottom, output.height)};
 }
 
-std::vector<GParamSpec*> ScaleProperties::specs() {
+LutFile LutFile::at(const char* path) {
+  try {
+    return {path != nullptr && *path != '\0' ? read_cube(path) : nullptr};
+  } catch (const Error& error) {
+    return {.mistake = error};
+  }
+}
+
+GParamSpec* scale_method_property() {
   const GType methods = register_enum("GstClvideoScaleMethod",
                                       {{"nearest-neighbour", "Nearest neighbour"},
                                        {"bilinear", "Bilinear"},
@@ -41,6 +49,10 @@ std::vector<GParamSpec*> ScaleProperties::specs() {
                                        {"catrom", "Cubic Catmull-Rom"},
                                        {"mitchell", "Cubic Mitchell"},
                                        {"area", "The mean over each output pixel's area"}});
+  return g_param_spec_enum("method", "Method", "The scaling filter", methods, 1, kLive);
+}
+
+std::vector<GParamSpec*> ScaleProperties::specs() {
   const GType fills =
       register_enum("GstClvideoBorderFill", {{"color", "border-color"},
                                              {"blur", "The picture, enlarged and blurred"},
@@ -58,7 +70,7 @@ std::vector<GParamSpec*> ScaleProperties::specs() {
     return g_param_spec_int(name, nick, blurb, -1, kMaxSide, 0, kControllable);
   };
   return {
-      g_param_spec_enum("method", "Method", "The scaling filter", methods, 1, kLive),
+      scale_method_property(),
       g_param_spec_boolean("antialias", "Antialias", "Widen the filter by the ratio when shrinking",
                            TRUE, kLive),
       g_param_spec_double("envelope", "Envelope", "Lobes of the lanczos and sinc filters", 1, 5, 2,
@@ -83,6 +95,15 @@ std::vector<GParamSpec*> ScaleProperties::specs() {
           10000, 0, kLive),
       g_param_spec_double("sdr-white", "SDR white", "The nits that SDR white stands for", 1, 10000,
                           ColorSettings{}.sdr_white, kLive),
+      g_param_spec_string("lut", "LUT",
+                          "A .cube file, 1D or 3D, applied before any other change of colour", "",
+                          kLive),
+      g_param_spec_double("brightness", "Brightness", "Added to luma", -1, 1, 0, kControllable),
+      g_param_spec_double("contrast", "Contrast", "Multiplies luma above black", 0, 2, 1,
+                          kControllable),
+      g_param_spec_double("saturation", "Saturation", "Multiplies chroma", 0, 2, 1, kControllable),
+      g_param_spec_double("hue", "Hue", "Turns chroma, by half a turn at 1", -1, 1, 0,
+                          kControllable),
       g_param_spec_int("size-multiple", "Size multiple",
                        "A width or height that the caps leave open is a multiple of this", 1, 1024,
                        1, kLive),
@@ -131,6 +152,8 @@ std::vector<GParamSpec*> ScaleProperties::specs() {
 
 std::unique_ptr<Settings> ScaleProperties::read(const Properties::Reader& read) {
   auto settings = std::make_unique<ScaleProperties>();
+  const auto file = read.parsed<LutFile>("lut");
+  settings->lut_mistake = file.mistake;
   settings->scaler = {
       .filter = {.method = read.choice<ScaleMethod>("method"),
                  .antialias = read.flag("antialias"),
@@ -139,7 +162,10 @@ std::unique_ptr<Settings> ScaleProperties::read(const Properties::Reader& read) 
                  .sharpen = read.number("sharpen")},
       .premultiply = read.flag("premultiply"),
       .dither = read.choice<GstVideoDitherMethod>("dither") != GST_VIDEO_DITHER_NONE,
-      .scale_in_linear_light = read.flag("gamma-decode")};
+      .scale_in_linear_light = read.flag("gamma-decode"),
+      .lut = file.lut,
+      .balance = {read.number("brightness"), read.number("contrast"), read.number("saturation"),
+                  read.number("hue")}};
   settings->color = {read.choice<GammaMode>("gamma-mode"),
                      read.choice<PrimariesMode>("primaries-mode"), read.flag("tone-map"),
                      read.number("source-peak"), read.number("sdr-white")};

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "elements/clscale/colorimetry.hpp"
+#include "elements/caps/colorimetry.hpp"
 #include "elements/common/properties.hpp"
 #include "picture/framing.hpp"
 #include "plan/scale/scaler.hpp"
@@ -31,14 +31,24 @@ struct Margins {
   bool operator==(const Margins&) const = default;
 };
 
+// What the `lut` property names, read when it is set.
+struct LutFile {
+  static LutFile at(const char* path);
+
+  LutPtr lut;
+  std::optional<Error> mistake;
+};
+
 struct ScaleProperties final : Settings {
   static std::vector<GParamSpec*> specs();
   static std::unique_ptr<Settings> read(const Properties::Reader& read);
 
   // Throws if video-direction is custom.
   void check_direction() const;
+  bool recolors() const { return scaler.lut || scaler.balance != Balance{}; }
 
   ScalerSettings scaler;
+  std::optional<Error> lut_mistake;
   ColorSettings color;
   int size_multiple = 1;
   bool add_borders = true;
@@ -50,6 +60,7 @@ struct ScaleProperties final : Settings {
   GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
 };
 
+GParamSpec* scale_method_property();
 Orientation orientation_of(GstVideoOrientationMethod method);
 
 }  // namespace clvideo

@@ -1,6 +1,5 @@
 #include "elements/common/allocation.hpp"
 
-#include "elements/caps/caps_features.hpp"
 #include "memory/opencl/allocator.hpp"
 
 namespace clvideo {
@@ -15,7 +14,8 @@ ObjectPtr<GstBufferPool> first_pool_in(GstQuery* allocation) {
 
 // A meta with no tags says nothing of the picture, so it is true of any frame that we make.
 bool passes_on(GType meta, const TakenMetas& takes) {
-  if (meta == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE) return takes.overlay;
+  if (meta == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE)
+    return takes.overlay == OverlayUse::passed;
   const gchar* const* tags = gst_meta_api_type_get_tags(meta);
   return tags == nullptr || *tags == nullptr;
 }
@@ -46,7 +46,10 @@ bool propose_allocation(GstQuery* query, GstQuery* downstream, const TakenMetas&
   if (takes.crop) gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, nullptr);
   if (packing_of(offered.info.finfo->format) != Packing::on_host)
     gst_query_add_allocation_meta(query, device_reader_api(), nullptr);
-  for (guint i = 0; i < gst_query_get_n_allocation_metas(downstream); ++i) {
+  if (takes.overlay == OverlayUse::drawn)
+    gst_query_add_allocation_meta(query, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, nullptr);
+  for (guint i = 0; downstream != nullptr && i < gst_query_get_n_allocation_metas(downstream);
+       ++i) {
     const GstStructure* params = nullptr;
     const GType meta = gst_query_parse_nth_allocation_meta(downstream, i, &params);
     if (passes_on(meta, takes)) gst_query_add_allocation_meta(query, meta, params);

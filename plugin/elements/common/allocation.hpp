@@ -1,6 +1,7 @@
 // Allocation queries, for any kind of element.
 #pragma once
 
+#include "elements/caps/caps_features.hpp"
 #include "engine/engine.hpp"
 
 namespace clvideo {
@@ -16,11 +17,11 @@ DownstreamAllocation decide_allocation(GstQuery* answer, Stream* output);
 
 struct TakenMetas {
   bool crop = false;
-  bool overlay = false;  // if downstream does
+  OverlayUse overlay = OverlayUse::refused;
 };
 
-// Answers upstream's `query`, given `downstream`'s answer to our own. Returns false for caps that
-// the elements do not handle. `engine` is called only for those that they do.
+// Answers upstream's `query`, given `downstream`'s answer to our own if there is one. Returns false
+// for caps that the elements do not handle. `engine` is called only for those that they do.
 bool propose_allocation(GstQuery* query, GstQuery* downstream, const TakenMetas& takes,
                         const std::function<std::shared_ptr<Engine>()>& engine);
 

@@ -51,13 +51,16 @@ void carry_over(const InputFrame& from, GstBuffer* result, const Stream& output,
     if (GST_VIDEO_INFO_FIELD_ORDER(&output.info) == GST_VIDEO_FIELD_ORDER_BOTTOM_FIELD_FIRST)
       GST_BUFFER_FLAG_UNSET(result, GST_VIDEO_BUFFER_FLAG_TFF);
   }
-  if (!change.moved) {
+  if (change.moved) {
+    move_metas(from.buffer, result,
+               {*change.moved, &from.stream->info, &output.info, change.backdrop});
+    if (change.shown != Rect::of(output.picture.size)) add_crop_meta(result, change.shown);
+  } else {
     copy_metas(from.buffer, result);
-    return;
   }
-  move_metas(from.buffer, result,
-             {*change.moved, &from.stream->info, &output.info, change.backdrop});
-  if (change.shown != Rect::of(output.picture.size)) add_crop_meta(result, change.shown);
+  if (!change.draws_overlays) return;
+  while (GstMeta* drawn = gst_buffer_get_meta(result, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE))
+    gst_buffer_remove_meta(result, drawn);
 }
 
 }  // namespace clvideo

@@ -20,6 +20,7 @@ struct FrameChange {
   bool swaps_fields = false;
   Rect shown;                    // what a crop meta is to select of an output that moved
   std::optional<Rect> backdrop;  // where the picture lies again, behind itself
+  bool draws_overlays = false;
 };
 
 // Gives `result` the times, flags and metas of the frame that it was made from.

@@ -1,7 +1,5 @@
 #include "elements/common/properties.hpp"
 
-#include <gst/base/gstbasetransform.h>
-
 #include "pipeline/context.hpp"
 
 namespace clvideo {
@@ -10,21 +8,22 @@ Properties::Properties(GObjectClass* klass, ReadSettings read_own) : read_own_(r
   guint count = 0;
   const std::unique_ptr<GParamSpec*, FreeBytes> all(g_object_class_list_properties(klass, &count));
   for (GParamSpec* spec : std::span(all.get(), count)) {
-    const bool inherited = g_type_is_a(GST_TYPE_BASE_TRANSFORM, spec->owner_type) != FALSE;
+    const bool inherited = !std::string_view(g_type_name(spec->owner_type)).starts_with("GstCl");
     if (inherited || (spec->flags & G_PARAM_WRITABLE) == 0) continue;
     g_param_value_set_default(spec, g_value_init(&values_[spec->name], spec->value_type));
   }
-  g_value_set_string(&values_.at("device"), default_device().c_str());
+  if (values_.contains("device"))
+    g_value_set_string(&values_.at("device"), default_device().c_str());
 }
 
 Properties::~Properties() {
   for (auto& [name, value] : values_) g_value_unset(&value);
 }
 
-void Properties::set(std::string_view name, const GValue* value) {
+void Properties::set(std::string_view name, const GValue* value, std::any parsed) {
   const std::lock_guard lock(mutex_);
   g_value_copy(value, &values_.at(name));
-  were_set_.insert(name);
+  parsed_[name] = std::move(parsed);
   snapshot_.reset();
 }
 
@@ -39,9 +38,11 @@ SettingsPtr Properties::snapshot() const {
   const Reader read(*this);
   std::unique_ptr<Settings> settings =
       read_own_ != nullptr ? read_own_(read) : std::make_unique<Settings>();
-  settings->device = {read.string("device"),
-                      !read.was_set("device"),
-                      {read.choice<MemoryPath>("memory-path"), read.flag("profile")}};
+  if (values_.contains("device")) {
+    settings->device = {read.string("device"),
+                        !read.was_set("device"),
+                        {read.choice<MemoryPath>("memory-path"), read.flag("profile")}};
+  }
   return snapshot_ = std::move(settings);
 }
 

@@ -2,9 +2,9 @@
 
 #include <gst/gst.h>
 
+#include <any>
 #include <map>
 #include <mutex>
-#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,7 +19,7 @@ class Properties {
   // Reads values by name, for the one function of each element that makes its Settings.
   class Reader {
    public:
-    bool was_set(std::string_view name) const { return properties_.were_set_.contains(name); }
+    bool was_set(std::string_view name) const { return properties_.parsed_.contains(name); }
     bool flag(std::string_view name) const { return g_value_get_boolean(at(name)) != FALSE; }
     int integer(std::string_view name) const { return g_value_get_int(at(name)); }
     unsigned natural(std::string_view name) const { return g_value_get_uint(at(name)); }
@@ -28,6 +28,12 @@ class Properties {
     template <typename Enum>
     Enum choice(std::string_view name) const {
       return static_cast<Enum>(g_value_get_enum(at(name)));
+    }
+    // What was set together with the value, or else an empty one.
+    template <typename Parsed>
+    Parsed parsed(std::string_view name) const {
+      const auto found = properties_.parsed_.find(name);
+      return found != properties_.parsed_.end() ? std::any_cast<Parsed>(found->second) : Parsed{};
     }
 
    private:
@@ -39,7 +45,7 @@ class Properties {
   };
   using ReadSettings = std::unique_ptr<Settings> (*)(const Reader&);
 
-  // Every writable property that the class adds to GstBaseTransform's, at its default.
+  // Every writable property that the class adds to GStreamer's base class, at its default.
   // `read_own` is null for an element that has only the common ones.
   Properties(GObjectClass* klass, ReadSettings read_own);
   ~Properties();
@@ -47,7 +53,7 @@ class Properties {
   Properties& operator=(const Properties&) = delete;
 
   // `name` is the GParamSpec's own.
-  void set(std::string_view name, const GValue* value);
+  void set(std::string_view name, const GValue* value, std::any parsed = {});
   void get(std::string_view name, GValue* value) const;
   // The same one until a property is set.
   SettingsPtr snapshot() const;
@@ -56,7 +62,7 @@ class Properties {
   ReadSettings read_own_;
   mutable std::mutex mutex_;
   std::map<std::string_view, GValue> values_;
-  std::set<std::string_view> were_set_;
+  std::map<std::string_view, std::any> parsed_;  // for each that has been set
   mutable SettingsPtr snapshot_;
 };
 

@@ -92,25 +92,6 @@ void add_copies_in_borders(GstBuffer* from, const Move& backdrop, const Rect& pi
   }
 }
 
-void move_stamps(GstBuffer* from, GstBuffer* to, const Move& move,
-                 const std::optional<Move>& backdrop) {
-  for (const Stamp& stamp : stamps_on(from)) {
-    Stamp made{stamp.moment, move.output};
-    const auto add = [&](const Appearance& view, const Affine& map, const Rect& area) {
-      Appearance placed = view.mapped(map);
-      placed.limit = placed.limit.within(Box::of(area));
-      if (made.views.empty() || !placed.limit.empty()) made.views.push_back(placed);
-    };
-    for (const Appearance& view : stamp.scaled_to(move.input).views) {
-      add(view, move.map, move.picture);
-      if (!backdrop) continue;
-      for (const Rect& border : backdrop->picture.around(move.picture))
-        add(view, backdrop->map, border);
-    }
-    add_stamp(to, std::move(made));
-  }
-}
-
 }  // namespace
 
 Findings findings_in(GstBuffer* buffer,
@@ -161,12 +142,40 @@ Move Move::of(const Framing& framing, Size input, Size output) {
   return {framing.to_input().inverse(), framing.placement.within(Rect::of(output)), input, output};
 }
 
+void move_stamps(GstBuffer* from, GstBuffer* to, const Move& move,
+                 const std::optional<Move>& backdrop) {
+  for (const Stamp& stamp : stamps_on(from)) {
+    Stamp made{stamp.moment, move.output};
+    const auto add = [&](const Appearance& view, const Affine& map, const Rect& area) {
+      Appearance placed = view.mapped(map);
+      placed.limit = placed.limit.within(Box::of(area));
+      if (made.views.empty() || !placed.limit.empty()) made.views.push_back(placed);
+    };
+    for (const Appearance& view : stamp.scaled_to(move.input).views) {
+      add(view, move.map, move.picture);
+      if (!backdrop) continue;
+      for (const Rect& border : backdrop->picture.around(move.picture))
+        add(view, backdrop->map, border);
+    }
+    for (const Stamp& other : stamps_on(to)) {
+      if (other.moment.counter != stamp.moment.counter) continue;
+      if (other.moment.run != stamp.moment.run || other.moment.time != stamp.moment.time) {
+        mark_unknown(to,
+                     "It mixes two different frames of the detector's tee. Put clregions in front "
+                     "of each input of clcompositor.");
+      }
+      made.views.insert(made.views.begin(), other.views.begin(), other.views.end());
+    }
+    add_stamp(to, std::move(made));
+  }
+}
+
 // GStreamer's own transform knows nothing of borders, and drops the params.
 void move_detections(GstBuffer* from, GstBuffer* to, const Move& move,
                      const std::optional<Move>& backdrop) {
   const ExtraRegions* earlier = extra_regions_of(from);
-  ExtraRegions extra;
-  if (earlier != nullptr && earlier->mark) {
+  ExtraRegions extra{.mark = move.mark};
+  if (!move.mark && earlier != nullptr && earlier->mark) {
     extra.mark = earlier->mark;
     extra.mark->frame = extra.mark->frame == move.input ? move.output : Size{};
   }
@@ -188,6 +197,17 @@ void move_detections(GstBuffer* from, GstBuffer* to, const Move& move,
     add_copies_in_borders(from, *backdrop, move.picture, extra);
   add_extra_regions(to, std::move(extra));
   move_stamps(from, to, move, backdrop);
+}
+
+void merge_detections(GstBuffer* from, GstBuffer* to, const Move& move) {
+  move_detections(from, to, move, std::nullopt);
+  if (const std::optional<Doubt> doubt = findings_in(from).doubt) mark_unknown(to, *doubt);
+#ifdef CLVIDEO_HAS_ANALYTICS
+  Detections found;
+  read_analytics(from, found);
+  for (Detection& each : found) each = moved(std::move(each), move.map);
+  add_detections(to, found, move.picture, move.mark);
+#endif
 }
 
 // By name, because a build without the library has to know it too.

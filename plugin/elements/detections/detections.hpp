@@ -27,6 +27,7 @@ struct Move {
   Rect picture;
   Size input;
   Size output;
+  std::optional<Mark> mark;  // for the output, in place of the input's
 
   static Move of(const Framing& framing, Size input, Size output);
 };
@@ -34,6 +35,12 @@ struct Move {
 // picture again in its borders, `backdrop` tells where.
 void move_detections(GstBuffer* from, GstBuffer* to, const Move& move,
                      const std::optional<Move>& backdrop);
+
+// For one of several frames that `to` is made from. Its GstAnalytics detections become ROI metas,
+// because readers look for only one such meta.
+void merge_detections(GstBuffer* from, GstBuffer* to, const Move& move);
+void move_stamps(GstBuffer* from, GstBuffer* to, const Move& move,
+                 const std::optional<Move>& backdrop);
 
 bool is_analytics_meta(const GstMeta* meta);
 

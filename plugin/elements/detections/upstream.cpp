@@ -90,6 +90,9 @@ void Passage::add(const Hop& hop) {
     BorderFill fill{};
     g_object_get(hop.element.get(), "border-fill", &fill, nullptr);
     fills_borders = fills_borders || fill == BorderFill::blur;
+  } else if (hop.is("GstClCompositor")) {
+    ++moving_clscales;
+    fills_borders = true;
   } else if (!doubt) {
     doubt = text(StringPtr(gst_element_get_name(hop.element.get())).get(),
                  " moves the picture, and does not say where to. Use clscale in its place, or put "

@@ -33,8 +33,8 @@ std::vector<ObjectPtr<GstPad>> sinks_after(GstPad* sink, GstElement* avoided);
 // What the elements on a stretch of a pipeline do to a picture.
 struct Passage {
   std::optional<Doubt> doubt;  // a stock element moves it
-  int moving_clscales = 0;     // that do more than scale it
-  bool fills_borders = false;  // one of them does, with a copy of it
+  int moving_clscales = 0;     // that do more than scale it, and clcompositors
+  bool fills_borders = false;  // one of them may show it twice
   bool deinterlaces = false;
   bool changes_speed = false;
 

@@ -1,7 +1,6 @@
 #include "elements/transform/element_type.hpp"
 
 #include "elements/caps/invitation.hpp"
-#include "elements/caps/refused_caps.hpp"
 #include "elements/detections/region_metas.hpp"
 #include "elements/metas/framing_meta.hpp"
 #include "memory/formats/video_formats.hpp"
@@ -108,7 +107,7 @@ CapsPtr possible_on(GstBaseTransform* element, GstPadDirection direction, GstCap
 }
 
 Invitation invitation_of(GstBaseTransform* element) {
-  return {GST_ELEMENT(element), state_of(element).takes_overlay_meta(),
+  return {GST_ELEMENT(element), state_of(element).overlay_use(),
           [=](GstCaps* filter) { return possible_on(element, GST_PAD_SINK, filter); }};
 }
 
@@ -137,7 +136,21 @@ gboolean accept_caps(GstBaseTransform* element, GstPadDirection direction, GstCa
   });
 }
 
+gboolean answer_latency_query(GstBaseTransform* element, GstQuery* query) {
+  if (base_class()->query(element, GST_PAD_SRC, query) == FALSE) return FALSE;
+  gboolean is_live = FALSE;
+  GstClockTime least = 0;
+  GstClockTime most = 0;
+  gst_query_parse_latency(query, &is_live, &least, &most);
+  const GstClockTime own = state_of(element).latency();
+  gst_query_set_latency(query, is_live, least + own,
+                        GST_CLOCK_TIME_IS_VALID(most) ? most + own : most);
+  return TRUE;
+}
+
 gboolean query(GstBaseTransform* element, GstPadDirection direction, GstQuery* query) {
+  if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY && direction == GST_PAD_SRC)
+    return answer_latency_query(element, query);
   if (is_serialized(query) && !state_of(element).is_started()) return FALSE;
   if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS)
     return succeeds(element, [&](Transform&) { answer_caps_query(element, direction, query); });
@@ -159,9 +172,8 @@ gboolean query(GstBaseTransform* element, GstPadDirection direction, GstQuery* q
 
 // Upstream would say no more than "Internal data stream error".
 void explain_refusal(GstBaseTransform* element, const GstCaps* caps) {
-  succeeds(element, [&](Transform& /*state*/) {
-    if (const std::optional<Error> advice = advice_on_refused(caps, element->srcpad))
-      throw Error(*advice);
+  succeeds(element, [&](Transform& state) {
+    if (const std::optional<Error> advice = state.advice_on(caps)) throw Error(*advice);
   });
 }
 
@@ -236,9 +248,8 @@ GstFlowReturn submit_input(GstBaseTransform* element, gboolean is_discont, GstBu
 
 GstFlowReturn generate_output(GstBaseTransform* element, GstBuffer** output) {
   BufferPtr input(std::exchange(element->queued_buf, nullptr));
-  if (!input) return GST_FLOW_OK;
   return with_state(element, GST_FLOW_ERROR, [&](Transform& state) {
-    *output = state.process(std::move(input)).release();
+    *output = (input ? state.process(std::move(input)) : state.next_output()).release();
     return GST_FLOW_OK;
   });
 }
@@ -333,9 +344,7 @@ GType register_element_type(const ElementDescription& description) {
                        .instance_init = init_element};
   const GType type = g_type_register_static(gst_clvideo_transform_get_type(), description.type_name,
                                             &info, GTypeFlags{});
-  const GInterfaceInfo no_methods{};
-  if (description.implements != nullptr)
-    g_type_add_interface_static(type, description.implements(), &no_methods);
+  if (description.add_interfaces != nullptr) description.add_interfaces(type);
   return type;
 }
 

@@ -18,7 +18,7 @@ struct ElementDescription {
   Memories output = Memories::all;
   std::vector<GParamSpec*> (*properties)() = nullptr;
   std::unique_ptr<Transform> (*make)(GstBaseTransform*, GObjectClass*) = nullptr;
-  GType (*implements)() = nullptr;  // an interface that has only properties
+  void (*add_interfaces)(GType) = nullptr;
 };
 
 template <typename State>
@@ -31,5 +31,7 @@ GType register_element_type(const ElementDescription& description);
 
 GType scale_type();
 GType blur_type();
+GType deinterlace_type();
+GType overlay_compositor_type();
 
 }  // namespace clvideo

@@ -2,7 +2,9 @@
 
 #include "base/text.hpp"
 #include "elements/caps/caps_features.hpp"
+#include "elements/caps/refused_caps.hpp"
 #include "elements/common/allocation.hpp"
+#include "elements/common/memory_choice.hpp"
 #include "elements/metas/metas.hpp"
 #include "memory/formats/buffer_layout.hpp"
 #include "memory/formats/video_formats.hpp"
@@ -10,6 +12,17 @@
 #include "plan/copy_plan.hpp"
 
 namespace clvideo {
+namespace {
+
+// Streams that state no rate are seldom slower than this.
+constexpr GstClockTime kUsualFrameDuration = 40 * GST_MSECOND;
+
+GstClockTime frame_duration(const GstVideoInfo& info) {
+  return info.fps_n > 0 ? gst_util_uint64_scale_int_ceil(GST_SECOND, info.fps_d, info.fps_n)
+                        : kUsualFrameDuration;
+}
+
+}  // namespace
 
 Transform::Transform(GstBaseTransform* element, GObjectClass* klass,
                      Properties::ReadSettings read_own)
@@ -35,8 +48,10 @@ void Transform::get_property(std::string_view name, GValue* value) {
 
 void Transform::start() {
   link_.reset();
-  link_.follow_neighbours();
-  link_.engine(latest_settings()->device);
+  if (opens_device_at_start()) {
+    link_.follow_neighbours();
+    link_.engine(latest_settings()->device);
+  }
   started_ = true;
 }
 
@@ -46,7 +61,8 @@ void Transform::stop() {
   input_caps_.reset();
   negotiation_ = {.foreign_memory = true};
   held_events_ = {};
-  has_proposed_blind_ = has_dropped_ = false;
+  has_proposed_blind_ = has_dropped_ = is_left_alone_ = false;
+  latency_ = 0;
   // No later frame will come to find out that one of the last failed.
   link_.drain();
   link_.close();
@@ -56,59 +72,33 @@ CapsPtr Transform::transform_caps(GstPadDirection /*direction*/, GstCaps* caps) 
   return in_every_memory(caps, false, [](GstStructure*) {});
 }
 
-// NVIDIA's decoders take CUDA memory if it is there at all, so last place is not enough.
 CapsPtr Transform::preferred_input(CapsPtr possible) const {
-  if (link_.may_import()) return possible;
-  return preferring(std::move(possible), [](auto*, const GstCapsFeatures* features) {
-    const MemoryKind* memory = memory_kind_of(features);
-    return memory == nullptr || !memory->is_external();
-  });
+  return without_unshared_memory(std::move(possible), link_);
 }
 
-// On the device, and best first.
-std::vector<const MemoryKind*> Transform::wanted_memories(const Settings& settings) {
-  const CapsPtr peer(gst_pad_peer_query_caps(element_->srcpad, nullptr));
-  std::vector<const MemoryKind*> wanted;
-  for (const MemoryKind& memory : memory_kinds()) {
-    const bool named = names_memory(peer.get(), memory);
-    if (memory.is_external() ? named && link_.shares_with_neighbours(settings.device)
-                             : memory.is_on_device() && (named || always_uploads()))
-      wanted.push_back(&memory);
-  }
-  return wanted;
+std::optional<Error> Transform::advice_on(const GstCaps* caps) const {
+  return advice_on_refused(caps, element_->srcpad);
 }
 
 CapsPtr Transform::fixate_caps(GstPadDirection direction, GstCaps* caps, CapsPtr candidates) {
-  if (!is_handled(gst_caps_get_features(caps, 0)))
-    return CapsPtr(gst_caps_fixate(candidates.release()));
   const SettingsPtr settings = stream_settings();
-  const auto in_memory = [&](const MemoryKind& memory) {
-    const auto test = [&](auto*, auto* features) { return memory_kind_of(features) == &memory; };
-    const auto is_own = [](auto*, auto* features) {
-      return memory_kind_of(features) == &opencl_memory();
-    };
-    CapsPtr chosen = preferring(CapsPtr(gst_caps_ref(candidates.get())), test);
-    return fixate_picture(direction, caps, preferring(std::move(chosen), is_own), *settings);
+  if (!is_handled(gst_caps_get_features(caps, 0)) ||
+      (direction == GST_PAD_SINK && leaves_alone(caps, *settings)))
+    return CapsPtr(gst_caps_fixate(candidates.release()));
+  const Fixate fixate = [&](CapsPtr chosen) {
+    return fixate_picture(direction, caps, std::move(chosen), *settings);
   };
-  if (direction == GST_PAD_SRC) return in_memory(system_memory());
+  if (direction == GST_PAD_SRC) return fixate_in(system_memory(), candidates.get(), fixate);
   // A frame that needs nothing is not moved on the chance that the next element wants it elsewhere.
   const MemoryKind& present = *memory_kind_of(gst_caps_get_features(caps, 0));
   const bool may_stay =
       present.is_external() ? passes_any_memory() : !present.is_on_device() && !always_uploads();
   if (may_stay && !has_work(*settings)) {
-    CapsPtr unmoved = in_memory(present);
+    CapsPtr unmoved = fixate_in(present, candidates.get(), fixate);
     if (gst_caps_is_equal(unmoved.get(), caps) != FALSE) return unmoved;
   }
-  const auto format = [](const CapsPtr& fixed) {
-    return std::string(gst_structure_get_string(gst_caps_get_structure(fixed.get(), 0), "format"));
-  };
-  for (const MemoryKind* memory : wanted_memories(*settings)) {
-    // Device memory takes fewer formats, and is not worth a conversion.
-    const std::string host_format = format(in_memory(system_memory()));
-    CapsPtr on_device = in_memory(*memory);
-    if (format(on_device) == host_format) return on_device;
-  }
-  return in_memory(system_memory());
+  return fixate_in_best_memory(element_->srcpad, link_, settings->device, always_uploads(),
+                               candidates.get(), fixate);
 }
 
 CapsPtr Transform::fixate_picture(GstPadDirection /*direction*/, GstCaps* /*caps*/,
@@ -122,7 +112,8 @@ void Transform::set_caps(GstCaps* input, GstCaps* output) {
   input_caps_.reset(gst_caps_ref(input));
   link_.drain();
   negotiation_ = {.same_caps = gst_caps_is_equal(input, output) != FALSE, .foreign_memory = true};
-  if (is_handled(gst_caps_get_features(input, 0))) {
+  is_left_alone_ = negotiation_.same_caps && leaves_alone(input, *settings);
+  if (is_handled(gst_caps_get_features(input, 0)) && !is_left_alone_) {
     std::pair<Stream, Stream> streams(interpreted(input).get(), output);
     link_.follow_neighbours();
     link_.engine(settings->device)->check_streams(streams.first, streams.second);
@@ -141,6 +132,9 @@ void Transform::set_caps(GstCaps* input, GstCaps* output) {
     built_for_.reset();
     build_programs(settings);
   }
+  const GstClockTime latency = streams_ ? frames_held() * frame_duration(streams_->first.info) : 0;
+  if (latency_.exchange(latency) != latency)
+    gst_element_post_message(GST_ELEMENT(element_), gst_message_new_latency(GST_OBJECT(element_)));
   const bool passthrough = negotiation_.is_passthrough(has_work(*settings));
   negotiation_.transparent = passthrough && !has_proposed_blind_;
   gst_base_transform_set_passthrough(element_, static_cast<gboolean>(passthrough));
@@ -149,10 +143,14 @@ void Transform::set_caps(GstCaps* input, GstCaps* output) {
 
 void Transform::catch_up_with_pads() {
   const CapsPtr input(gst_pad_get_current_caps(element_->sinkpad));
+  if (input_caps_ && input && gst_caps_is_equal(input.get(), input_caps_.get()) == FALSE)
+    set_caps_anew();
+}
+
+void Transform::set_caps_anew() {
+  const CapsPtr input(gst_pad_get_current_caps(element_->sinkpad));
   const CapsPtr output(gst_pad_get_current_caps(element_->srcpad));
-  if (!input_caps_ || !input || !output ||
-      gst_caps_is_equal(input.get(), input_caps_.get()) != FALSE)
-    return;
+  if (!input || !output) return;
   set_caps(input.get(), output.get());
   gst_base_transform_reconfigure_src(element_);
 }
@@ -170,13 +168,15 @@ void Transform::build_programs(const SettingsPtr& settings) {
   std::vector<Plan> plans = warm_up_plans(*settings);
   const Picture& from = input()->picture;
   const Picture& to = output()->picture;
-  if ((from.format == to.format && from.size == to.size) ||
-      GST_VIDEO_INFO_IS_INTERLACED(&input()->info)) {
+  // An element that holds frames makes no plain copies.
+  if (frames_held() == 0 && ((from.format == to.format && from.size == to.size) ||
+                             GST_VIDEO_INFO_IS_INTERLACED(&input()->info))) {
     Picture copied = to;
     copied.packed_at = to.packed_at ? from.packed_at : std::nullopt;
     plans.push_back(plan_copy(copied, to));
   }
   link_.build(settings->device, plans, std::array{input()}, *output());
+  build_more(*settings);
   built_for_ = settings;
 }
 
@@ -196,7 +196,7 @@ bool Transform::propose_allocation(GstQuery* downstream, GstQuery* query) {
   }
   has_proposed_blind_ = held_events_.is_holding();
   return clvideo::propose_allocation(query, downstream,
-                                     {.crop = takes_crop_meta(), .overlay = takes_overlay_meta()},
+                                     {.crop = takes_crop_meta(), .overlay = overlay_use()},
                                      [&] { return link_.engine(stream_settings()->device); });
 }
 
@@ -243,16 +243,31 @@ BufferPtr Transform::process(BufferPtr buffer) {
   const SettingsPtr settings = std::exchange(frame_settings_, nullptr);
   invariant(settings != nullptr, "a frame is begun before it is processed");
   if (is_empty_gap(buffer.get())) return buffer;
+  // A setting may have changed this and left the caps as they were.
+  if (negotiation_.same_caps && leaves_alone(input_caps_.get(), *settings) != is_left_alone_)
+    set_caps_anew();
   if (streams_) {
     build_programs(settings);
-    PlannedFrame frame = unchanged_frame(buffer.get());
-    plan_frame(buffer.get(), *settings, frame);
-    buffer = send(std::move(buffer), std::move(frame), *settings);
-  } else {
-    route_frame(negotiation_, {.has_work = has_work(*settings)});
+    return filter(std::move(buffer), settings);
   }
+  route_frame(negotiation_, {.has_work = has_work(*settings)});
   link_.count_frame();
   return buffer;
+}
+
+BufferPtr Transform::filter(BufferPtr buffer, const SettingsPtr& settings) {
+  PlannedFrame frame = unchanged_frame(buffer.get());
+  plan_frame(buffer.get(), *settings, frame);
+  buffer = send(std::move(buffer), std::move(frame), *settings);
+  link_.count_frame();
+  return buffer;
+}
+
+bool Transform::downloads(const Settings& settings) {
+  const bool is_wanted = link_.engine(settings.device)->host_demand().wants_next_frame();
+  return route_frame(negotiation_,
+                     {.has_work = true, .has_passes = true, .host_wants_frames = is_wanted})
+      .download;
 }
 
 Transform::PlannedFrame Transform::unchanged_frame(GstBuffer* buffer) const {
@@ -271,8 +286,9 @@ Transform::PlannedFrame Transform::unchanged_frame(GstBuffer* buffer) const {
 BufferPtr Transform::send(BufferPtr buffer, PlannedFrame frame, const Settings& settings) {
   const std::shared_ptr<Engine> engine = link_.engine(settings.device);
   const GstVideoInfo& info = input()->info;
-  FrameFacts facts{.has_work = has_work(settings),
-                   .has_passes = frame.plan && !frame.plan->passes.empty(),
+  const bool has_plan = frame.plan && !frame.plan->passes.empty();
+  FrameFacts facts{.has_work = has_work(settings) && !forwards_external_frames(),
+                   .has_passes = has_plan || !frame.sources.empty(),
                    .host_wants_frames = engine->host_demand().wants_next_frame()};
   if (!facts.has_passes) {
     facts.on_device = engine->is_on_device(buffer.get());
@@ -290,12 +306,15 @@ BufferPtr Transform::send(BufferPtr buffer, PlannedFrame frame, const Settings& 
                 text("The buffer's crop meta does not fit in the caps' ", info.width, "x",
                      info.height, ". Give the caps the crop's size, or put clscale first."));
   }
-  if (route == Route::copy) {
-    frame.plan = copy_plans_.get({frame.input.picture, frame.output},
-                                 [&] { return plan_copy(frame.input.picture, frame.output); });
+  if (frame.sources.empty()) frame.sources = {frame.input};
+  if (!has_plan) {
+    const Picture& from = frame.sources.front().picture;
+    frame.plan =
+        copy_plans_.get({from, frame.output}, [&] { return plan_copy(from, frame.output); });
   }
-  BufferPtr result =
-      link_.run(settings.device, {frame.plan, {frame.input}, output(), frame.output, download});
+  const bool inputs_vary = frame.sources.size() > 1;
+  BufferPtr result = link_.run(settings.device, {frame.plan, std::move(frame.sources), output(),
+                                                 frame.output, download, inputs_vary});
   carry_over(frame.input, result.get(), *output(), frame.change);
   return result;
 }

@@ -16,20 +16,11 @@ BlocksPtr means_onto(const Grid& pixels, const Grid& samples) {
   return std::make_shared<StoredBlocks>(weights);
 }
 
-Layer averaged_onto(PlanBuilder& builder, const Layer& alpha, const Layer& grid) {
-  Layer means = grid;
-  std::tie(means.view, means.window) = builder.allocate_planar(grid.area(), 1);
-  const Resample::Job job({grid.area(), alpha.window, means.window},
-                          builder.keep(means_onto(alpha.x, grid.x)),
-                          builder.keep(means_onto(alpha.y, grid.y)));
-  builder.add({{alpha.view}, means.view, Resample{{}, {job}}});
-  return means;
-}
-
 Layer interleaved(PlanBuilder& builder, std::span<const Layer> planes, std::array<int, 3> colors) {
   Layer all = channel_for(planes, colors[0]);
   Layer alpha = channel_for(planes, kAlpha);
-  if (all.x.sub * all.y.sub > 1 && !all.area().empty()) alpha = averaged_onto(builder, alpha, all);
+  if (all.x.sub * all.y.sub > 1 && !all.area().empty())
+    alpha = averaged_onto(builder, alpha, all, all.area());
   const int depth = all.view.depth;
   all.view = View::floats(4);
   all.view.depth = depth;
@@ -48,6 +39,16 @@ Layer interleaved(PlanBuilder& builder, std::span<const Layer> planes, std::arra
 }
 
 }  // namespace
+
+Layer averaged_onto(PlanBuilder& builder, const Layer& alpha, const Layer& grid, const Rect& area) {
+  Layer means = grid;
+  std::tie(means.view, means.window) = builder.allocate_planar(area, 1);
+  const Resample::Job job({area, alpha.window, means.window},
+                          builder.keep(means_onto(alpha.x, grid.x)),
+                          builder.keep(means_onto(alpha.y, grid.y)));
+  builder.add({{alpha.view}, means.view, Resample{{}, {job}}});
+  return means;
+}
 
 std::vector<Layer> with_alpha(PlanBuilder& builder, std::span<const Layer> planes) {
   const Layer chroma = channel_for(planes, 1);

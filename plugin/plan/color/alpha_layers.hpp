@@ -9,6 +9,9 @@
 
 namespace clvideo {
 
+// The mean alpha of each sample's pixels, in scratch, over an area of a subsampled grid.
+Layer averaged_onto(PlanBuilder& builder, const Layer& alpha, const Layer& grid, const Rect& area);
+
 // Scratch layers whose last channel is alpha: one, or with subsampled chroma one for luma and one
 // for chroma, whose alpha is the mean over each sample's pixels. Spare channels repeat a component.
 std::vector<Layer> with_alpha(PlanBuilder& builder, std::span<const Layer> planes);

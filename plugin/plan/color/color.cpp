@@ -1,6 +1,7 @@
 #include "plan/color/color.hpp"
 
 #include <cmath>
+#include <numbers>
 
 namespace clvideo {
 namespace {
@@ -64,6 +65,18 @@ Triple adapted(const Triple& xyz, Point from_white, Point to_white) {
   return amounts_of(cones_of_axes, cones);
 }
 
+ColorMatrix product(const ColorMatrix& second, const ColorMatrix& first) {
+  ColorMatrix both{};
+  for (size_t row = 0; row < 4; ++row) {
+    both.at(row)[4] = second.at(row)[4];
+    for (size_t column = 0; column < 5; ++column) {
+      for (size_t term = 0; term < 4; ++term)
+        both.at(row).at(column) += second.at(row).at(term) * first.at(term).at(column);
+    }
+  }
+  return both;
+}
+
 }  // namespace
 
 Encoding Encoding::of_codes(const Picture& picture) {
@@ -123,6 +136,25 @@ ColorMatrix color_matrix(Encoding from, Encoding to) {
     if (std::abs(terms[4]) < 1e-9) terms[4] = 0;
   }
   return matrix;
+}
+
+// videobalance works on the codes of 8-bit YUV whatever their range, and takes RGB there by BT.601.
+ColorMatrix Balance::after(const ColorMatrix& matrix, const Picture& picture) const {
+  if (*this == Balance{}) return matrix;
+  const Encoding codes = Encoding::of_codes(picture);
+  const bool is_rgb = picture.format.model == ColorModel::rgb;
+  const double step =
+      is_rgb ? 1 : std::ldexp(1.0, picture.format.components[0].value_or(Component{}).depth - 8);
+  const double along = saturation * std::cos(std::numbers::pi * hue);
+  const double across = saturation * std::sin(std::numbers::pi * hue);
+  const ColorMatrix balance{{{contrast, 0, 0, 0, step * (16 - 16 * contrast + 255 * brightness)},
+                             {0, along, across, 0, step * 128 * (1 - along - across)},
+                             {0, -across, along, 0, step * 128 * (1 - along + across)},
+                             {0, 0, 0, 1, 0}}};
+  if (!is_rgb) return product(balance, matrix);
+  const Encoding yuv{ColorModel::yuv, {}, codes.fourth, {16, 128, 128, 0}, {219, 224, 224, 1}};
+  return product(product(color_matrix(yuv, codes), product(balance, color_matrix(codes, yuv))),
+                 matrix);
 }
 
 std::array<float, 4> codes_for(uint32_t argb, const Picture& picture, const Layer& layer) {

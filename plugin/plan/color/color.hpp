@@ -32,6 +32,18 @@ using ColorMatrix = std::array<std::array<double, 5>, 4>;
 // Terms that cancel are exactly 0, so the matrix shows which components each output needs.
 ColorMatrix color_matrix(Encoding from, Encoding to);
 
+// As videobalance has them.
+struct Balance {
+  double brightness = 0;
+  double contrast = 1;
+  double saturation = 1;
+  double hue = 0;
+
+  // `matrix`, which gives the codes of `picture`, and then this balance.
+  ColorMatrix after(const ColorMatrix& matrix, const Picture& picture) const;
+  bool operator==(const Balance&) const = default;
+};
+
 // An ARGB colour as the codes of a layer's channels.
 std::array<float, 4> codes_for(uint32_t argb, const Picture& picture, const Layer& layer);
 
@@ -48,6 +60,7 @@ struct ColorTransform {
 
   CurvePtr decode;
   CurvePtr encode;
+  bool clips = false;  // as in Conversion
   ToneMap tone;
   std::array<float, 9> gamut = ConvertColor{}.gamut;
 };

@@ -13,6 +13,8 @@ constexpr double kC3 = 2392.0 / 128;
 constexpr double kC1 = kC3 - kC2 + 1;
 
 constexpr double kHlgSystemGamma = 1.2;
+constexpr double kHlgA = 0.17883277;
+constexpr double kHlgC = 0.55991072952956;
 
 double nits_of_pq(double signal) {
   const double root = std::pow(signal, 1 / kM2);
@@ -25,9 +27,13 @@ double pq_of_nits(double nits) {
 }
 
 double scene_light_of_hlg(double signal) {
-  constexpr double a = 0.17883277;
-  const double c = 0.5 - a * std::log(4 * a);
-  return signal <= 0.5 ? signal * signal / 3 : (std::exp((signal - c) / a) + 1 - 4 * a) / 12;
+  return signal <= 0.5 ? signal * signal / 3
+                       : (std::exp((signal - kHlgC) / kHlgA) + 1 - 4 * kHlgA) / 12;
+}
+
+double hlg_of_scene_light(double light) {
+  return light <= 1.0 / 12 ? std::sqrt(3 * light)
+                           : kHlgA * std::log(12 * light - 1 + 4 * kHlgA) + kHlgC;
 }
 
 // Above the knee, a Hermite spline in PQ flattens out as it reaches white.
@@ -55,6 +61,7 @@ ColorTransform tone_mapping(HdrCurve curve, double peak, double white,
   const auto gain = [&](double light) {
     return light > 0 ? compressed(light * peak, peak, white) / white / light : peak / white;
   };
+  path.clips = true;
   path.tone.white = static_cast<float>(white / peak);
   path.tone.paling = 0.1F / std::max(1 - path.tone.white, 0.5F);
   path.tone.gain = std::make_shared<Curve>(gain, Curve::Steps::by_octave);
@@ -63,6 +70,23 @@ ColorTransform tone_mapping(HdrCurve curve, double peak, double white,
       return kHlgDisplay / peak * std::pow(luminance, kHlgSystemGamma - 1);
     };
     path.tone.scene_gain = std::make_shared<Curve>(to_display, Curve::Steps::by_octave);
+  }
+  return path;
+}
+
+ColorTransform into_hdr(HdrCurve curve, double white,
+                        const std::function<double(double)>& to_linear) {
+  const auto from_linear = [&](double light) {
+    return curve == HdrCurve::pq ? pq_of_nits(light * white) : hlg_of_scene_light(light);
+  };
+  ColorTransform path(to_linear, from_linear);
+  path.clips = true;
+  if (curve == HdrCurve::hlg) {
+    const auto to_scene = [&](double luminance) {
+      const double shown = std::max(luminance, 1e-9) * white / kHlgDisplay;
+      return white / kHlgDisplay * std::pow(shown, 1 / kHlgSystemGamma - 1);
+    };
+    path.tone.scene_gain = std::make_shared<Curve>(to_scene, Curve::Steps::by_octave);
   }
   return path;
 }

@@ -64,6 +64,15 @@ std::vector<int> Scaler::Source::components() const {
   return all;
 }
 
+Scaler::Source Scaler::Source::with_only(const std::function<bool(int)>& is_needed) const {
+  Source needed = *this;
+  std::erase_if(needed.layers, [&](const Layer& layer) {
+    return !premultiply && std::ranges::none_of(components_of(layer), is_needed);
+  });
+  if (needed.layers.empty()) needed.layers = {layers.front()};
+  return needed;
+}
+
 std::vector<View> Scaler::Source::views() const {
   std::vector<View> all;
   std::ranges::transform(layers, std::back_inserter(all), &Layer::view);
@@ -87,16 +96,15 @@ Scaler::Scaler(PlanBuilder& builder, const Operand& from, const Operand& to,
       targets_(layers_of(to, output_field)) {}
 
 void Scaler::scale(const Framing& framing) {
-  Source source{sources_, Encoding::of_samples(input_),
-                settings_.premultiply && input_.format.has_alpha && output_.format.has_alpha};
+  Source source{sources_, Encoding::of_samples(input_), settings_.premultiply && takes_alpha()};
   if (settings_.color_transform && settings_.scale_in_linear_light) {
     scale_in_linear_light(source, framing);
     return;
   }
   if (source.premultiply && source.layers.size() > 1)
     source.layers = with_alpha(builder_, source.layers);
-  if (settings_.color_transform) {
-    scale_through_linear(source, framing);
+  if (settings_.color_transform || settings_.lut) {
+    scale_through_rgb(source, framing, false);
   } else {
     convert(source, framing);
   }
@@ -106,38 +114,52 @@ void Scaler::scale_in_linear_light(const Source& source, const Framing& framing)
   const Layer& luma = source.holder_of(0);
   const Rect area = readable(luma, framing.crop);
   if (const std::optional<Layer> scaled = decode_and_scale(source, area, framing)) {
-    scale_through_linear({{*scaled}, linear(source)}, Framing::unchanged(visible(framing)));
+    scale_through_rgb({{*scaled}, linear(source)}, Framing::unchanged(visible(framing)), true);
     return;
   }
   const Source gathered = gather(source, Framing::unchanged(framing.crop), luma, area);
-  scale_through_linear(convert_to_scratch(gathered, area, decoding(gathered), linear(gathered)),
-                       framing);
+  scale_through_rgb(convert_to_scratch(gathered, area, decoding(gathered), linear(gathered)),
+                    framing, true);
 }
 
-void Scaler::scale_through_linear(Source source, const Framing& framing) {
+void Scaler::scale_through_rgb(Source source, const Framing& framing, bool is_linear) {
   const Layer grid = luma_target();
   const Rect area = grid.covering(visible(framing));
   source = gather(source, framing, grid, area);
-  Conversion conversion = settings_.scale_in_linear_light ? Conversion{} : decoding(source);
-  conversion.tone = settings_.color_transform->tone;
-  conversion.gamut = settings_.color_transform->gamut;
-  conversion.encode = settings_.color_transform->encode;
-  const Encoding codes = Encoding::of_codes(output_);
-  const ColorMatrix to_codes = color_matrix(linear(source), codes);
-  if (targets_.size() == 1) {
-    conversion.last_matrix = between(kAllComponents, components_of(grid), to_codes);
+  Conversion conversion = is_linear ? Conversion{} : decoding(source);
+  if (const auto& transform = settings_.color_transform) {
+    conversion.tone = transform->tone;
+    conversion.gamut = transform->gamut;
+    conversion.encode = transform->encode;
+  }
+  if (targets_.size() == 1 && !settings_.blending) {
+    conversion.last_matrix =
+        between(kAllComponents, components_of(grid), to_output(linear(source)));
     conversion.dither = dithers(grid);
     add_conversion(source, grid, area, std::move(conversion));
     return;
   }
-  conversion.last_matrix = between(kAllComponents, kAllComponents, to_codes);
+  Encoding codes = Encoding::of_codes(output_);
+  if (takes_alpha()) codes.fourth = Fourth::alpha;
+  conversion.last_matrix =
+      between(kAllComponents, kAllComponents, color_matrix(linear(source), codes));
   convert(convert_to_scratch(source, area, std::move(conversion), codes),
           Framing::unchanged(visible(framing)));
 }
 
 void Scaler::convert(const Source& source, const Framing& framing) {
-  const ColorMatrix matrix = color_matrix(source.encoding, Encoding::of_codes(output_));
-  if (!scale_unmixed(source, framing, matrix)) scale_mixed(source, framing, matrix);
+  const ColorMatrix matrix = to_output(source.encoding);
+  if (settings_.blending || !scale_unmixed(source, framing, matrix))
+    scale_mixed(source, framing, matrix);
+}
+
+ColorMatrix Scaler::to_output(const Encoding& from) const {
+  return settings_.balance.after(color_matrix(from, Encoding::of_codes(output_)), output_);
+}
+
+bool Scaler::takes_alpha() const {
+  return input_.format.has_alpha &&
+         (output_.format.has_alpha || (settings_.blending && !settings_.blending->replaces));
 }
 
 // RGB in 0..1.
@@ -147,9 +169,11 @@ Encoding Scaler::linear(const Source& source) {
 
 Conversion Scaler::decoding(const Source& gathered) const {
   const ColorMatrix matrix = color_matrix(gathered.encoding, linear(gathered));
+  const auto& transform = settings_.color_transform;
   return {.matrix = between(gathered.components(), kAllComponents, matrix),
-          .decode = settings_.color_transform->decode,
-          .clips = settings_.color_transform->tone.gain != nullptr};
+          .lut = settings_.lut,
+          .decode = transform ? transform->decode : nullptr,
+          .clips = transform && transform->clips};
 }
 
 Scaler::Source Scaler::convert_to_scratch(const Source& gathered, const Rect& area,
@@ -234,11 +258,25 @@ void Scaler::scale_mixed(const Source& source, const Framing& framing, const Col
     auto on_grid = std::ranges::find_if(gathered, [&](const Source& each) {
       return each.layers.front().x == target.x && each.layers.front().y == target.y;
     });
-    if (on_grid == gathered.end())
-      on_grid = gathered.insert(on_grid, gather(source, framing, target, area));
-    add_conversion(*on_grid, target, area,
-                   {.matrix = between(on_grid->components(), components_of(target), matrix),
-                    .dither = dithers(target)});
+    const auto is_needed = [&](int input) {
+      return (input == kAlpha && takes_alpha()) ||
+             std::ranges::any_of(targets_, [&](const Layer& each) {
+               return each.x == target.x && each.y == target.y &&
+                      std::ranges::any_of(components_of(each),
+                                          [&](int row) { return matrix.at(row).at(input) != 0; });
+             });
+    };
+    if (on_grid == gathered.end()) {
+      const Source needed = source.with_only(is_needed);
+      on_grid = gathered.insert(on_grid, gather(needed, framing, target, area));
+    }
+    Conversion conversion{.matrix = between(on_grid->components(), components_of(target), matrix),
+                          .dither = dithers(target)};
+    if (settings_.blending) {
+      add_blend(*on_grid, target, framing, std::move(conversion));
+    } else {
+      add_conversion(*on_grid, target, area, std::move(conversion));
+    }
   }
 }
 
@@ -286,7 +324,8 @@ Resample Scaler::resample(const Layer& from, const Layer& to, const Framing& fra
   const bool weighs = premultiply && from.view.channels == 4;
   const bool transposed = framing.orientation.transposed;
   const bool codes_unchanged = from.view.type == SampleType::u8 && to.view.type == SampleType::u8 &&
-                               input_.color.full_range == output_.color.full_range;
+                               input_.color.full_range == output_.color.full_range &&
+                               settings_.balance == Balance{};
   // The sampler repeats the edges of the whole plane, so it cannot serve a field or a window.
   const bool is_whole_plane = from.window.row_step == 1 && input_is_whole_;
   if (!settings_.curve && settings_.filter.is_bilinear() && codes_unchanged && !weighs &&

@@ -12,6 +12,14 @@
 
 namespace clvideo {
 
+// For a picture that is laid over what the output holds already.
+struct Blending {
+  double opacity = 1;
+  bool replaces = false;  // as in Blend
+
+  bool operator==(const Blending&) const = default;
+};
+
 struct ScalerSettings {
   ScaleFilter filter;
   bool premultiply = true;
@@ -19,6 +27,9 @@ struct ScalerSettings {
   // Null unless the picture has to pass through linear light.
   std::shared_ptr<const ColorTransform> color_transform;
   bool scale_in_linear_light = false;
+  LutPtr lut;
+  Balance balance;
+  std::optional<Blending> blending;
   // Set for a picture that may move on every frame, whose tables the device is then to make.
   CurvePtr curve;
   // Whether the device runs DecodeResample.
@@ -45,11 +56,14 @@ class Scaler {
     // Of the channels of all its layers, in turn.
     std::vector<int> components() const;
     std::vector<View> views() const;
+    // Without the layers that `is_needed` has no use for, given each of their components.
+    Source with_only(const std::function<bool(int)>& is_needed) const;
     // A job that reads every layer.
     JoinJob job(const Job& place) const;
   };
 
-  void scale_through_linear(Source source, const Framing& framing);
+  // For a LUT, and for linear light.
+  void scale_through_rgb(Source source, const Framing& framing, bool is_linear);
   void scale_in_linear_light(const Source& source, const Framing& framing);
   void convert(const Source& source, const Framing& framing);
   static Encoding linear(const Source& source);
@@ -68,12 +82,18 @@ class Scaler {
   Layer on_grid(const Layer& from, const Layer& grid, const Framing& framing, const Rect& area,
                 bool premultiply);
   const BlockTable* table_for(const AxisMap& map);
+  ColorMatrix to_output(const Encoding& from) const;
+  // Whether the input's alpha has any effect.
+  bool takes_alpha() const;
   Layer luma_target() const;
   Rect visible(const Framing& framing) const;
   bool dithers(const Layer& target) const;
 
   // Returns linear light on the target's grid, if one pass can make it. It is in scaler_fusion.cpp.
   std::optional<Layer> decode_and_scale(Source source, const Rect& area, const Framing& framing);
+  // It is in scaler_blending.cpp.
+  void add_blend(const Source& gathered, const Layer& to, const Framing& framing,
+                 Conversion conversion);
 
   PlanBuilder& builder_;
   const Picture& input_;

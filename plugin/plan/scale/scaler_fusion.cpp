@@ -31,7 +31,8 @@ std::optional<Layer> Scaler::decode_and_scale(Source source, const Rect& area,
                                               const Framing& framing) {
   Layer scaled = luma_target();
   const Rect outputs = scaled.covering(visible(framing));
-  if (!settings_.fuses_decoding || source.encoding.fourth != Fourth::nothing || outputs.empty())
+  if (!settings_.fuses_decoding || settings_.lut || source.encoding.fourth != Fourth::nothing ||
+      outputs.empty())
     return std::nullopt;
   const Layer luma = source.holder_of(0);
   const auto [x, y] = axis_maps(luma, scaled, framing, outputs);

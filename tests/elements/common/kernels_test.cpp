@@ -1,6 +1,9 @@
 // Every kernel once, on frames small enough for a simulator. See meson.build for where these run.
 #include "support/accuracy.hpp"
+#include "support/cube.hpp"
 #include "support/harness.hpp"
+#include "support/mixing.hpp"
+#include "support/reference_fields.hpp"
 #include "support/reference_regions.hpp"
 
 namespace clvideo::test {
@@ -65,6 +68,41 @@ TEST_P(Kernels, Curves) {
   EXPECT_TRUE(is_within(Limit::coarse, scaled,
                         exact_scale(sdr, scaled.info, {.linear_light = true, .direction = "90r"})));
   expect_path(linear.element());
+}
+
+TEST_P(Kernels, Lut) {
+  for (const Cube& cube : {Cube{3}, Cube{4, false}}) {
+    const ScratchFile file(cube.text());
+    const Image input = Image::noise(raw_caps("RGB", 23, 5));
+    const Harness harness(on_path("clscale lut=" + file.path()), input.caps());
+    EXPECT_TRUE(is_within(Limit::filtered, harness.process(input),
+                          exact_scale(input, input.info, {.lut = cube})));
+    expect_path(harness.element());
+  }
+}
+
+TEST_P(Kernels, Blend) {
+  const Image frame = Image::noise(raw_caps("A420", 38, 10));
+  const Laid text{Image::noise(raw_caps("BGRA", 33, 5), 2), {3, 3, 33, 5}};
+  const Harness harness(on_path("cloverlaycompositor"), frame.caps());
+  const Image result =
+      harness.process(with_overlays(frame.to_buffer(), {overlay_of(text.image, text.area).get()}));
+  EXPECT_TRUE(is_within(Limit::coarse, result, exact_mix(frame, {text})));
+  expect_path(harness.element());
+}
+
+TEST_P(Kernels, Deinterlace) {
+  const std::string caps = raw_caps("YUY2", 26, 7, "interlace-mode=interleaved");
+  const std::array frames{Image::noise(caps), Image::noise(caps, 2)};
+  const std::array<ShownField, 4> fields{
+      {{frames.data(), 1}, {frames.data(), 0}, {&frames[1], 1}, {&frames[1], 0}}};
+  for (const std::string method : {"bwdif", "yadif"}) {
+    const Harness harness(on_path("cldeinterlace fields=top method=" + method), caps);
+    harness.push_and_pull(frames[0].to_buffer());
+    const Image result = harness.process(frames[1]);
+    EXPECT_TRUE(is_within(Limit::exact, result, exact_deinterlace(fields, 1, method, result.info)));
+    expect_path(harness.element());
+  }
 }
 
 TEST_P(Kernels, Weigh) {

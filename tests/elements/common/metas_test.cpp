@@ -69,7 +69,7 @@ TEST_F(Metas, FollowThePicture) {
                         Harness("clscale video-direction=90r", caps(1920, 1080), caps(360, 640)));
   expect_annotations_at({-20, 0, 150, 150},
                         Harness("clscale crop-left=1000", caps(1920, 1080), caps(460, 540)), 20);
-  expect_annotations_at({960, 0, 300, 300}, Harness("clblur roi=face", caps(1920, 1080)));
+  expect_annotations_at({960, 0, 300, 300}, Harness("clblur", caps(1920, 1080)));
 }
 
 TEST_F(Metas, ThatAreCroppedAwayAreDropped) {

@@ -92,8 +92,8 @@ TEST(Neighbours, WhatCannotBeNegotiatedNamesTheElementToPutInFront) {
            {"videotestsrc num-buffers=1 ! video/x-bayer ! clscale", "bayer2rgb"},
            {"videotestsrc num-buffers=1 ! video/x-raw,format=v210 ! clupload", "videoconvert"},
            {source(raw_caps("RGB16", 16, 16)) + " ! queue ! clupload ! clscale", "videoconvert"},
-           {fields + " ! clscale" + frames, "deinterlace"},
-           {fields + " ! queue ! clblur ! clscale" + frames, "deinterlace"}}) {
+           {fields + " ! clscale" + frames, "cldeinterlace"},
+           {fields + " ! queue ! clblur ! clscale" + frames, "cldeinterlace"}}) {
     try {
       EXPECT_THAT(Pipeline(pipeline + " ! fakesink").run(), HasSubstr("Put " + cure)) << pipeline;
     } catch (const std::exception& error) {

@@ -3,7 +3,7 @@
 
 #include <gst/video/video.h>
 
-#include "elements/clscale/colorimetry.hpp"
+#include "elements/caps/colorimetry.hpp"
 #include "pipeline/holders.hpp"
 
 namespace clvideo {

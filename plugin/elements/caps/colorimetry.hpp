@@ -20,6 +20,7 @@ struct ColorSettings {
   bool tone_map = true;
   double source_peak = 0;
   double sdr_white = 203;
+  bool makes_hdr = false;  // of SDR, for what is laid over an HDR picture
 
   bool operator==(const ColorSettings&) const = default;
 };

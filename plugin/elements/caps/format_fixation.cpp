@@ -1,4 +1,4 @@
-#include "elements/clscale/format_fixation.hpp"
+#include "elements/caps/format_fixation.hpp"
 
 #include <algorithm>
 #include <string>

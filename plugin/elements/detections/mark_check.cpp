@@ -1,4 +1,4 @@
-#include "elements/clblur/mark_check.hpp"
+#include "elements/detections/mark_check.hpp"
 
 #include "elements/detections/region_metas.hpp"
 #include "elements/detections/upstream.hpp"
@@ -41,12 +41,17 @@ std::optional<Doubt> MarkCheck::doubt_about(GstBuffer* frame, Size size, GstPad*
   const bool is_marked = extra != nullptr && extra->mark;
   if (!is_marked && !is_announced_) return std::nullopt;
   Passage passage;
-  for (const Hop& hop : hops_before(sink, [](const Hop& each) { return each.is("GstClRegions"); }))
-    passage.add(hop);
+  const auto marks = [](const Hop& hop) {
+    return hop.is("GstClRegions") || hop.is("GstClCompositor");
+  };
+  for (const Hop& hop : hops_before(sink, marks)) {
+    // Ours gives a frame the regions of all that went into it.
+    if (!hop.is("GstClDeinterlace")) passage.add(hop);
+  }
   if (passage.doubt) return passage.doubt;
   if (!is_marked || passage.deinterlaces) {
     return "An element after clregions, such as a deinterlacer, makes new frames without their "
-           "regions. Put it before the detector's tee or after clblur.";
+           "regions. Use cldeinterlace, or put it before the detector's tee or after clblur.";
   }
   return extra->mark->frame != size ? std::optional<Doubt>(kLostFraming) : std::nullopt;
 }

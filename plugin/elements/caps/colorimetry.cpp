@@ -1,4 +1,4 @@
-#include "elements/clscale/colorimetry.hpp"
+#include "elements/caps/colorimetry.hpp"
 
 #include <cmath>
 
@@ -49,6 +49,28 @@ Primaries primaries_of(GstVideoColorPrimaries primaries) {
   return {{p.Rx, p.Ry}, {p.Gx, p.Gy}, {p.Bx, p.By}, {p.Wx, p.Wy}};
 }
 
+HdrCurve hdr_curve_of(const GstVideoColorimetry& colorimetry) {
+  return colorimetry.transfer == GST_VIDEO_TRANSFER_SMPTE2084 ? HdrCurve::pq : HdrCurve::hlg;
+}
+
+// Screens show video's usual curves as a power of 2.4.
+constexpr double kScreenGamma = 2.4;
+
+bool has_usual_curve(const GstVideoColorimetry& colorimetry) {
+  return canonical(colorimetry.transfer, GammaMode::automatic) == GST_VIDEO_TRANSFER_BT709;
+}
+
+ColorTransform path_into_hdr(const GstVideoColorimetry& from, const GstVideoColorimetry& to,
+                             const ColorSettings& settings) {
+  ColorTransform path = into_hdr(hdr_curve_of(to), settings.sdr_white, [&](double value) {
+    return has_usual_curve(from) ? std::pow(value, kScreenGamma)
+                                 : gst_video_transfer_function_decode(from.transfer, value);
+  });
+  if (changes_primaries(from.primaries, to.primaries, settings.primaries))
+    path.change_gamut(primaries_of(from.primaries), primaries_of(to.primaries));
+  return path;
+}
+
 ColorTransform tone_path(const GstVideoColorimetry& from, const GstVideoColorimetry& to,
                          const ColorSettings& settings, double stated_peak) {
   const auto refuse = [&](const char* reason) {
@@ -57,6 +79,7 @@ ColorTransform tone_path(const GstVideoColorimetry& from, const GstVideoColorime
         text("Going from colorimetry ", StringPtr(gst_video_colorimetry_to_string(&from)).get(),
              " to ", StringPtr(gst_video_colorimetry_to_string(&to)).get(), reason));
   };
+  if (is_hdr(to) && !is_hdr(from) && settings.makes_hdr) return path_into_hdr(from, to, settings);
   if (is_hdr(to)) {
     throw refuse(
         " would make an HDR transfer curve, and tone mapping only goes from HDR to SDR. Leave "
@@ -67,16 +90,13 @@ ColorTransform tone_path(const GstVideoColorimetry& from, const GstVideoColorime
         " takes tone mapping, and tone-map is false. Set it to true, or leave colorimetry out of "
         "the output caps.");
   }
-  // The result is display light, and screens show video's usual curves as a power of 2.4.
   const auto from_linear = [&](double light) {
-    return canonical(to.transfer, GammaMode::automatic) == GST_VIDEO_TRANSFER_BT709
-               ? std::pow(light, 1 / 2.4)
-               : gst_video_transfer_function_encode(to.transfer, light);
+    return has_usual_curve(to) ? std::pow(light, 1 / kScreenGamma)
+                               : gst_video_transfer_function_encode(to.transfer, light);
   };
-  ColorTransform path =
-      tone_mapping(from.transfer == GST_VIDEO_TRANSFER_SMPTE2084 ? HdrCurve::pq : HdrCurve::hlg,
-                   settings.source_peak > 0 ? settings.source_peak : stated_peak,
-                   settings.sdr_white, from_linear);
+  ColorTransform path = tone_mapping(hdr_curve_of(from),
+                                     settings.source_peak > 0 ? settings.source_peak : stated_peak,
+                                     settings.sdr_white, from_linear);
   const GstVideoColorPrimaries source = from.primaries == GST_VIDEO_COLOR_PRIMARIES_UNKNOWN
                                             ? GST_VIDEO_COLOR_PRIMARIES_BT2020
                                             : from.primaries;

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <gst/gst.h>
+
+namespace clvideo {
+
+GType compositor_type();
+
+}  // namespace clvideo
