@@ -68,14 +68,22 @@ summary('Face detector', opencv.found(), bool_yn: true)
 
 public_includes = include_directories('include')
 private_includes = [public_includes, include_directories('.', 'plugin')]
+is_wheel = get_option('wheel')
+
+subdir('kernels')
+subdir('plugin')
+if not meson.is_subproject() or get_option('python').enabled()
+  subdir('python')
+endif
+if is_wheel
+  subdir_done()
+endif
+
 install_headers(
   'include/gst/clvideo/clvideo.h',
   'include/gst/clvideo/clvideo.hpp',
   subdir: 'gstreamer-1.0/gst/clvideo',
 )
-
-subdir('kernels')
-subdir('plugin')
 subdir('tools')
 
 # A project that embeds this one gets the rest only by asking for it.

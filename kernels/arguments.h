@@ -100,6 +100,8 @@ struct ConvertArguments {
   int has_fourth;  // channel, in the sources or in the target
   float gamut[9], luminance[3];
   float white, paling;
+  int has_limits;
+  float least[4], most[4];
 };
 
 struct DecodeResampleArguments {

@@ -16,6 +16,8 @@ KERNEL(convert_color) {
       FOR_EACH_CHANNEL(c) in[c] = v[c];
       apply(convert, &convert->last_matrix, in, v);
     }
+    if (convert->has_limits)
+      FOR_EACH_COLOR(c) v[c] = fmin(fmax(v[c], convert->least[c]), convert->most[c]);
     write_runs(&to, work.pass, x, y, v, wanted);
   }
 }

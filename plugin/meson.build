@@ -42,6 +42,7 @@ library_sources = [kernel_sources] + files(
   'plan/scale/scaler_blending.cpp',
   'plan/scale/scaler_fusion.cpp',
   'plan/schedule.cpp',
+  'plan/tensor/tensor_plan.cpp',
   'plan/warm_up.cpp',
   'tracking/box_memory.cpp',
   'tracking/box_tree.cpp',
@@ -101,6 +102,8 @@ library_sources = [kernel_sources] + files(
   'api/access.cpp',
   'api/application_frames.cpp',
   'api/contexts.cpp',
+  'api/tensor_pipeline.cpp',
+  'api/tensors.cpp',
   'elements/caps/caps_features.cpp',
   'elements/caps/invitation.cpp',
   'elements/caps/refused_caps.cpp',
@@ -117,6 +120,11 @@ library_sources = [kernel_sources] + files(
   'elements/cldeinterlace/field_metas.cpp',
   'elements/cldeinterlace/field_queue.cpp',
   'elements/clscale/color_balance.cpp',
+  'elements/cltensor/batcher.cpp',
+  'elements/cltensor/element.cpp',
+  'elements/cltensor/items.cpp',
+  'elements/cltensor/tensor_caps.cpp',
+  'elements/cltensor/tensor_properties.cpp',
   'elements/common/frame_holder.cpp',
   'elements/common/memory_choice.cpp',
   'elements/detections/mark_check.cpp',
@@ -197,12 +205,19 @@ internals_dep = declare_dependency(
 )
 
 exports = files('exports.map')
+library_options = {
+  'link_args': '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  'link_depends': exports,
+  'dependencies': dependencies,
+}
+if is_wheel
+  subdir_done()
+endif
+
 clvideo_library = library(
   'gstclvideo-1.0',
   link_whole: internals,
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
-  link_depends: exports,
-  dependencies: dependencies,
+  kwargs: library_options,
   version: meson.project_version(),
   install: true,
 )

@@ -40,6 +40,7 @@ if gtest.found() and gmock.found() and harness.found()
     'support/reference_fields.cpp',
     'support/reference_light.cpp',
     'support/reference_regions.cpp',
+    'support/tensors.cpp',
     include_directories: test_includes,
     dependencies: test_dependencies,
     # The references take several times as long with a sanitizer.

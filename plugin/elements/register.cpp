@@ -2,6 +2,7 @@
 #include "elements/clcompositor/element.hpp"
 #include "elements/clredact/element.hpp"
 #include "elements/clregions/element.hpp"
+#include "elements/cltensor/element.hpp"
 #include "elements/transform/element_type.hpp"
 
 namespace clvideo {
@@ -54,6 +55,7 @@ gboolean gst_clvideo_register_elements(GstPlugin* plugin) {
       {"clupload", upload_type()},
       {"cldownload", download_type()},
       {"cldeinterlace", deinterlace_type()},
+      {"cltensor", tensor_type()},
       {"clcompositor", compositor_type()},
       {"cloverlaycompositor", overlay_compositor_type()}};
   return static_cast<gboolean>(std::ranges::all_of(elements, [&](const auto& element) {

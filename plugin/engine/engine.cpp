@@ -27,6 +27,16 @@ Planes narrowed(Planes frame, const Picture& stored, const Picture& part, Positi
   return frame;
 }
 
+Planes as_plans_see(Planes frame, const Stream& stream) {
+  if (const std::optional<PlaneShape>& dense = stream.dense) {
+    PlaneLayout& layout = frame.front().layout;
+    invariant(std::cmp_equal(layout.stride, layout.shape.row_bytes()),
+              "a frame that carries a tensor has no padding");
+    layout = {*dense, layout.offset, static_cast<ptrdiff_t>(dense->row_bytes())};
+  }
+  return frame;
+}
+
 void copy_frame(GstBuffer* from, GstBuffer* to, GstVideoInfo info) {
   GstVideoFrame source;
   GstVideoFrame target;
@@ -77,7 +87,8 @@ void Engine::build(std::span<const Plan> plans, std::span<const Stream* const> i
                    const Stream& output) {
   std::vector<std::vector<PlaneShape>> shapes;
   for (const Stream* input : inputs) shapes.push_back(stored_shapes(input->picture));
-  executor_.build(plans, shapes, stored_shapes(output.picture));
+  executor_.build(plans, shapes,
+                  output.dense ? std::vector{*output.dense} : stored_shapes(output.picture));
 }
 
 BufferPtr Engine::run(const FrameTask& task) {
@@ -128,7 +139,7 @@ void Engine::submit(const FrameTask& task, const Planes& target, bool download) 
   std::vector<Planes> sources;
   sources.reserve(task.inputs.size());
   for (const InputFrame& input : task.inputs)
-    sources.push_back(planes_of(input, sources.size(), imports));
+    sources.push_back(as_plans_see(planes_of(input, sources.size(), imports), *input.stream));
 
   MemoryPath path = path_;
   if (!task.inputs_vary) {
@@ -140,8 +151,9 @@ void Engine::submit(const FrameTask& task, const Planes& target, bool download) 
   }
 
   const bool borrows = std::ranges::any_of(imports, &ImportedFrame::is_borrowed);
-  const FencePtr read = executor_.run(task.plan, std::move(sources), target,
-                                      {path, download, borrows, task.inputs_vary});
+  const FencePtr read =
+      executor_.run(task.plan, std::move(sources), as_plans_see(target, *task.output),
+                    {path, download, borrows, task.inputs_vary});
   // Only borrowed frames need holding. Our own memory keeps a fence instead.
   std::erase_if(imports, std::not_fn(&ImportedFrame::is_borrowed));
   if (read && borrows) hold_until_read(std::move(imports), read, lanes_for(task));

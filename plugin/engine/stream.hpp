@@ -19,6 +19,8 @@ struct Stream {
   Picture picture;
   const MemoryKind* memory;
   std::shared_ptr<GstBufferPool> proposed_pool;  // by downstream, for an output in external memory
+  // If set, a frame is only room for this plane, which plans read and write in its place.
+  std::optional<PlaneShape> dense;
 };
 
 }  // namespace clvideo

@@ -51,6 +51,7 @@ class MemoryKind {
     // ours, and that API lays its frames out.
     bool is_external = false;
     std::string_view formats;  // if it holds fewer than kernels read
+    int in_place_flag = 0;     // makes a map give the address in the other API
   };
 
   explicit MemoryKind(const Traits& traits) : traits_(traits) {}
@@ -62,6 +63,7 @@ class MemoryKind {
   bool is_on_device() const { return traits_.is_on_device; }
   bool is_external() const { return traits_.is_external; }
   std::string_view formats() const { return traits_.formats; }
+  int in_place_flag() const { return traits_.in_place_flag; }
 
   // Takes a memory from its owner, after the owner's own work on it. It is empty for memory of
   // another kind, or that the device cannot share.
@@ -72,6 +74,9 @@ class MemoryKind {
   virtual std::optional<PciAddress> gpu_of_neighbours(GstElement* /*element*/) const {
     return std::nullopt;
   }
+  // Has a pipeline keep such memory where the application's own libraries work. Throws if it
+  // cannot.
+  virtual void use_applications_context(GstElement* /*pipeline*/) const {}
 
  private:
   Traits traits_;

@@ -81,6 +81,8 @@ struct PlaneShape {
   SampleType type = SampleType::u8;
   int texel = 1;     // 2 or 4 where kernels load that many samples at once
   bool raw = false;  // not video: bits to be kept, never blended
+  // Rows have no padding, so a view's channel may lie whole rows below its first.
+  bool is_dense = false;
 
   size_t row_bytes() const { return static_cast<size_t>(row_samples) * bytes_of(type); }
   size_t texel_bytes() const { return static_cast<size_t>(texel) * bytes_of(type); }

@@ -24,7 +24,10 @@ void check_bounds(const Plan& plan, std::span<const std::vector<PlaneShape>> inp
     const std::span<const PlaneShape> planes = planes_of(view.frame);
     if (view.plane >= std::ssize(planes)) return false;
     const PlaneShape& plane = planes[view.plane];
-    return view.type == plane.type && row_end <= plane.row_samples && last_row < plane.rows;
+    const int rows_down = plane.is_dense ? std::ranges::max(view.offsets) / plane.row_samples : 0;
+    return view.type == plane.type &&
+           row_end - int64_t{rows_down} * plane.row_samples <= plane.row_samples &&
+           last_row + rows_down < plane.rows;
   };
   for (const Pass& pass : plan.passes) {
     for_each_access(pass, [&](const Access& access) {

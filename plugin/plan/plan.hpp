@@ -189,6 +189,8 @@ struct Conversion {
   CurvePtr encode;
   Matrix last_matrix;  // acts only with `encode` or `lut`
   bool dither = false;
+  // The least and the most of each result. Integers need none.
+  std::optional<std::array<std::array<float, 4>, 2>> limits;
 
   bool has_curves() const { return decode || encode; }
 };

@@ -113,6 +113,10 @@ void print_fields(std::ostream& out, const Conversion& conversion, const Pass& p
   if (conversion.encode) out << " encoded, midway " << conversion.encode->midway();
   print_matrix(out, conversion.last_matrix, 4, pass);
   if (conversion.dither) out << " dithered";
+  if (const auto& limits = conversion.limits) {
+    print_channels(out, " at least ", (*limits)[0], 0, pass);
+    print_channels(out, " at most ", (*limits)[1], 1, pass);
+  }
 }
 
 void print_fields(std::ostream& out, const Blend& blend, const Pass& pass) {

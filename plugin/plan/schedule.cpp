@@ -45,7 +45,7 @@ struct Reach {
     unsigned bits = 0;
     for (int pixel = 0; pixel < 12; pixel += view->step) {
       for (const int offset : std::span(view->offsets).first(view->channels))
-        bits |= 1U << (pixel + offset);
+        bits |= 1U << (pixel + offset % view->step);
     }
     return bits;
   }

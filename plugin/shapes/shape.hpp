@@ -38,6 +38,7 @@ struct Detection {
   float confidence = 1;  // also where none is stated
   bool has_bad_mask = false;
   bool is_copy = false;  // of one that is in the picture, in a border made of it
+  int id = -1;           // of the meta that it was read from
 
   // Detectors that have none give a negative number.
   static float stated_confidence(double value) {

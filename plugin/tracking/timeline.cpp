@@ -157,7 +157,8 @@ std::optional<Result> Timeline::take(const Frame& frame, const Timing& timing, b
   } else if (timing.bridge) {
     interval.follows_motion = true;
     interval.is_at_end = later == nullptr;
-    const bool is_tail = is_over(frame.moment, has_ended) && frame.newest_is_last &&
+    const bool is_tail = !has_lost_result_ && is_over(frame.moment, has_ended) &&
+                         frame.newest_is_last &&
                          frame.newest - earlier->moment.time < longest_tail(timing);
     if (later == nullptr && !is_tail) return std::nullopt;
     taken = {earlier, later};

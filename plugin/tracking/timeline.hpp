@@ -61,6 +61,8 @@ class Timeline {
   enum class Awaits { nothing, results, frames };
 
   void add(Result result);
+  // One came that fits no frame. It may have been the last, so the last frames take no older one.
+  void note_lost_result() { has_lost_result_ = true; }
   // No other result of that run will come before this.
   void promise(const std::optional<Moment>& next) { promised_ = next; }
   // What could still change the frame's result. `has_ended`: no more results will come for its run.
@@ -92,6 +94,7 @@ class Timeline {
   std::deque<Entry> results_;
   size_t bytes_ = 0;
   std::optional<Moment> promised_;
+  bool has_lost_result_ = false;
   uint64_t bridged_run_ = 0;
   Bridging bridging_;  // it is fed only as far as frames need it
 };

@@ -6,6 +6,7 @@ api_tests = executable(
   'context_test.cpp',
   'frame_test.cpp',
   'surface_test.cpp',
+  'tensors_test.cpp',
   dependencies: [support_dep, clvideo_dep, dependency('dl')],
   override_options: test_options,
 )

@@ -141,6 +141,23 @@ void add_broadcast(std::vector<Case>& cases) {
                    {{kFfmpeg, "lut3d=" + cube_file() + ",format=yuv420p"}}});
 }
 
+// torch_peer.py is the peer of these.
+void add_tensors(std::vector<Case>& cases) {
+  const Video item{"RGB", 640, 640};
+  cases.push_back({"tensor-batches", hd("NV12"), item, "cltensor @ type=float16 batch=8"});
+  cases.back().batch = 8;
+  Case decoded = cases.back();
+  decoded.name = "tensor-nvdec-16";
+  decoded.source = Source::decoder_to_cuda;
+  decoded.pipelines = 16;
+  decoded.peers = {{"decoders", "identity"}};
+  cases.push_back(decoded);
+  cases.push_back({"tensor-crops", hd("NV12"), item,
+                   "cltensor @ type=float16 batch=32 roi=* width=112 height=112 fit=stretch"});
+  cases.back().motion = Motion::moving_boxes;
+  cases.back().batch = 1;
+}
+
 void add_redaction(std::vector<Case>& cases) {
   const auto add = [&](const std::string& name, const Video& video,
                        const std::string& pipeline) -> Case& {
@@ -183,6 +200,11 @@ size_t Video::bytes() const {
   GstVideoInfo info;
   gst_video_info_set_format(&info, gst_video_format_from_string(format.c_str()), width, height);
   return info.size;
+}
+
+std::string Case::output_caps(const std::string& memory) const {
+  if (batch > 0) return "other/tensors(memory:CUDAMemory)";
+  return "video/x-raw" + memory + ',' + output.fields();
 }
 
 std::vector<Contender> Case::contenders() const {
@@ -287,6 +309,7 @@ std::vector<Case> all_cases() {
   add_resident(cases, "nv12-1080-720", hd("NV12"), {"NV12", 1280, 720});
   add_resident(cases, "letterbox-nv12-rgb", hd("NV12"), {"RGB", 640, 640});
   add_broadcast(cases);
+  add_tensors(cases);
   add_redaction(cases);
   add_decoded(cases, 1, "4k-1080", uhd("NV12"), hd("NV12"));
   add_decoded(cases, 8, "4k-1080", uhd("NV12"), hd("NV12"));

@@ -51,9 +51,12 @@ struct Case {
   int faces = 0;  // that an element named "detector" is to find in a stream
   int inputs = 1;
   int outputs = 1;  // for each frame that goes in; with two, the element holds one back
+  int batch = 0;    // frames in each tensor, if the pipeline ends in those
   bool live = false;
   bool cold = false;  // with no cache of kernels
 
+  // What follows the pipeline, for video in memory of that name.
+  std::string output_caps(const std::string& memory = "") const;
   bool is_decoded() const { return source >= Source::decoder_to_cuda; }
   // Whether its frames come from the host, one for each that goes back.
   bool is_fed() const { return source < Source::stream; }

@@ -29,12 +29,12 @@ Figures measure_decoding(const Case& what, const Contender& who, double seconds)
   if (!ObjectPtr<GstElementFactory>(gst_element_factory_find("nvh264dec")))
     throw std::runtime_error("there is no nvh264dec");
   const bool to_host = what.source == Source::decoder_to_host;
+  const bool is_bare = who.pipeline == "identity";
   std::string description;
   for (int stream = 0; stream < what.pipelines; ++stream) {
     description += " multifilesrc loop=true location=\"" + test::h264_clip(what.input.height) +
                    "\" ! h264parse ! nvh264dec ! video/x-raw(memory:CUDAMemory) ! " + who.pipeline +
-                   (to_host ? " ! video/x-raw," : " ! video/x-raw(memory:CUDAMemory),") +
-                   what.output.fields() +
+                   (is_bare ? "" : " ! " + what.output_caps(to_host ? "" : "(memory:CUDAMemory)")) +
                    " ! queue max-size-buffers=4 max-size-bytes=0 max-size-time=0 silent=true ! "
                    "fakesink sync=false "
                    "enable-last-sample=false signal-handoffs=true name=out" +
@@ -60,7 +60,7 @@ Figures measure_decoding(const Case& what, const Contender& who, double seconds)
     if (failure) throw std::runtime_error(error->message);
     int frames = 0;
     for (const Sink& sink : sinks) frames += sink.frames;
-    return frames;
+    return frames * (is_bare ? 1 : std::max(what.batch, 1));
   };
 
   gst_element_set_state(pipeline, GST_STATE_PLAYING);

@@ -72,8 +72,8 @@ void fill_with_noise(std::span<uint8_t> bytes, uint64_t seed) {
 
 Feeder::Feeder(const Case& what, const Contender& who) : what_(what) {
   std::string description =
-      "identity name=in0 silent=true ! " + who.before_each_input + who.pipeline +
-      " ! video/x-raw," + what.output.fields() +
+      "identity name=in0 silent=true ! " + who.before_each_input + who.pipeline + " ! " +
+      what.output_caps() +
       " ! queue max-size-buffers=4 max-size-bytes=0 max-size-time=0 silent=true ! "
       "fakesink name=out sync=false async=false enable-last-sample=false signal-handoffs=true";
   for (int i = 1; i < what.inputs; ++i)
@@ -229,7 +229,8 @@ Clock::time_point Feeder::push() {
 }
 
 void Feeder::consume(GstBuffer* buffer) {
-  for (guint i = 0; i < gst_buffer_n_memory(buffer); ++i) {
+  // Tensors stay in CUDA memory, and are complete when they are pushed.
+  for (guint i = 0; what_.batch == 0 && i < gst_buffer_n_memory(buffer); ++i) {
     GstMapInfo map;
     if (gst_buffer_map_range(buffer, i, 1, &map, GST_MAP_READ) == FALSE) return;
     checksum_ += map.data[0] + map.data[map.size - 1];
@@ -244,7 +245,8 @@ void Feeder::consume(GstBuffer* buffer) {
 Clock::time_point Feeder::drain() {
   std::unique_lock lock(mutex_);
   if (!progress_.wait_for(lock, std::chrono::seconds(60), [&] {
-        return consumed_ >= (pushed_ + 1 - what_.outputs) * what_.outputs;
+        return consumed_ >=
+               (pushed_ + 1 - what_.outputs) * what_.outputs / std::max(what_.batch, 1);
       }))
     fail();
   return last_consumed_;

@@ -51,7 +51,7 @@ Options parse_options(int argc, char** argv) {
 template <typename Visit>
 void for_each_run(const Visit& visit) {
   for (const Case& what : all_cases()) {
-    if (what.is_fed() && !what.cold)
+    if (what.is_fed() && !what.cold && what.batch == 0)
       visit(what, Contender{kCopyLimit}, what.name + "/" + kCopyLimit);
     for (const Contender& who : what.contenders()) visit(what, who, what.name + "/" + who.name);
   }

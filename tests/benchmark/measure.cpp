@@ -136,7 +136,7 @@ Figures measure(const Case& what, const Contender& who, double seconds) {
   const auto start = Clock::now();
   std::deque<Feeder> feeders;
   Feeder& first = feeders.emplace_back(what, who);
-  repeat(what.outputs, 0, [&] { first.push(); });
+  repeat(std::max(what.outputs, what.batch), 0, [&] { first.push(); });
   figures["first_ms"] = Seconds(first.drain() - start - first.time_filling()).count() * 1e3;
   const uint64_t built = first.sum_of_stats("programs-built");
   while (std::ssize(feeders) < what.pipelines) feeders.emplace_back(what, who);
@@ -147,6 +147,7 @@ Figures measure(const Case& what, const Contender& who, double seconds) {
   measure_rate(feeders, seconds / 2, figures);
 
   measure_rate(feeders, seconds, figures);
+  if (what.batch > 1) return figures;
   measure_latency(first, what.live, what.live ? 10 * seconds : seconds / 4, figures);
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);

@@ -95,6 +95,9 @@ MOCK(cuDeviceGetAttribute, (int* value, CUdevice_attribute attribute, CUdevice d
 MOCK(cuCtxCreate_v2, (CUcontext * context, unsigned, CUdevice)) {
   return give(context, std::malloc(1));
 }
+MOCK(cuDevicePrimaryCtxRetain, (CUcontext * context, CUdevice)) {
+  return give(context, reinterpret_cast<CUcontext>(&streams()));
+}
 MOCK(cuCtxDestroy_v2, (CUcontext context)) {
   return std::free(context), CUDA_SUCCESS;
 }

@@ -8,9 +8,11 @@
 
 #include "cuda/cuda_peer.hpp"
 #include "support/accuracy.hpp"
+#include "support/buffers.hpp"
 #include "support/mixing.hpp"
 #include "support/reference.hpp"
 #include "support/reference_fields.hpp"
+#include "support/tensors.hpp"
 
 namespace clvideo::test {
 namespace {
@@ -147,6 +149,22 @@ TEST(Cuda, FieldsAndOverlaysNeedNoFrameOnTheHost) {
                                     {laid})));
     EXPECT_EQ(traffic_of(fields.element()), "imports=2 exports=1");
     EXPECT_EQ(count_of(text.element(), "downloads"), 0);
+  });
+}
+
+TEST(Cuda, TensorsAreDenseAndNeverTouchTheHost) {
+  with_peer([](const CudaPeer& peer) {
+    const TensorForm form{35, 23, "nchw", "float16"};
+    const Beside tensor(peer, form.element() + " batch=2", kCuda,
+                        "other/tensors(memory:CUDAMemory)");
+    const auto pool = peer.offered_pool(tensor);
+    EXPECT_FALSE(tensor.push_and_pull(frame_from(pool.get(), Image::noise(kHost, 0))));
+    const BufferPtr batch = tensor.push_and_pull(frame_from(pool.get(), Image::noise(kHost, 1)));
+    ASSERT_TRUE(batch) << tensor.message(GST_MESSAGE_ERROR);
+    EXPECT_EQ(traffic_of(tensor.element()), "imports=2 exports=1");
+    for (const int slot : {0, 1})
+      EXPECT_TRUE(form.holds(bytes_of(batch.get()), slot,
+                             exact_scale(Image::noise(kHost, slot), form.picture())));
   });
 }
 

@@ -5,6 +5,7 @@ element_tests = executable(
   'clblur/blur_test.cpp',
   'clcompositor/compositor_test.cpp',
   'cldeinterlace/deinterlace_test.cpp',
+  'cltensor/tensor_test.cpp',
   'common/formats_test.cpp',
   'common/frames_test.cpp',
   'clscale/framing_test.cpp',

@@ -39,6 +39,15 @@ if examples_option.allowed() and get_option('b_sanitize') == 'none'
     timeout: 300,
   )
   test(
+    'python module',
+    python_with_gi,
+    args: ['-B', files('../python/module_test.py')],
+    env: example_environment + {'PYTHONPATH': meson.project_source_root() / 'python'},
+    depends: [plugin, clvideo_library],
+    suite: 'examples',
+    timeout: 300,
+  )
+  test(
     'resize-table',
     python_with_gi,
     args: files('resize_table_test.py'),

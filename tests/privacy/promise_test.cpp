@@ -88,13 +88,16 @@ class Draw {
     // An aggregator needs times that make sense, and skips frames when it is live.
     if (times_ == Times::regular && !is_live_)
       choices.emplace_back(
-          "clcompositor background=black sink_0::xpos=7 sink_0::ypos=4 sink_0::width=128");
+          "clcompositor background=black sink_0::xpos=7 sink_0::ypos=4 sink_0::width=128 ! "
+          "video/x-raw,width=200,height=200");
     if (may_crop) {
       choices.insert(choices.end(), {"clscale qos=false crop-left=8 crop-top=6",
                                      "clscale qos=false zoom=1.3 zoom-x=0 zoom-y=0",
                                      "clscale qos=false border-fill=blur border-sigma=1" + square});
     }
     const std::string element = dice_.one_of(choices);
+    // In reverse, an aggregator drops the last frame.
+    skips_ = skips_ || (seek_ == Seek::reverse && element.starts_with("clcompositor"));
     return element + (element.find("video/x-raw") == std::string::npos ? " ! video/x-raw" : "") +
            ",format=I420";
   }

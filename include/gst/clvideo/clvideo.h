@@ -113,6 +113,42 @@ gboolean gst_clvideo_access_begin(GstBuffer* buffer, cl_command_queue queue, Gst
  * on the queue now. The access ends even if this fails. */
 gboolean gst_clvideo_access_end(GstClvideoAccess* access, cl_event done, GError** error);
 
+/* ---- Batches for a model, from a file or a URI. ---- */
+
+typedef struct GstClvideoTensors GstClvideoTensors;
+
+typedef struct {
+  GstClockTime time; /* in the source */
+  gint source_width; /* of the upright frame */
+  gint source_height;
+  /* Position (x, y) of the item lies at ([0] x + [1] y + [2], [3] x + [4] y + [5]) in that frame.
+   */
+  gdouble to_source[6];
+} GstClvideoItem;
+
+typedef struct {
+  gpointer data; /* dense, and complete; a CUdeviceptr if `is_cuda` */
+  gboolean is_cuda;
+  const gchar* type;           /* "float32", "float16" or "uint8" */
+  guint shape[4];              /* outermost first, so the first is the count of items */
+  const GstClvideoItem* items; /* one for each */
+} GstClvideoBatch;
+
+/* Starts to decode `source`, a path or a URI. It calls gst_init() if need be. `settings` is NULL,
+ * or a list of cltensor's properties such as "width=224" that ends in NULL. With "device=cuda" the
+ * batches are in CUDA memory, in the primary context of the first GPU. */
+GstClvideoTensors* gst_clvideo_tensors_open(const gchar* source, const gchar* const* settings,
+                                            GError** error);
+/* NULL after an error, at the end, or when `timeout` is up. That may be GST_CLOCK_TIME_NONE. */
+GstClvideoBatch* gst_clvideo_tensors_pull(GstClvideoTensors* tensors, GstClockTime timeout,
+                                          GError** error);
+/* TRUE once a pull has met the end or an error. */
+gboolean gst_clvideo_tensors_has_ended(GstClvideoTensors* tensors);
+/* No pull may be under way. The batches that were pulled stay valid. */
+void gst_clvideo_tensors_close(GstClvideoTensors* tensors);
+/* Work that is on CUDA's default stream by now may still read the batch. */
+void gst_clvideo_batch_free(GstClvideoBatch* batch);
+
 #pragma GCC visibility pop
 G_END_DECLS
 

@@ -5,7 +5,9 @@
 #include <functional>
 #include <memory>
 #include <stdexcept>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "clvideo.h"
 
@@ -126,6 +128,28 @@ class Access {
  private:
   GstClvideoAccess access_{};
   bool ended_ = false;
+};
+
+using Batch = std::unique_ptr<GstClvideoBatch, decltype(&gst_clvideo_batch_free)>;
+
+class Tensors {
+ public:
+  explicit Tensors(const std::string& source, const std::vector<std::string>& settings = {})
+      : tensors_(nullptr, gst_clvideo_tensors_close) {
+    std::vector<const char*> list(settings.size() + 1);
+    for (size_t i = 0; i < settings.size(); ++i) list[i] = settings[i].c_str();
+    tensors_.reset(detail::call(gst_clvideo_tensors_open, source.c_str(), list.data()));
+  }
+
+  // Null at the end, or when the time is up.
+  Batch pull(GstClockTime timeout = GST_CLOCK_TIME_NONE) {
+    return {detail::call(gst_clvideo_tensors_pull, tensors_.get(), timeout),
+            gst_clvideo_batch_free};
+  }
+  bool has_ended() const { return gst_clvideo_tensors_has_ended(tensors_.get()) != FALSE; }
+
+ private:
+  std::unique_ptr<GstClvideoTensors, decltype(&gst_clvideo_tensors_close)> tensors_;
 };
 
 }  // namespace gst::clvideo

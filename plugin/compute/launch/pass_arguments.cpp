@@ -246,6 +246,11 @@ class LaunchPacker {
         .clips = static_cast<int>(conversion.clips),
         .has_last_matrix = static_cast<int>(conversion.last_matrix != Conversion::Matrix{})};
     std::ranges::copy(conversion.tone.luminance, std::begin(own.luminance));
+    if (const auto& limits = conversion.limits) {
+      own.has_limits = 1;
+      std::ranges::copy((*limits)[0], std::begin(own.least));
+      std::ranges::copy((*limits)[1], std::begin(own.most));
+    }
     own.white = conversion.tone.white;
     own.paling = conversion.tone.paling;
     own.has_fourth = static_cast<int>(pass_->target.channels == 4);

@@ -72,6 +72,11 @@ CapsPtr template_caps(Memories memories) {
   return caps;
 }
 
+CapsPtr caps_without_overlays() {
+  return only(template_caps(Memories::all).get(),
+              [](auto*, auto* features) { return !has_overlays(features); });
+}
+
 GstCaps* caps_in(GstEvent* caps_event) {
   GstCaps* caps = nullptr;
   gst_event_parse_caps(caps_event, &caps);

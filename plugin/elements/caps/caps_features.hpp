@@ -22,6 +22,8 @@ enum class Memories {
 enum class OverlayUse { refused, passed, drawn };
 
 CapsPtr template_caps(Memories memories);
+// In all memories.
+CapsPtr caps_without_overlays();
 
 GstCaps* caps_in(GstEvent* caps_event);
 

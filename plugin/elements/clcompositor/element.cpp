@@ -187,7 +187,7 @@ void init_compositor_streaming(GstVideoAggregatorClass& video) {
 void init_compositor_pads(GstElementClass* klass) {
   gst_element_class_add_pad_template(
       klass, gst_pad_template_new_with_gtype("sink_%u", GST_PAD_SINK, GST_PAD_REQUEST,
-                                             mixer_input_caps().get(), CompositorPad::type()));
+                                             caps_without_overlays().get(), CompositorPad::type()));
   gst_element_class_add_pad_template(
       klass, gst_pad_template_new_with_gtype("src", GST_PAD_SRC, GST_PAD_ALWAYS,
                                              mixer_output_caps().get(), GST_TYPE_AGGREGATOR_PAD));

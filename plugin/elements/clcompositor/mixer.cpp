@@ -67,15 +67,7 @@ void Mixer::get_property(std::string_view name, GValue* value) {
 }
 
 void Mixer::answer_caps_query(GstPad* sink, GstQuery* query) const {
-  GstCaps* filter = nullptr;
-  gst_query_parse_caps(query, &filter);
-  CapsPtr possible(gst_pad_get_pad_template_caps(sink));
-  // Linking asks with no filter, and has to hear of everything.
-  if (filter != nullptr) {
-    possible = without_unshared_memory(
-        CapsPtr(gst_caps_intersect_full(filter, possible.get(), GST_CAPS_INTERSECT_FIRST)), link_);
-  }
-  gst_query_set_caps_result(query, possible.get());
+  clvideo::answer_caps_query(query, CapsPtr(gst_pad_get_pad_template_caps(sink)), link_);
 }
 
 void Mixer::start() {

@@ -85,13 +85,8 @@ void fixate_interlacing(std::span<const MixedInput> inputs, GstStructure* fields
 
 }  // namespace
 
-CapsPtr mixer_input_caps() {
-  return only(template_caps(Memories::all).get(),
-              [](auto*, auto* features) { return !has_overlays(features); });
-}
-
 CapsPtr mixer_output_caps() {
-  const CapsPtr whole_frames = only(mixer_input_caps().get(), [](auto*, auto* features) {
+  const CapsPtr whole_frames = only(caps_without_overlays().get(), [](auto*, auto* features) {
     return gst_caps_features_contains(features, GST_CAPS_FEATURE_FORMAT_INTERLACED) == FALSE;
   });
   const CapsPtr modes(

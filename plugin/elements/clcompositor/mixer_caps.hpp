@@ -1,4 +1,4 @@
-// What clcompositor takes, and what it chooses to give.
+// What clcompositor gives.
 #pragma once
 
 #include <span>
@@ -7,7 +7,6 @@
 
 namespace clvideo {
 
-CapsPtr mixer_input_caps();
 CapsPtr mixer_output_caps();
 
 // As compositor chooses: large enough for every picture, at the highest rate, and in the format

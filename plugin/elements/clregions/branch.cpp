@@ -59,7 +59,7 @@ Branch::Span Branch::running_times(GstClockTime start, GstClockTime duration) co
 Moment Branch::moment_of(GstBuffer* buffer, const Jumps& jumps) {
   const auto [begin, end] = running_times(buffer);
   const Time stated = begin.value_or(last_stated_.value_or(Time{}));
-  const bool goes_back = last_stated_ && stated < *last_stated_;
+  const bool goes_back = went_back_ = last_stated_ && stated < *last_stated_;
   const bool is_new_segment = std::exchange(is_in_new_segment_, false);
   const auto seek = jumps.by_seek.find(segment_seqnum_);
   const uint64_t jump = is_new_segment && seek != jumps.by_seek.end() ? seek->second : jumps.latest;

@@ -44,6 +44,8 @@ class Branch {
   // By the stream's own times, for comparing with another source's. Call it once for each buffer.
   // Those with no time, or the same again, pair up by count.
   Moment moment_of(GstBuffer* buffer, const Jumps& jumps);
+  // Whether that buffer's time lay before the one before.
+  bool went_back() const { return went_back_; }
   // In the run of the last buffer.
   Moment moment_at(Time running_time) const;
 
@@ -60,6 +62,7 @@ class Branch {
   uint64_t restarts_ = 0;
   std::optional<Time> last_stated_;
   Time last_time_{};
+  bool went_back_ = false;
 };
 
 }  // namespace clvideo

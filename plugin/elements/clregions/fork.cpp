@@ -104,7 +104,8 @@ Provenance Fork::traced(const Passage& passage, GstBuffer* buffer, const Branch&
     }
     const std::optional<Time> time = branch.running_times(buffer).begin;
     const auto match = time && !passage.changes_speed ? stamper_->match(*time) : std::nullopt;
-    if (!match) return {.doubt = kLostIdentity};
+    // deinterlace can end a stream with a stale picture, under a time that it has used before.
+    if (!match || branch.went_back()) return {.doubt = kLostIdentity};
     found.moment = match->moment;
     found.moment->tolerance = own.tolerance;
     found.run_began = match->run_began;

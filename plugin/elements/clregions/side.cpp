@@ -40,7 +40,10 @@ std::optional<Doubt> Side::add(GstBuffer* buffer, Findings findings, const Fork&
 
   if (fork.is_loop() && !is_of_a_frame && !is_in_step(provenance, own))
     return may_be_one_picture_ ? std::nullopt : std::optional<Doubt>(kAnswerOutOfStep);
-  if (!provenance.moment) return provenance.doubt;
+  if (!provenance.moment) {
+    timeline_.note_lost_result();
+    return provenance.doubt;
+  }
   Result result = result_of(std::move(findings), provenance.views, buffer, visible);
   result.moment = *provenance.moment;
   result.running_time = begin.value_or(Time{});

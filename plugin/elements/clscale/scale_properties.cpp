@@ -52,6 +52,11 @@ GParamSpec* scale_method_property() {
   return g_param_spec_enum("method", "Method", "The scaling filter", methods, 1, kLive);
 }
 
+GParamSpec* antialias_property() {
+  return g_param_spec_boolean("antialias", "Antialias",
+                              "Widen the filter by the ratio when shrinking", TRUE, kLive);
+}
+
 std::vector<GParamSpec*> ScaleProperties::specs() {
   const GType fills =
       register_enum("GstClvideoBorderFill", {{"color", "border-color"},
@@ -71,8 +76,7 @@ std::vector<GParamSpec*> ScaleProperties::specs() {
   };
   return {
       scale_method_property(),
-      g_param_spec_boolean("antialias", "Antialias", "Widen the filter by the ratio when shrinking",
-                           TRUE, kLive),
+      antialias_property(),
       g_param_spec_double("envelope", "Envelope", "Lobes of the lanczos and sinc filters", 1, 5, 2,
                           kLive),
       g_param_spec_double("sharpness", "Sharpness", "Divides the filter's width", 0.5, 1.5, 1,

@@ -61,6 +61,7 @@ struct ScaleProperties final : Settings {
 };
 
 GParamSpec* scale_method_property();
+GParamSpec* antialias_property();
 Orientation orientation_of(GstVideoOrientationMethod method);
 
 }  // namespace clvideo

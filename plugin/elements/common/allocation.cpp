@@ -28,10 +28,14 @@ DownstreamAllocation decide_allocation(GstQuery* answer, Stream* output) {
   };
   if (output != nullptr && output->memory->is_external())
     output->proposed_pool = first_pool_in(answer);
+  guint held = 0;
+  if (gst_query_get_n_allocation_pools(answer) > 0)
+    gst_query_parse_nth_allocation_pool(answer, 0, nullptr, nullptr, &held, nullptr);
   while (gst_query_get_n_allocation_pools(answer) > 0)
     gst_query_remove_nth_allocation_pool(answer, 0);
   return {.reads_video_meta = announces(GST_VIDEO_META_API_TYPE),
-          .reads_on_device = announces(device_reader_api())};
+          .reads_on_device = announces(device_reader_api()),
+          .held_buffers = held};
 }
 
 bool propose_allocation(GstQuery* query, GstQuery* downstream, const TakenMetas& takes,
@@ -55,6 +59,15 @@ bool propose_allocation(GstQuery* query, GstQuery* downstream, const TakenMetas&
     if (passes_on(meta, takes)) gst_query_add_allocation_meta(query, meta, params);
   }
   return true;
+}
+
+void ask_for_more_buffers(GstQuery* query, unsigned count) {
+  if (gst_query_get_n_allocation_pools(query) == 0)
+    return gst_query_add_allocation_pool(query, nullptr, 0, count, 0);
+  guint size = 0;
+  guint least = 0;
+  gst_query_parse_nth_allocation_pool(query, 0, nullptr, &size, &least, nullptr);
+  gst_query_set_nth_allocation_pool(query, 0, first_pool_in(query).get(), size, least + count, 0);
 }
 
 }  // namespace clvideo

@@ -9,6 +9,7 @@ namespace clvideo {
 struct DownstreamAllocation {
   bool reads_video_meta = false;
   bool reads_on_device = false;
+  unsigned held_buffers = 0;
 };
 
 // Reads downstream's answer and removes its pools, which a base class would otherwise start. If
@@ -24,5 +25,8 @@ struct TakenMetas {
 // for caps that the elements do not handle. `engine` is called only for those that they do.
 bool propose_allocation(GstQuery* query, GstQuery* downstream, const TakenMetas& takes,
                         const std::function<std::shared_ptr<Engine>()>& engine);
+
+// For an element that may pass upstream's own buffers on to one that holds them.
+void ask_for_more_buffers(GstQuery* query, unsigned count);
 
 }  // namespace clvideo

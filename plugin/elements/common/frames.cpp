@@ -41,6 +41,20 @@ Picture output_picture(const Stream& output, Scan scan) {
   return picture;
 }
 
+GstClockTime frame_duration(const GstVideoInfo& info) {
+  return info.fps_n > 0 ? gst_util_uint64_scale_int_ceil(GST_SECOND, info.fps_d, info.fps_n)
+                        : GST_SECOND / 25;
+}
+
+void add_latency(GstQuery* query, GstClockTime own) {
+  gboolean is_live = FALSE;
+  GstClockTime least = 0;
+  GstClockTime most = 0;
+  gst_query_parse_latency(query, &is_live, &least, &most);
+  gst_query_set_latency(query, is_live, least + own,
+                        GST_CLOCK_TIME_IS_VALID(most) ? most + own : most);
+}
+
 void carry_over(const InputFrame& from, GstBuffer* result, const Stream& output,
                 const FrameChange& change) {
   const auto timing =

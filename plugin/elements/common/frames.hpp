@@ -14,6 +14,11 @@ InputFrame stored_frame(GstBuffer* buffer, const Stream& stream);
 InputFrame part_of(InputFrame frame, const Rect& area);
 Picture output_picture(const Stream& output, Scan scan);
 
+// For a latency, so a stream that states no rate gets a low one.
+GstClockTime frame_duration(const GstVideoInfo& info);
+// To upstream's answer.
+void add_latency(GstQuery* query, GstClockTime own);
+
 // What a plan does to a picture, as far as flags and metas are concerned.
 struct FrameChange {
   std::optional<Framing> moved;  // set if the picture moves within the frame

@@ -41,4 +41,14 @@ CapsPtr without_unshared_memory(CapsPtr possible, const DeviceLink& link) {
   });
 }
 
+void answer_caps_query(GstQuery* query, CapsPtr possible, const DeviceLink& link) {
+  GstCaps* filter = nullptr;
+  gst_query_parse_caps(query, &filter);
+  // Linking asks with no filter, and has to hear of everything.
+  if (filter != nullptr)
+    possible = without_unshared_memory(
+        CapsPtr(gst_caps_intersect_full(filter, possible.get(), GST_CAPS_INTERSECT_FIRST)), link);
+  gst_query_set_caps_result(query, possible.get());
+}
+
 }  // namespace clvideo

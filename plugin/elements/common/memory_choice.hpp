@@ -19,5 +19,7 @@ CapsPtr fixate_in_best_memory(GstPad* source, DeviceLink& link, const DeviceSett
 
 // Without the external memory that the device cannot share, unless nothing else is left.
 CapsPtr without_unshared_memory(CapsPtr possible, const DeviceLink& link);
+// For an element that is no Transform.
+void answer_caps_query(GstQuery* query, CapsPtr possible, const DeviceLink& link);
 
 }  // namespace clvideo

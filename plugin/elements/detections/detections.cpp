@@ -36,6 +36,7 @@ void for_each_box(GstBuffer* buffer, const Use& use) {
              buffer, &position, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {
     const Roi& roi = *reinterpret_cast<Roi*>(meta);
     Detection detection{{box_of(roi)}, roi.roi_type, confidence_of(roi)};
+    detection.id = roi.id;
     if (!behind.empty()) {
       if (auto found =
               behind.extract(ExtraRegions::key(roi.roi_type, detection.shape.box.pixels()))) {

@@ -138,13 +138,7 @@ gboolean accept_caps(GstBaseTransform* element, GstPadDirection direction, GstCa
 
 gboolean answer_latency_query(GstBaseTransform* element, GstQuery* query) {
   if (base_class()->query(element, GST_PAD_SRC, query) == FALSE) return FALSE;
-  gboolean is_live = FALSE;
-  GstClockTime least = 0;
-  GstClockTime most = 0;
-  gst_query_parse_latency(query, &is_live, &least, &most);
-  const GstClockTime own = state_of(element).latency();
-  gst_query_set_latency(query, is_live, least + own,
-                        GST_CLOCK_TIME_IS_VALID(most) ? most + own : most);
+  add_latency(query, state_of(element).latency());
   return TRUE;
 }
 

@@ -12,17 +12,6 @@
 #include "plan/copy_plan.hpp"
 
 namespace clvideo {
-namespace {
-
-// Streams that state no rate are seldom slower than this.
-constexpr GstClockTime kUsualFrameDuration = 40 * GST_MSECOND;
-
-GstClockTime frame_duration(const GstVideoInfo& info) {
-  return info.fps_n > 0 ? gst_util_uint64_scale_int_ceil(GST_SECOND, info.fps_d, info.fps_n)
-                        : kUsualFrameDuration;
-}
-
-}  // namespace
 
 Transform::Transform(GstBaseTransform* element, GObjectClass* klass,
                      Properties::ReadSettings read_own)
@@ -185,6 +174,7 @@ void Transform::decide_allocation(GstQuery* query) {
       clvideo::decide_allocation(query, streams_ ? &streams_->second : nullptr);
   negotiation_.downstream_reads_video_meta = downstream.reads_video_meta;
   negotiation_.downstream_reads_on_device = downstream.reads_on_device;
+  held_downstream_ = downstream.held_buffers;
 }
 
 bool Transform::propose_allocation(GstQuery* downstream, GstQuery* query) {
@@ -195,9 +185,13 @@ bool Transform::propose_allocation(GstQuery* downstream, GstQuery* query) {
     return gst_pad_peer_query(element_->srcpad, query) != FALSE;
   }
   has_proposed_blind_ = held_events_.is_holding();
-  return clvideo::propose_allocation(query, downstream,
-                                     {.crop = takes_crop_meta(), .overlay = overlay_use()},
-                                     [&] { return link_.engine(stream_settings()->device); });
+  const bool is_answered = clvideo::propose_allocation(
+      query, downstream, {.crop = takes_crop_meta(), .overlay = overlay_use()},
+      [&] { return link_.engine(stream_settings()->device); });
+  if (is_answered && held_downstream_ > 0 &&
+      (forwards_external_frames() || !has_work(*stream_settings())))
+    ask_for_more_buffers(query, held_downstream_);
+  return is_answered;
 }
 
 void Transform::on_sink_event(MiniObjectPtr<GstEvent>& event) {

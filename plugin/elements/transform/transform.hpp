@@ -143,6 +143,7 @@ class Transform {
   Negotiation negotiation_{.foreign_memory = true};
   HeldEvents held_events_;
   // Upstream has had an answer about allocation that was not downstream's.
+  unsigned held_downstream_ = 0;
   bool has_proposed_blind_ = false;
   bool has_dropped_ = false;
   bool is_left_alone_ = false;

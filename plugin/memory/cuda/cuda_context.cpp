@@ -1,5 +1,7 @@
 #include "memory/cuda/cuda_context.hpp"
 
+#include <dlfcn.h>
+
 #include "base/text.hpp"
 #include "pipeline/context.hpp"
 
@@ -76,6 +78,27 @@ CudaContextPtr find_or_make_cuda_context(GstElement* element, const Device& devi
   gst_element_set_context(element, shared);
   gst_element_post_message(element, gst_message_new_have_context(GST_OBJECT(element), shared));
   return context;
+}
+
+void use_primary_context(GstElement* pipeline) {
+  // It is retained for good, because frames may outlive every pipeline.
+  static GstCudaContext* const primary = []() -> GstCudaContext* {
+    if (gst_cuda_load_library() == FALSE || CuInit(0) != CUDA_SUCCESS) return nullptr;
+    // GStreamer's loader does not look this one up.
+    const auto retain = reinterpret_cast<CUresult (*)(CUcontext*, CUdevice)>(
+        dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuDevicePrimaryCtxRetain"));
+    CUdevice gpu = 0;
+    CUcontext handle = nullptr;
+    if (retain == nullptr || CuDeviceGet(&gpu, 0) != CUDA_SUCCESS ||
+        retain(&handle, gpu) != CUDA_SUCCESS)
+      return nullptr;
+    return gst_cuda_context_new_wrapped(handle, gpu);
+  }();
+  if (primary == nullptr)
+    throw Error(Failure::no_device,
+                "CUDA has no GPU here. Install NVIDIA's driver, or do without device=cuda.");
+  gst_element_set_context(pipeline,
+                          MiniObjectPtr<GstContext>(gst_context_new_cuda_context(primary)).get());
 }
 
 bool can_share(GstCudaContext* context, const Device& device) {

@@ -17,6 +17,9 @@ std::optional<PciAddress> pipeline_gpu(GstElement* element);
 // The pipeline's, or else a new one, on the device's GPU if CUDA has that. Throws if there is no
 // CUDA.
 CudaContextPtr find_or_make_cuda_context(GstElement* element, const Device& device);
+// That of the first GPU, which PyTorch and the CUDA runtime use. A frame is then not written again
+// until the work on their default stream has ended. Throws if there is no CUDA.
+void use_primary_context(GstElement* pipeline);
 bool can_share(GstCudaContext* context, const Device& device);
 
 // Makes a context the thread's own while it lives.

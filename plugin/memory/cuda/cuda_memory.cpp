@@ -137,13 +137,17 @@ class CudaMemory final : public MemoryKind {
       : MemoryKind({.feature = "memory:CUDAMemory",
                     .is_on_device = true,
                     .is_external = true,
-                    .formats = kCudaFormats}) {}
+                    .formats = kCudaFormats,
+                    .in_place_flag = GST_MAP_CUDA}) {}
 
   std::optional<ImportedMemory> acquire(GstMemory* memory, Importer& importer,
                                         HostAccess access) const override;
   ObjectPtr<GstBufferPool> make_pool(Importer& user, const PoolRequest& request) const override;
   std::optional<PciAddress> gpu_of_neighbours(GstElement* element) const override {
     return pipeline_gpu(element);
+  }
+  void use_applications_context(GstElement* pipeline) const override {
+    use_primary_context(pipeline);
   }
 };
 

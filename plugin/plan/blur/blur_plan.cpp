@@ -54,7 +54,10 @@ class BlurPlanner {
       if (target.area().empty()) continue;
       if (settings_.method == BlurMethod::fill) {
         const Job all{.area = target.area(), .target = target.window};
-        builder_.add({{}, target.view, Fill{codes_for(settings_.color, picture_, target), {all}}});
+        builder_.add(
+            {{},
+             target.view,
+             Fill{codes_for(settings_.color, Encoding::of_codes(picture_), target), {all}}});
       } else {
         BlurChain(builder_, inputs_[i], premultiply_, &target)
             .run(filters_.stages(settings_.method, sigma, target, widest_direct),
@@ -106,7 +109,8 @@ class BlurPlanner {
       for (const Layer& target : outputs_) {
         CoverJobs jobs;
         for (const Region& region : regions) add_cover(jobs, region, target, {}, 0);
-        const Levels color{.gain = {}, .bias = codes_for(settings_.color, picture_, target)};
+        const Levels color{
+            .gain = {}, .bias = codes_for(settings_.color, Encoding::of_codes(picture_), target)};
         lay_down({}, {.levels = color}, target, jobs);
       }
     } else {

@@ -157,9 +157,9 @@ ColorMatrix Balance::after(const ColorMatrix& matrix, const Picture& picture) co
                  matrix);
 }
 
-std::array<float, 4> codes_for(uint32_t argb, const Picture& picture, const Layer& layer) {
+std::array<float, 4> codes_for(uint32_t argb, const Encoding& encoding, const Layer& layer) {
   const Encoding bytes{.fourth = Fourth::alpha, .scale = {255, 255, 255, 255}};
-  const ColorMatrix matrix = color_matrix(bytes, Encoding::of_codes(picture));
+  const ColorMatrix matrix = color_matrix(bytes, encoding);
   const std::array<uint32_t, 5> rgba{argb >> 16 & 255, argb >> 8 & 255, argb & 255, argb >> 24, 1};
   std::array<float, 4> codes{};
   for (size_t channel = 0; channel < codes.size(); ++channel) {

@@ -45,7 +45,7 @@ struct Balance {
 };
 
 // An ARGB colour as the codes of a layer's channels.
-std::array<float, 4> codes_for(uint32_t argb, const Picture& picture, const Layer& layer);
+std::array<float, 4> codes_for(uint32_t argb, const Encoding& encoding, const Layer& layer);
 
 // CIE x and y.
 struct Primaries {

@@ -38,7 +38,8 @@ void add_background(PlanBuilder& builder, const Operand& output, Underlay backgr
   constexpr std::array<uint32_t, 4> colors{0xff505050, 0xff000000, 0xffffffff, 0};
   const Picture& picture = output.picture;
   for (const Layer& layer : layers_of(output, fields_of(picture).front())) {
-    Fill fill{codes_for(colors.at(static_cast<size_t>(background)), picture, layer)};
+    Fill fill{
+        codes_for(colors.at(static_cast<size_t>(background)), Encoding::of_codes(picture), layer)};
     Blend squares{{.matrix = {.columns = {}, .bias = fill.codes}}};
     squares.replaces = true;
     for (int channel = 0; channel < layer.view.channels && background == Underlay::checker;

@@ -45,7 +45,7 @@ class ScalePlanner {
   }
 
   void fill_borders(const Layer& layer) {
-    Fill fill{codes_for(scaling_.border_color, to_.picture, layer)};
+    Fill fill{codes_for(scaling_.border_color, Encoding::of_codes(to_.picture), layer)};
     for (const Rect& side : borders_of(layer))
       fill.jobs.push_back({.area = side, .target = layer.window});
     builder_.add({{}, layer.view, std::move(fill)});

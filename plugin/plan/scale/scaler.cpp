@@ -52,6 +52,15 @@ int sole_input(const ColorMatrix& matrix, int component) {
 
 }  // namespace
 
+Encoding ScalerSettings::encoding_of(const Picture& output) const {
+  Encoding encoding = Encoding::of_codes(output);
+  for (size_t component = 0; range && component < 3; ++component) {
+    encoding.offset.at(component) = range->black.at(component);
+    encoding.scale.at(component) = range->white.at(component) - range->black.at(component);
+  }
+  return encoding;
+}
+
 const Layer& Scaler::Source::holder_of(int component) const {
   return *std::ranges::find_if(layers,
                                [&](auto& layer) { return layer.channel_of(component) >= 0; });
@@ -149,12 +158,12 @@ void Scaler::scale_through_rgb(Source source, const Framing& framing, bool is_li
 
 void Scaler::convert(const Source& source, const Framing& framing) {
   const ColorMatrix matrix = to_output(source.encoding);
-  if (settings_.blending || !scale_unmixed(source, framing, matrix))
+  if (settings_.blending || settings_.range || !scale_unmixed(source, framing, matrix))
     scale_mixed(source, framing, matrix);
 }
 
 ColorMatrix Scaler::to_output(const Encoding& from) const {
-  return settings_.balance.after(color_matrix(from, Encoding::of_codes(output_)), output_);
+  return settings_.balance.after(color_matrix(from, settings_.encoding_of(output_)), output_);
 }
 
 bool Scaler::takes_alpha() const {
@@ -199,6 +208,15 @@ Scaler::Source Scaler::convert_to_scratch(const Source& gathered, const Rect& ar
 void Scaler::add_conversion(const Source& gathered, const Layer& to, const Rect& area,
                             Conversion conversion) {
   if (area.empty()) return;
+  if (const auto& range = settings_.range; range && !to.view.is_intermediate()) {
+    auto& [least, most] = conversion.limits.emplace();
+    for (int channel = 0; channel < to.view.channels; ++channel) {
+      const int component = to.components.at(channel);
+      std::tie(least.at(channel), most.at(channel)) =
+          std::minmax({static_cast<float>(range->black.at(component)),
+                       static_cast<float>(range->white.at(component))});
+    }
+  }
   const JoinJob job = gathered.job({.area = area, .target = to.window});
   builder_.add({gathered.views(), to.view, ConvertColor{std::move(conversion), {job}}});
 }

@@ -20,6 +20,14 @@ struct Blending {
   bool operator==(const Blending&) const = default;
 };
 
+// The values that black and white have in R, G and B. No result lies outside them.
+struct ValueRange {
+  std::array<double, 3> black{};
+  std::array<double, 3> white{};
+
+  bool operator==(const ValueRange&) const = default;
+};
+
 struct ScalerSettings {
   ScaleFilter filter;
   bool premultiply = true;
@@ -30,11 +38,13 @@ struct ScalerSettings {
   LutPtr lut;
   Balance balance;
   std::optional<Blending> blending;
+  std::optional<ValueRange> range;  // in place of the output's own
   // Set for a picture that may move on every frame, whose tables the device is then to make.
   CurvePtr curve;
   // Whether the device runs DecodeResample.
   bool fuses_decoding = false;
 
+  Encoding encoding_of(const Picture& output) const;
   bool operator==(const ScalerSettings&) const = default;
 };
 

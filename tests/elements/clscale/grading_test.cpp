@@ -21,7 +21,7 @@ TEST_P(Grading, ALutActsOnRgbWhateverTheFormats) {
                                               {Cube{17}, "NV12", "NV12", 37},
                                               {Cube{9, true, -0.25, 0.75}, "P010_10LE", "NV12", 20},
                                               {Cube{33, false, 0.1, 1.5}, "I420", "RGBx", 50},
-                                              {Cube{}, "GBR_16LE", "GBR_16LE", 37}}) {
+                                              {Cube{}, "GBR_12LE", "GBR_12LE", 37}}) {
     const ScratchFile file(cube.text());
     const Image input = Image::noise(raw_caps(from, 37, 14));
     const Harness harness(

@@ -129,7 +129,8 @@ void read_analytics(GstBuffer* buffer, Detections& detections) {
     read_segmentation(each, detections, objects_done);
 #endif
   for (const Entry& each : entries_of(meta, gst_analytics_od_mtd_get_mtd_type())) {
-    if (!objects_done.contains(each.id)) detections.push_back(object_detection(each));
+    if (!objects_done.contains(each.id))
+      detections.emplace_back(object_detection(each)).id = static_cast<int>(each.id);
   }
 }
 
