@@ -85,6 +85,7 @@ install_headers(
   subdir: 'gstreamer-1.0/gst/clvideo',
 )
 subdir('tools')
+subdir('command')
 
 # A project that embeds this one gets the rest only by asking for it.
 examples_option = get_option('examples').disable_auto_if(meson.is_subproject())

@@ -1,4 +1,6 @@
-python = import('python').find_installation(pure: not is_wheel, required: get_option('python'))
+# The system's Python is the one that looks under /usr and /usr/local. pip names its own.
+python_name = not is_wheel and fs.is_file('/usr/bin/python3') ? '/usr/bin/python3' : ''
+python = import('python').find_installation(python_name, pure: not is_wheel, required: get_option('python'))
 has_module = python.found() and get_option('default_library') != 'static'
 summary('Python module', has_module, bool_yn: true)
 if not has_module

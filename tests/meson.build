@@ -64,6 +64,9 @@ endif
 
 if get_option('tests').allowed()
   subdir('examples')
+  if has_command and is_variable('python_with_gi')
+    subdir('command')
+  endif
   subdir('tools')
   test('tiers', files('tiers-test.sh'), args: meson.project_source_root() / 'plugin')
 endif

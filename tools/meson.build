@@ -2,6 +2,7 @@ places = configuration_data()
 places.set_quoted('BINDIR', get_option('prefix') / get_option('bindir'))
 places.set_quoted('LIBDIR', get_option('prefix') / get_option('libdir'))
 places.set10('HAS_PLUGIN_FILE', get_option('default_library') != 'static')
+places_source = configure_file(input: 'places.c.in', output: 'places.c', configuration: places)
 
 info_tool = executable(
   'gst-clvideo-info',
@@ -18,7 +19,7 @@ info_tool = executable(
   'self_test/self_test.cpp',
   'survey.cpp',
   'trials.cpp',
-  configure_file(input: 'places.c.in', output: 'places.c', configuration: places),
+  places_source,
   cpp_args: '-DVERSION="@0@"'.format(meson.project_version()),
   dependencies: internals_dep,
   install: true,

@@ -18,7 +18,8 @@ for batch in clvideo.tensors(sys.argv[2], channels="bgr", scale=1, border_color=
         for cell in np.flatnonzero(scores > 0.6):
             offset, size = shape.reshape(-1, 2, 2)[cell]
             centre = (np.array(divmod(cell, 640 // stride))[::-1] + offset) * stride
-            found.append([*(centre - np.exp(size) * stride / 2), *np.exp(size) * stride, scores[cell]])
+            sides = np.exp(size) * stride
+            found.append([*(centre - sides / 2), *sides, scores[cell]])
     for kept in cv2.dnn.NMSBoxes([f[:4] for f in found], [float(f[4]) for f in found], 0.6, 0.3):
         x, y, width, height, _ = found[kept]
         print(batch.times[0], *batch.to_source([x, y, x + width, y + height]).round())

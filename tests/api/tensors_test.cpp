@@ -24,7 +24,7 @@ TEST(LibraryTensors, BatchesHoldTheFramesAndOutliveTheirSource) {
   ASSERT_EQ(batches.size(), 2);
   const GstClvideoBatch& last = *batches[1];
   ASSERT_THAT(last.shape, testing::ElementsAre(2, 3, 8, 16));
-  EXPECT_NEAR(last.items[1].time, 4 * GST_SECOND / 30, GST_MSECOND);
+  EXPECT_NEAR(last.items[1].time, 4.0 * GST_SECOND / 30, GST_MSECOND);
   EXPECT_THAT(last.items[1].to_source, testing::ElementsAre(3, 0, 0, 0, 3, 0));
   const TensorForm form{16, 8};
   const auto* bytes = static_cast<const uint8_t*>(last.data);

@@ -156,6 +156,8 @@ void add_tensors(std::vector<Case>& cases) {
                    "cltensor @ type=float16 batch=32 roi=* width=112 height=112 fit=stretch"});
   cases.back().motion = Motion::moving_boxes;
   cases.back().batch = 1;
+  cases.push_back(cases.back());
+  cases.back().name += "-host";
 }
 
 void add_redaction(std::vector<Case>& cases) {
@@ -203,7 +205,7 @@ size_t Video::bytes() const {
 }
 
 std::string Case::output_caps(const std::string& memory) const {
-  if (batch > 0) return "other/tensors(memory:CUDAMemory)";
+  if (batch > 0) return ends_in_cuda() ? "other/tensors(memory:CUDAMemory)" : "other/tensors";
   return "video/x-raw" + memory + ',' + output.fields();
 }
 

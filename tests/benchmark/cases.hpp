@@ -57,6 +57,7 @@ struct Case {
 
   // What follows the pipeline, for video in memory of that name.
   std::string output_caps(const std::string& memory = "") const;
+  bool ends_in_cuda() const { return batch > 0 && !name.ends_with("-host"); }
   bool is_decoded() const { return source >= Source::decoder_to_cuda; }
   // Whether its frames come from the host, one for each that goes back.
   bool is_fed() const { return source < Source::stream; }

@@ -229,8 +229,8 @@ Clock::time_point Feeder::push() {
 }
 
 void Feeder::consume(GstBuffer* buffer) {
-  // Tensors stay in CUDA memory, and are complete when they are pushed.
-  for (guint i = 0; what_.batch == 0 && i < gst_buffer_n_memory(buffer); ++i) {
+  // Tensors in CUDA memory stay there, and are complete when they are pushed.
+  for (guint i = 0; !what_.ends_in_cuda() && i < gst_buffer_n_memory(buffer); ++i) {
     GstMapInfo map;
     if (gst_buffer_map_range(buffer, i, 1, &map, GST_MAP_READ) == FALSE) return;
     checksum_ += map.data[0] + map.data[map.size - 1];

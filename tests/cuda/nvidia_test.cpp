@@ -115,8 +115,7 @@ TEST(Nvidia, DecodersFeedADeinterlacerAndAWall) {
   const std::vector<Image> results = pipeline.frames("out");
   ASSERT_EQ(results.size(), kClipFrames) << pop_message(pipeline.bus(), GST_MESSAGE_ERROR);
   std::vector<ShownField> fields;
-  for (size_t i = 0; i < 2 * kClipFrames; ++i)
-    fields.push_back({&inputs[i / 2], static_cast<int>(i % 2)});
+  for (const Image& input : inputs) fields.insert(fields.end(), {{&input, 0}, {&input, 1}});
   for (int i = 0; i < std::ssize(results); ++i) {
     ASSERT_TRUE(is_within(Limit::coarse, results[i],
                           exact_mix(exact_deinterlace(fields, 2 * i, "bwdif", results[i].info),

@@ -73,7 +73,7 @@ class Module(unittest.TestCase):
         os.mkfifo(fifo)
         silent = os.open(fifo, os.O_RDWR)
         self.addCleanup(os.close, silent)
-        program = f"import clvideo\nb = clvideo.tensors('fd://{silent}')\nprint(flush=True)\nnext(b)"
+        program = f"import clvideo\nb=clvideo.tensors('fd://{silent}')\nprint(flush=True)\nnext(b)"
         with subprocess.Popen([sys.executable, "-Bc", program], pass_fds=[silent], text=True,
                               stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
             child.stdout.readline()

@@ -389,10 +389,11 @@ Image exact_blend(Image below, const Image& input, const Scaling& scaling, doubl
              static_cast<double>(end - first);
     };
     for (size_t i = 0; i < samples.values.size(); ++i) {
-      const double inside = share(static_cast<int>(i % samples.width), info.finfo->w_sub[c], area.x,
-                                  area.width, info.width) *
-                            share(static_cast<int>(i / samples.width), info.finfo->h_sub[c], area.y,
-                                  area.height, info.height);
+      const double inside =
+          share(static_cast<int>(i % samples.width), static_cast<int>(info.finfo->w_sub[c]), area.x,
+                area.width, info.width) *
+          share(static_cast<int>(i / samples.width), static_cast<int>(info.finfo->h_sub[c]), area.y,
+                area.height, info.height);
       const Pixel v = rgba_from(input.info, pixel_at(sources, i));
       const double laid = inside * opacity * (has_effect ? std::clamp(v[3], 0.0, 1.0) : 1);
       const double kept =

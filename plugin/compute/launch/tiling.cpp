@@ -40,7 +40,7 @@ void size_bands(Tiling& tiling, const DeviceInfo& device) {
 // As kernels/tile_gpu.cl lays them out.
 void size_tiles(Tiling& tiling, const DeviceInfo& device) {
   const auto bytes = [&] {
-    return round_up(4 * sizeof(float) * (4 * tiling.quads / 8 * 9), kVectorBytes);
+    return round_up(4 * sizeof(float) * 9 * (tiling.quads / 2), kVectorBytes);
   };
   for (tiling.quads = kTileQuads; bytes() > device.local_memory;) tiling.quads /= 2;
   tiling.columns = tiling.quads - 1;

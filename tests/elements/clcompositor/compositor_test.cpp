@@ -58,6 +58,7 @@ TEST_P(Compositing, AlphaAddsUpOverNothingAndIsReplacedBySource) {
 
 TEST_P(Compositing, AWallOfSixteenIsScaledStraightIntoPlace) {
   std::vector<Laid> pictures;
+  pictures.reserve(16);
   for (int i = 0; i < 16; ++i)
     pictures.push_back({picture_in("NV12", 32, 16, i + 1), {i % 4 * 16, i / 4 * 8, 16, 8}});
   const Mix mix(on_path("clcompositor"), pictures, hd_caps("NV12", 64, 32));

@@ -176,6 +176,7 @@ TEST(Deinterlacer, PropertiesAndCapsOverruleTheFlags) {
         {"mode=interlaced", raw_caps("GRAY8", 20, 12), 0, 0}}) {
     const Harness harness(std::string("cldeinterlace ") + settings, caps);
     std::vector<ShownField> fields;
+    fields.reserve(4);
     for (int i = 0; i < 4; ++i) fields.push_back({&frames[i / 2], (first + i) % 2});
     for (int i = 0; i < 2; ++i) push_frame(harness, frames[i], i, flags);
     expect_fields(harness, pull_all(harness), fields, "bwdif");
@@ -204,6 +205,7 @@ TEST(Deinterlacer, ProgressiveFramesOfAMixedStreamAreLeftAsTheyAre) {
   const std::vector<Image> frames = moving_frames(raw_caps("Y444", 20, 12), 3);
   const Harness harness("cldeinterlace", raw_caps("Y444", 20, 12, "interlace-mode=mixed"));
   std::vector<ShownField> fields;
+  fields.reserve(6);
   for (int i = 0; i < 6; ++i) fields.push_back({&frames[i / 2], i % 2});
   for (int i = 0; i < 3; ++i) push_frame(harness, frames[i], i, i == 1 ? kWovenFrame | kTff : 0);
   const std::vector<BufferPtr> results = pull_all(harness);
@@ -235,7 +237,7 @@ TEST(Deinterlacer, InReverseTheSecondFieldComesFirst) {
 TEST(Deinterlacer, HoldsOneFrameUntilTheStreamBreaks) {
   const std::vector<Image> frames = moving_frames(woven_caps(), 2);
   const Harness harness("cldeinterlace", frames[0].caps());
-  EXPECT_NEAR(gst_harness_query_latency(harness.get()), GST_SECOND / 30, 1);
+  EXPECT_NEAR(gst_harness_query_latency(harness.get()), GST_SECOND / 30.0, 1);
   const auto frames_after = [&](const std::function<void()>& action) {
     push_frame(harness, frames[0], 0, kTff);
     EXPECT_EQ(pull_all(harness, false).size(), 0);

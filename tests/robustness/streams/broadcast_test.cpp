@@ -89,7 +89,7 @@ Broadcast::Frames undisturbed_frames(int rungs, int count = kFeedFrames) {
 
 TEST(Broadcasting, EachSourceFrameGoesUpOnceAndEachOutputComesDownOnce) {
   in_own_process(on_a_discrete_gpu(), [] {
-    constexpr int frames = 20;
+    constexpr uint64_t frames = 20;
     Broadcast broadcast(3, "num-buffers=" + std::to_string(frames));
     ASSERT_EQ(broadcast.pipeline().run(), "");
     std::map<std::string, std::array<uint64_t, 2>> transfers;
