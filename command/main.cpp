@@ -30,8 +30,8 @@ void run(const Job& job, const Options& options, Report& report) {
     if (options.verb == Verb::detect) detect(job, options, report);
     if (options.verb == Verb::redact && !redact(job, options, report)) {
       return report.end(Status::empty,
-                        "There is nothing to cover, so nothing was written. Give --zone or "
-                        "--boxes, or --allow-empty to write it as it is.");
+                        "There is nothing to cover in it, so it was not written. If that is right, "
+                        "add --allow-empty.");
     }
     report.end(Status::done);
   } catch (const std::bad_alloc&) {

@@ -5,6 +5,7 @@
 
 #include <iomanip>
 #include <iostream>
+#include <utility>
 
 #include "base/text.hpp"
 #include "pipeline/holders.hpp"

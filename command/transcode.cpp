@@ -110,6 +110,7 @@ void write_picture(Demuxer& input, const Survey& survey, Muxer& output, const Tr
     if (packet->stream_index == index) video.take(*packet);
   }
   video.finish();
+  if (!video.wants_more() && !options.at) report.leave_out("every frame but the first");
 }
 
 void write_video(Demuxer& input, const Survey& survey, Muxer& output, const Treatment& treatment,

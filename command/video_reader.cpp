@@ -13,7 +13,8 @@ std::vector<Stage> all_stages(const VideoFacts& facts, const Options& options,
   Stage scale{"clscale",
               {{"video-direction", text(int{facts.turn})},
                {"source-peak", text(facts.peak)},
-               {"method", "catrom"},
+               // An encoder spends time on dither, and then smooths it away.
+               {"dither", "none"},
                {"lut", options.lut}}};
   if (!options.border_fill.empty()) scale.properties["border-fill"] = options.border_fill;
   std::vector<Stage> stages{
@@ -50,7 +51,7 @@ VideoReader::VideoReader(Demuxer& input, int index, const VideoFacts& facts, con
       only_(request.only),
       report_(report),
       decoder_(stream_, av_guess_frame_rate(&file_, &stream_, nullptr)),
-      wrapper_(av_guess_frame_rate(&file_, &stream_, nullptr)),
+      wrapper_(stream_.codecpar->codec_id, av_guess_frame_rate(&file_, &stream_, nullptr)),
       filter_(all_stages(facts, options, request), std::move(sink),
               [&report](const GError& warning) {
                 // Those are advice on properties, which the command has chosen and checked.

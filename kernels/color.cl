@@ -46,12 +46,12 @@ INLINE void map_tones(Conversion convert, global const uint* tables, Run* v) {
   Run gray =
       convert->luminance[0] * v[0] + convert->luminance[1] * v[1] + convert->luminance[2] * v[2];
   gray = fmax(gray, 1e-20f);
-  Run kept = native_divide(gray, gray - fmin(fmin(fmin(v[0], v[1]), v[2]), 0.0f));
+  // Intel's native_divide is too coarse for this.
+  Run kept = gray / (gray - fmin(fmin(fmin(v[0], v[1]), v[2]), 0.0f));
   Run added = gray - kept * gray;
   Run top = kept * largest(v) + added;
 
-  Run gain = native_divide(look_up_by_octave(tables + convert->tone_table, fmin(top, 1.0f)),
-                           fmax(top, 1.0f));
+  Run gain = look_up_by_octave(tables + convert->tone_table, fmin(top, 1.0f)) / fmax(top, 1.0f);
   // The curve flattens long before the peak, so a colour keeps its shading by growing paler.
   Run paling = fmax(source_top - convert->white, 0.0f) * convert->paling;
   added = gain * (added + paling * (top - added));

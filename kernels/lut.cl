@@ -32,8 +32,9 @@ INLINE void through_cube(Stage stage, global const float4* entries, Run* v) {
   Run most = fmax(fmax(v[0], v[1]), v[2]), least = fmin(fmin(v[0], v[1]), v[2]);
   Run middle = v[0] + v[1] + v[2] - most - least;
   Ints last = first + red + green + blue;
-  Ints second = first + (v[0] == most ? red : v[1] == most ? green : blue);
-  Ints third = last - (v[2] == least ? blue : v[1] == least ? green : red);
+  // Oclgrind mishandles these as conditional expressions.
+  Ints second = first + select(select(blue, green, v[1] == most), red, v[0] == most);
+  Ints third = last - select(select(red, green, v[1] == least), blue, v[2] == least);
   UNROLLED for (int i = 0; i < RUN; ++i) {
     float a = FLOAT_AT(most, i), b = FLOAT_AT(middle, i), c = FLOAT_AT(least, i);
     float4 color = (1.0f - a) * entries[INT_AT(first, i)] + (a - b) * entries[INT_AT(second, i)] +

@@ -22,7 +22,7 @@ struct Vendor {
   bool is_nvidia = false;  // whose OpenCL does not go through /dev/dri
 };
 
-// docs/install.md has the same in a table.
+// docs/drivers.md has the same in a table.
 constexpr std::array kVendors{
     Vendor{
         {"i915", "xe"},

@@ -40,7 +40,7 @@ void paint(AVFrame& frame, Rect area, const Ink& ink) {
 
 void draw_outline(AVFrame& frame, const Rect& area, int64_t id) {
   const Ink& ink = kInks.at(id % kInks.size());
-  const int dot = std::max(2, std::min(frame.width, frame.height) / 200);
+  const int dot = std::max(2, std::min(frame.width, frame.height) / 120);
   for (const Rect& side : area.grown(dot).around(area)) paint(frame, side, ink);
   const std::string digits = std::to_string(id);
   const Size size{(4 * static_cast<int>(digits.size()) + 1) * dot, 7 * dot};

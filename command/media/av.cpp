@@ -18,6 +18,8 @@ void keep_complaint(void* source, int level, const char* format, va_list values)
   std::vsnprintf(line.data(), line.size(), format, values);
   last_complaint = trimmed(line.data());
   if (last_complaint.ends_with('.')) last_complaint.pop_back();
+  // AMF holds an FLV's tags, which are often malformed.
+  if (last_complaint.find("AMF") != std::string::npos) return;
   if (source != nullptr && *static_cast<const AVClass**>(source) == avformat_get_class() &&
       static_cast<AVFormatContext*>(source)->iformat != nullptr)
     demuxer_complaint = last_complaint;

@@ -23,7 +23,8 @@ Decoder::Decoder(const AVStream& stream, AVRational frame_rate)
   check(avcodec_parameters_to_context(codec_.get(), stream.codecpar), "A decoder cannot be set up");
   codec_->pkt_timebase = stream.time_base;
   codec_->thread_count = is_video() ? 0 : 1;
-  codec_->err_recognition = AV_EF_EXPLODE;
+  // TIFF's decoder would take each tag that it does not know for damage.
+  if (kind->id != AV_CODEC_ID_TIFF) codec_->err_recognition = AV_EF_EXPLODE;
   // Otherwise a crop at the left is rounded.
   codec_->flags |= AV_CODEC_FLAG_UNALIGNED;
   check(avcodec_open2(codec_.get(), kind, nullptr), "A track cannot be decoded",
@@ -32,6 +33,7 @@ Decoder::Decoder(const AVStream& stream, AVRational frame_rate)
 
 void Decoder::decode(const AVPacket* packet, const Sink& sink) {
   if (packet != nullptr && packet->size == 0) return;
+  if (packet != nullptr && !damage_.empty()) throw_damaged(damage_);
   if (packet != nullptr && is_video() && !has_begun_) {
     has_begun_ = (packet->flags & AV_PKT_FLAG_KEY) != 0;
     if (!has_begun_) ++skipped_;
@@ -50,8 +52,10 @@ void Decoder::decode(const AVPacket* packet, const Sink& sink) {
 
 void Decoder::complain(const std::string& reason) {
   if (!has_begun_ && ++skipped_ <= kMostSkippedSound) return;
-  throw_damaged(text("track ", stream_.index, " near ",
-                     seconds_of(time_of(next_, stream_.time_base)), " s: ", reason));
+  damage_ = text("track ", stream_.index, " near ", seconds_of(time_of(next_, stream_.time_base)),
+                 " s: ", reason);
+  // Editors cut sound in the middle of its last packet, so that one may be a part.
+  if (is_video()) throw_damaged(damage_);
 }
 
 void Decoder::retime(AVFrame& frame) {

@@ -28,6 +28,7 @@ class Decoder {
   AvPtr<AVCodecContext> codec_;
   bool has_begun_ = false;
   int skipped_ = 0;
+  std::string damage_;
   std::optional<int64_t> last_;
   int64_t next_ = 0;
 };

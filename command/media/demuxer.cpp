@@ -86,12 +86,14 @@ void Demuxer::check_whole() const {
       av_opt_get_int(file_.get(), "ts_packetsize", AV_OPT_SEARCH_CHILDREN, &size) >= 0 &&
       size > 0 && avio_size(file_->pb) % size != 0)
     throw_damaged("it ends in the middle of a packet");
-  // AVI's demuxer steps over damage in silence, but its index lists each frame.
-  for (const auto& [index, clock] : has_skipped_ ? decltype(clocks_)() : clocks_) {
+  // AVI's demuxer steps over damage in silence. Its index lists each frame, and its header counts
+  // them.
+  const bool is_avi = file_->iformat->name == std::string_view("avi");
+  for (const auto& [index, clock] : clocks_) {
     const AVStream& stream = *streams()[index];
-    if (file_->iformat->name == std::string_view("avi") &&
-        stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
-        clock.packets < avformat_index_get_entries_count(&stream))
+    if (is_avi && !has_skipped_ && stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
+        (clock.packets < avformat_index_get_entries_count(&stream) ||
+         clock.next < time_of(stream.nb_frames, stream.time_base) - 500ms))
       throw_damaged("some of its frames are missing");
   }
   if (file_->duration_estimation_method != AVFMT_DURATION_FROM_STREAM || file_->duration <= 0)

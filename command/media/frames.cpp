@@ -1,6 +1,7 @@
 #include "media/frames.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 namespace clvideo::command {
@@ -34,6 +35,26 @@ const std::map<int, GstVideoFormat> kSharedFormats{
 
 bool is_shared(const AVFrame& frame) {
   return kSharedFormats.contains(frame.format) && frame.linesize[0] > 0;
+}
+
+// Other codecs often leave the fourth channel at 0, and mean nothing by it.
+bool may_be_transparent(const AVFrame& frame, AVCodecID codec) {
+  constexpr std::array codecs{AV_CODEC_ID_PNG,  AV_CODEC_ID_APNG, AV_CODEC_ID_GIF,
+                              AV_CODEC_ID_WEBP, AV_CODEC_ID_TIFF, AV_CODEC_ID_PRORES,
+                              AV_CODEC_ID_QTRLE};
+  return std::ranges::count(codecs, codec) > 0 &&
+         (av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format))->flags &
+          AV_PIX_FMT_FLAG_ALPHA) != 0;
+}
+
+// What was erased keeps its colour under an alpha of 0, and must not show again.
+void lay_on_black(AVFrame& deep) {
+  for (ptrdiff_t y = 0; y < deep.height; ++y) {
+    auto* pixel = reinterpret_cast<uint16_t*>(deep.data[0] + y * deep.linesize[0]);
+    for (int x = 0; x < deep.width; ++x, pixel += 4) {
+      for (int c = 0; c < 3; ++c) pixel[c] = uint32_t{pixel[c]} * pixel[3] / UINT16_MAX;
+    }
+  }
 }
 
 // FFmpeg's numbers are those of ISO 23001-8. What is not stated keeps GStreamer's guess.
@@ -107,7 +128,10 @@ AvPtr<AVFrame> FrameWrapper::as_deep_rgb(const AVFrame& frame) {
 }
 
 Sample FrameWrapper::wrap(const AVFrame& original, AVRational pixel_aspect) {
-  const AvPtr<AVFrame> converted = is_shared(original) ? nullptr : as_deep_rgb(original);
+  const bool has_alpha = may_be_transparent(original, codec_);
+  const AvPtr<AVFrame> converted =
+      is_shared(original) && !has_alpha ? nullptr : as_deep_rgb(original);
+  if (has_alpha) lay_on_black(*converted);
   const AVFrame& frame = converted ? *converted : original;
   // A broadcast may change at any frame, and new caps each time would cost its neighbours.
   has_had_fields_ = has_had_fields_ || frame.interlaced_frame != 0;

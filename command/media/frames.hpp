@@ -16,14 +16,16 @@ struct Sample {
 // One for each track.
 class FrameWrapper {
  public:
-  explicit FrameWrapper(AVRational frame_rate) : frame_rate_(frame_rate) {}
+  FrameWrapper(AVCodecID codec, AVRational frame_rate) : codec_(codec), frame_rate_(frame_rate) {}
 
-  // The buffer refers to the frame's pixels, unless GStreamer has no name for their format.
-  Sample wrap(const AVFrame& frame, AVRational pixel_aspect);
+  // The buffer refers to the frame's pixels, unless GStreamer has no name for their format
+  // or they can be transparent. Such pixels are laid on black.
+  Sample wrap(const AVFrame& original, AVRational pixel_aspect);
 
  private:
   AvPtr<AVFrame> as_deep_rgb(const AVFrame& frame);
 
+  AVCodecID codec_;
   AVRational frame_rate_;
   AvPtr<SwsContext> converter_;
   bool has_had_fields_ = false;

@@ -4,6 +4,8 @@ extern "C" {
 #include <libavutil/dovi_meta.h>
 }
 
+#include <array>
+
 #include "media/decoder.hpp"
 
 namespace clvideo::command {
@@ -29,6 +31,20 @@ GstVideoOrientationMethod turn_of(const int32_t* matrix) {
   return matrix[4] < 0 ? GST_VIDEO_ORIENTATION_VERT : GST_VIDEO_ORIENTATION_IDENTITY;
 }
 
+// WebP's decoder gives EXIF's number.
+GstVideoOrientationMethod turn_of(const AVFrame& frame, const AVStream& stream) {
+  const auto* matrix =
+      side_data<int32_t>(frame, AV_FRAME_DATA_DISPLAYMATRIX, stream, AV_PKT_DATA_DISPLAYMATRIX);
+  const AVDictionaryEntry* exif = av_dict_get(frame.metadata, "Orientation", nullptr, 0);
+  const gint64 number = exif != nullptr ? g_ascii_strtoll(exif->value, nullptr, 10) : 0;
+  if (matrix != nullptr || number < 2 || number > 8) return turn_of(matrix);
+  return std::array{GST_VIDEO_ORIENTATION_HORIZ, GST_VIDEO_ORIENTATION_180,
+                    GST_VIDEO_ORIENTATION_VERT,  GST_VIDEO_ORIENTATION_UL_LR,
+                    GST_VIDEO_ORIENTATION_90R,   GST_VIDEO_ORIENTATION_UR_LL,
+                    GST_VIDEO_ORIENTATION_90L}
+      .at(number - 2);
+}
+
 double peak_of(const AVFrame& frame, const AVStream& stream) {
   if (frame.color_trc != AVCOL_TRC_SMPTE2084) return 0;
   const auto* content = side_data<AVContentLightMetadata>(frame, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL,
@@ -47,8 +63,7 @@ double peak_of(const AVFrame& frame, const AVStream& stream) {
 VideoFacts facts_of(AVFormatContext& file, AVStream& stream, AVFrame& frame) {
   const AVRational pixel = av_guess_sample_aspect_ratio(&file, &stream, &frame);
   VideoFacts facts{
-      .turn = turn_of(side_data<int32_t>(frame, AV_FRAME_DATA_DISPLAYMATRIX, stream,
-                                         AV_PKT_DATA_DISPLAYMATRIX)),
+      .turn = turn_of(frame, stream),
       .width = frame.width * (pixel.num > 0 ? av_q2d(pixel) : 1),
       .height = 1.0 * frame.height,
       .peak = peak_of(frame, stream),

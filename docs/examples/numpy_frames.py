@@ -1,7 +1,6 @@
-"""What the Python recipes share: a pipeline's frames as numpy arrays."""
+"""Plays a pipeline, and gives its frames as numpy arrays."""
 
 import sys
-from collections.abc import Iterator
 from typing import Any
 
 import gi  # type: ignore
@@ -18,12 +17,6 @@ __all__ = ["GLib", "Gst", "GstPbutils", "GstVideo"]
 Gst.init(None)
 
 Frame = npt.NDArray[np.uint8]  # rows x columns x RGB
-
-SIDE = 299
-TO_MODEL = (
-    f"video/x-raw,format=RGB,width={SIDE},height={SIDE},pixel-aspect-ratio=1/1 ! "
-    "appsink name=frames sync=false max-buffers=2"
-)
 
 
 class Playback:
@@ -42,17 +35,6 @@ class Playback:
 
     def __exit__(self, *exception: object) -> None:
         self.pipeline.set_state(Gst.State.NULL)
-
-    def samples(self) -> Iterator[Any]:
-        """The frames of a pipeline that ends in TO_MODEL."""
-        sink = self.pipeline.get_by_name("frames")
-        while True:
-            # In this order, because a sink that failed to start also reports the end.
-            self._read_messages(0)
-            if sink.get_property("eos"):
-                return
-            if sample := sink.emit("try-pull-sample", Gst.SECOND // 10):
-                yield sample
 
     def wait_for_end(self) -> None:
         self._read_messages(Gst.CLOCK_TIME_NONE)

@@ -7,6 +7,7 @@ namespace {
 
 // An error does not wake a thread that waits for a sample.
 constexpr GstClockTime kErrorInterval = 50 * GST_MSECOND;
+constexpr gint64 kLongestRest = gint64{3} * G_USEC_PER_SEC;
 
 std::string uri_of(const std::string& source) {
   // A file may be named like a URI.
@@ -22,16 +23,37 @@ G_GNUC_BEGIN_IGNORE_DEPRECATIONS
 GValueArray* with_nvidias_first(GstElement* /*decoder*/, GstPad* /*pad*/, GstCaps* /*caps*/,
                                 GValueArray* factories) {
   GValueArray* sorted = g_value_array_copy(factories);
-  std::ranges::stable_partition(
-      std::span(sorted->values, sorted->n_values), [](const GValue& value) {
-        auto* factory = GST_PLUGIN_FEATURE(g_value_get_object(&value));
-        return g_strcmp0(gst_plugin_feature_get_plugin_name(factory), "nvcodec") == 0 ||
-               gst_element_factory_list_is_type(GST_ELEMENT_FACTORY(factory),
-                                                GST_ELEMENT_FACTORY_TYPE_PARSER) != FALSE;
-      });
+  std::stable_partition(sorted->values, sorted->values + sorted->n_values, [](const GValue& value) {
+    auto* factory = GST_PLUGIN_FEATURE(g_value_get_object(&value));
+    return g_strcmp0(gst_plugin_feature_get_plugin_name(factory), "nvcodec") == 0 ||
+           gst_element_factory_list_is_type(GST_ELEMENT_FACTORY(factory),
+                                            GST_ELEMENT_FACTORY_TYPE_PARSER) != FALSE;
+  });
   return sorted;
 }
 G_GNUC_END_IGNORE_DEPRECATIONS
+
+// decodebin never comes to the end of a GIF, so that gets no decoder, which is an error.
+int skip_gifs(GstElement* /*decoder*/, GstPad* /*pad*/, GstCaps* caps,
+              GstElementFactory* /*factory*/) {
+  constexpr int try_it = 0;
+  constexpr int skip_it = 2;
+  return gst_structure_has_name(gst_caps_get_structure(caps, 0), "image/gif") != FALSE ? skip_it
+                                                                                       : try_it;
+}
+
+bool has_running_thread(GstElement* bin) {
+  const auto is_busy = [](gconstpointer item, gconstpointer) -> gint {
+    const auto is_idle = [](GstElement*, GstPad* pad, gpointer) -> gboolean {
+      return static_cast<gboolean>(gst_pad_get_task_state(pad) != GST_TASK_STARTED);
+    };
+    auto* element = GST_ELEMENT(g_value_get_object(static_cast<const GValue*>(item)));
+    return element->numpads == 0 ? 1 : gst_element_foreach_pad(element, is_idle, nullptr);
+  };
+  g_autoptr(GstIterator) elements = gst_bin_iterate_recurse(GST_BIN(bin));
+  g_auto(GValue) busy = G_VALUE_INIT;
+  return gst_iterator_find_custom(elements, is_busy, &busy, nullptr) != FALSE;
+}
 
 void link_first_video(GstElement* /*decoder*/, GstPad* pad, GstElement* next) {
   const ObjectPtr<GstPad> sink(gst_element_get_static_pad(next, "sink"));
@@ -59,7 +81,7 @@ TensorPipeline::TensorPipeline(const char* source, const char* const* settings)
   // A program that has only the library needs no plugin file.
   static const gboolean are_registered = gst_clvideo_register_elements(nullptr);
   invariant(are_registered != FALSE, "the elements can be registered");
-  GstElement* decoder = add("uridecodebin");
+  GstElement* decoder = decoder_ = add("uridecodebin");
   GstElement* queue = add("queue");
   GstElement* tensor = add("cltensor");
   sink_ = add("appsink");
@@ -75,6 +97,7 @@ TensorPipeline::TensorPipeline(const char* source, const char* const* settings)
   g_object_set(sink_, "caps", tensors.get(), "sync", FALSE, "max-buffers", 2, "enable-last-sample",
                FALSE, nullptr);
   g_signal_connect(decoder, "autoplug-sort", G_CALLBACK(with_nvidias_first), nullptr);
+  g_signal_connect(decoder, "autoplug-select", G_CALLBACK(skip_gifs), nullptr);
   g_signal_connect(decoder, "pad-added", G_CALLBACK(link_first_video), queue);
   gst_element_link_many(queue, tensor, sink_, nullptr);
   memory_->use_applications_context(pipeline_.get());
@@ -139,17 +162,32 @@ void TensorPipeline::throw_any_error() {
                                        "that GStreamer has its decoder."));
 }
 
+// decodebin can lose the error of a demuxer that fails at once, and then all its threads rest.
+bool TensorPipeline::has_stalled() {
+  const gint64 now = g_get_monotonic_time();
+  if (last_busy_ == 0 || decoder_->numsrcpads > 0 || !uri_of(source_).starts_with("file:") ||
+      has_running_thread(decoder_))
+    last_busy_ = now;
+  return now - last_busy_ > kLongestRest;
+}
+
 MiniObjectPtr<GstSample> TensorPipeline::pull(GstClockTime timeout) {
   for (GstClockTime left = timeout; !has_ended_;) {
     const GstClockTime slice = std::min(left, kErrorInterval);
     GstSample* sample = nullptr;
     g_signal_emit_by_name(sink_, "try-pull-sample", slice, &sample);
+    has_had_frames_ = has_had_frames_ || sample != nullptr;
     if (sample != nullptr) return MiniObjectPtr<GstSample>(sample);
     gboolean is_at_end = FALSE;
     g_object_get(sink_, "eos", &is_at_end, nullptr);
     // A source that fails also ends its stream.
     throw_any_error();
-    if (is_at_end != FALSE) has_ended_ = true;
+    if (is_at_end != FALSE || (!has_had_frames_ && has_stalled())) has_ended_ = true;
+    if (has_ended_ && !has_had_frames_) {
+      throw Error(Failure::bad_frame,
+                  text("GStreamer finds no frame in \"", source_,
+                       "\". Check that it is whole, and put it through clvideo convert."));
+    }
     if ((left -= slice) == 0) break;
   }
   return nullptr;

@@ -27,11 +27,15 @@ class TensorPipeline {
   GstElement* add(const char* factory);
   void apply(std::string_view setting, GstElement* tensor);
   void throw_any_error();
+  bool has_stalled();
 
   std::string source_;
   const MemoryKind* memory_ = &system_memory();
   std::atomic<bool> has_ended_ = false;
+  std::atomic<bool> has_had_frames_ = false;
   std::unique_ptr<GstElement, Stop> pipeline_;
+  std::atomic<gint64> last_busy_ = 0;
+  GstElement* decoder_ = nullptr;
   GstElement* sink_ = nullptr;
 };
 

@@ -36,8 +36,12 @@ struct Reach {
     fields |= window.row_step == 2 ? 1U << (window.y & 1) : 3;
     const Range samples{(window.x + area.x.begin) * view->step,
                         (window.x + area.x.end) * view->step};
+    add(Rect{samples, rows});
+  }
+
+  void add(const Rect& area) {
     Rect& slot = areas.at(std::min(area_count, kMostAreas - 1));
-    slot = area_count++ < kMostAreas ? Rect{samples, rows} : slot.joined({samples, rows});
+    slot = area_count++ < kMostAreas ? area : slot.joined(area);
   }
 
   // A bit for each of twelve samples in a row, after which every layout repeats.
@@ -83,26 +87,48 @@ class Footprint {
     });
   }
 
+  // Grows to hold another's too, less exactly.
+  void join(const Footprint& other) {
+    for (const Reach& its : other.reaches_) {
+      const auto own = std::ranges::find_if(reaches_, [&](const Reach& each) {
+        return each.is_write == its.is_write && each.view->frame == its.view->frame &&
+               each.view->plane == its.view->plane && each.channels() == its.channels();
+      });
+      if (own == reaches_.end()) {
+        reaches_.push_back(its);
+        continue;
+      }
+      own->begin = std::min(own->begin, its.begin);
+      own->end = std::max(own->end, its.end);
+      own->fields |= its.fields;
+      for (const Rect& area : std::span(its.areas).first(std::min(its.area_count, kMostAreas)))
+        own->add(area);
+    }
+  }
+
  private:
   std::vector<Reach> reaches_;
 };
 
-bool has_room_for(const Plan& plan, const PassGroup& group, size_t pass,
-                  const MemoryOfPlane& memory_of) {
-  std::array<int, kInputMemories> memories{};
-  size_t count = 0;
-  const auto binds = [&](size_t index) {
-    return std::ranges::all_of(plan.passes[index].sources, [&](const View& source) {
-      if (!source.frame.is_input()) return true;
+// The memories of the inputs that a launch binds.
+class Bindings {
+ public:
+  // False if there is no room for those of the pass.
+  bool add(const Pass& pass, const MemoryOfPlane& memory_of) {
+    for (const View& source : pass.sources) {
+      if (!source.frame.is_input()) continue;
       const int memory = memory_of(source);
-      if (std::ranges::count(std::span(memories).first(count), memory) > 0) return true;
-      if (count == memories.size()) return false;
-      memories.at(count++) = memory;
-      return true;
-    });
-  };
-  return binds(pass) && std::ranges::all_of(group, binds);
-}
+      if (std::ranges::count(std::span(memories_).first(count_), memory) > 0) continue;
+      if (count_ == memories_.size()) return false;
+      memories_.at(count_++) = memory;
+    }
+    return true;
+  }
+
+ private:
+  std::array<int, kInputMemories> memories_{};
+  size_t count_ = 0;
+};
 
 }  // namespace
 
@@ -110,17 +136,32 @@ std::vector<PassGroup> schedule(const Plan& plan, std::span<const size_t> kernel
                                 const MemoryOfPlane& memory_of) {
   const std::vector<Footprint> footprints(plan.passes.begin(), plan.passes.end());
   std::vector<PassGroup> groups;
+  // With these for each group, a pass is seldom held against each of its members.
+  std::vector<Footprint> outlines;
+  std::vector<Bindings> bindings;
   for (size_t pass = 0; pass < footprints.size(); ++pass) {
-    const auto is_in_the_way = [&](size_t other) {
-      return footprints[pass].conflicts_with(footprints[other]);
+    const Footprint& own = footprints[pass];
+    const auto is_in_the_way = [&](size_t group) {
+      return own.conflicts_with(outlines[group]) &&
+             std::any_of(groups[group].rbegin(), groups[group].rend(),
+                         [&](size_t other) { return own.conflicts_with(footprints[other]); });
     };
-    PassGroup* earliest = nullptr;
-    for (auto group = groups.rbegin();
-         group != groups.rend() && std::ranges::none_of(*group, is_in_the_way); ++group) {
-      if (kernels[group->front()] == kernels[pass] && has_room_for(plan, *group, pass, memory_of))
-        earliest = &*group;
+    size_t earliest = groups.size();
+    for (size_t after = groups.size(); after > 0 && !is_in_the_way(after - 1); --after) {
+      const size_t group = after - 1;
+      if (kernels[groups[group].front()] == kernels[pass] &&
+          Bindings(bindings[group]).add(plan.passes[pass], memory_of))
+        earliest = group;
     }
-    (earliest != nullptr ? *earliest : groups.emplace_back()).push_back(pass);
+    if (earliest == groups.size()) {
+      groups.emplace_back();
+      outlines.push_back(own);
+      bindings.emplace_back();
+    } else {
+      outlines[earliest].join(own);
+    }
+    groups[earliest].push_back(pass);
+    bindings[earliest].add(plan.passes[pass], memory_of);
   }
   return groups;
 }

@@ -5,6 +5,7 @@ import struct
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from running import (CLICK, CORNER, MOVING, CommandTest, click_after_first_frame, ffmpeg, frames,
                      kinds, lumas, main, probe, times)
@@ -61,6 +62,14 @@ class Tracks(CommandTest):
         self.clvideo("convert in.mp4 -o out.mp4 --crf 10")
         np.testing.assert_allclose(times("out.mp4"), times("in.mp4"), atol=0.001)
         self.assertAlmostEqual(*map(click_after_first_frame, ("in.mp4", "out.mp4")), delta=0.005)
+
+    def test_sound_that_was_trimmed_off_does_not_come_back(self):
+        ffmpeg(f"{MOVING.format(2)} {CLICK.format(2)} whole.mp4")
+        ffmpeg("-ss 1 -i whole.mp4 -c copy in.mp4")
+        for file, reading in (("out.mkv", ""), ("out.mp4", "-ignore_editlist 1")):
+            self.clvideo(f"convert in.mp4 -o {file}")
+            sound = np.frombuffer(ffmpeg(f"{reading} -i {file} -f f32le -"), np.float32)
+            self.assertLess(abs(sound).max(), 0.01)
 
     def test_uneven_times_stay(self):
         ffmpeg(f"{MOVING.format(1)} -vf settb=1/1000,setpts=N*N*7 -vsync passthrough "
@@ -160,6 +169,20 @@ class Pictures(CommandTest):
             gray = np.frombuffer(ffmpeg("-i out.png -f rawvideo -"), np.uint8).mean()
             self.assertAlmostEqual(gray, 5 * frame * 255 / 219, delta=2)
         self.assertIn("ends before", self.clvideo("convert in.mp4 -o late.png --at 11", status=1))
+
+    def test_photos_are_upright_and_what_was_erased_stays_so(self):
+        photo = Image.new("RGBA", (64, 48), (255, 255, 255, 0))
+        photo.paste((255, 255, 255, 255), (0, 0, 32, 24))
+        exif = Image.Exif()
+        exif[274] = 6
+        photo.rotate(-90, expand=True).save("in.tif", dpi=(300, 300))
+        photo.save("in.webp", exif=exif, lossless=True, exact=True)
+        Image.merge("RGB", [photo.getchannel("A")] * 3).save("in.jpg", exif=exif)
+        exact = np.zeros((64, 48))
+        exact[:32, 24:] = 255
+        for name in ("in.tif", "in.webp", "in.jpg"):
+            self.clvideo(f"convert {name} -o out.png --force")
+            self.assert_like(np.array(Image.open("out.png").convert("L")), exact)
 
     def test_dolby_vision_5_is_refused_by_name(self):
         ffmpeg(f"{CORNER} -c:v libx265 -x265-params log-level=none in.mp4")

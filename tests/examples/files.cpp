@@ -68,8 +68,8 @@ void run_commands(const std::string& commands) {
   std::ofstream script("block.sh");
   script << "set -e; PATH=\"" PROGRAMS ":$PATH\"; export XDG_DATA_HOME=$PWD\n";
   // The first Python on the PATH need not be the one with PyGObject.
-  for (const char* program : {"to_numpy.py", "blur_by_model.py"})
-    script << program << "() { " PYTHON " -B " ROOT "/docs/examples/" << program << " \"$@\"; }\n";
+  script << "blur_by_model.py() { " PYTHON " -B " ROOT
+            "/docs/examples/blur_by_model.py \"$@\"; }\n";
   script << commands << std::flush;
   // NOLINTNEXTLINE(bugprone-command-processor): the recipes are shell commands
   ASSERT_EQ(std::system("timeout 100 bash block.sh >printed.txt"), 0) << commands;
@@ -96,14 +96,10 @@ std::vector<Image> frames_of(const std::string& file) {
       .frames("out");
 }
 
-bool has_sound(const std::string& file) {
-  return contents_of(file).find("mp4a") != std::string::npos;
-}
-
 std::vector<AwkwardClip> awkward_clips() {
-  return {{"phone", make_phone_clip, 9.0 / 16, true, 80, 45},
-          {"screen", make_screen_capture, 321.0 / 203, false, 240.5, 50.5},
-          {"anamorphic", make_anamorphic_clip, 16.0 / 9, false, 135, 36}};
+  return {{"phone", make_phone_clip, 9.0 / 16},
+          {"screen", make_screen_capture, 321.0 / 203},
+          {"anamorphic", make_anamorphic_clip, 16.0 / 9}};
 }
 
 }  // namespace clvideo::test

@@ -22,17 +22,12 @@ bool install_face_model();
 void tag_quarter_turn(const std::string& file);
 
 std::vector<Image> frames_of(const std::string& file);
-bool has_sound(const std::string& file);
 
 // Each makes in.mp4, whose upright picture is dark but for its top right quarter.
 struct AwkwardClip {
   const char* name;
   void (*make)();
   double aspect;  // on the screen
-  bool has_sound;
-  // The middle of the bright quarter, in the stored picture.
-  double bright_x;
-  double bright_y;
 };
 std::vector<AwkwardClip> awkward_clips();
 

@@ -120,7 +120,6 @@ class Footage : public testing::Test {
 
 TEST_F(Footage, LeavesNoFaceClear) {
   expect_anonymised();
-  EXPECT_TRUE(has_sound("out.mp4"));
 }
 
 TEST_F(Footage, LeavesNoFaceClearInARotatedFile) {

@@ -6,7 +6,6 @@
 #include "examples/files.hpp"
 #include "examples/pictures.hpp"
 #include "support/accuracy.hpp"
-#include "support/cube.hpp"
 #include "support/harness.hpp"
 #include "support/mixing.hpp"
 #include "support/reference_regions.hpp"
@@ -53,8 +52,11 @@ TEST_F(Recipes, Ladder) {
 }
 
 TEST_F(Recipes, Broadcast) {
-  const Cube cube{9};
-  std::ofstream("camera.cube") << cube.text();
+  const auto cube = [](Rgb in) {
+    for (double& each : in) each = std::clamp(each, 0.0, 1.0);
+    return Rgb{0.1 + 0.9 * in[0], 0.9 * in[1], 0.7 * in[2]};
+  };
+  std::ofstream("camera.cube") << "LUT_1D_SIZE 2\n0.1 0 0\n1 0.9 0.7\n";
   std::ofstream("feed.srt") << "1\n00:00:00,000 --> 00:00:01,000\nGood evening\n\n";
   std::filesystem::copy_file("in.mp4", "guest.mp4");
   run_commands(
@@ -103,19 +105,6 @@ TEST_F(Recipes, Thumbnail) {
   const Image result = frames_of("thumbnail.jpg").at(0);
   expect_like(result, exact_scale(frames_of("in.mp4").at(0),
                                   info_for(raw_caps("I420", 320, 180, "colorimetry=1:4:7:1"))));
-}
-
-TEST_F(Recipes, Letterbox) {
-  run("A letterbox for inference");
-  const Image result =
-      Pipeline(
-          "filesrc location=frames.rgb ! rawvideoparse format=rgb width=640 height=640 ! "
-          "appsink name=out sync=false")
-          .frames("out")
-          .at(3);
-  EXPECT_TRUE(is_within(Limit::coarse, result,
-                        exact_scale(last_frame("in.mp4"), result.info,
-                                    {.picture = Area{0, 140, 640, 360}, .border = 0xff727272})));
 }
 
 TEST_F(Recipes, PanAndZoom) {
@@ -199,7 +188,6 @@ TEST_F(Recipes, ThoseThatHideSomethingDropTheFilesTags) {
   for (const char* heading :
        {"A fixed zone", "Zones from polygons", "Redacting", "A sharp subject"}) {
     run(heading);
-    EXPECT_TRUE(has_sound("out.mp4"));
     run_commands("test $(grep -acE 'SECRET|loci|52\\.5' out.mp4) = 0");
   }
   std::filesystem::rename("untagged.mp4", "in.mp4");

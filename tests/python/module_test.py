@@ -14,7 +14,8 @@ import numpy as np
 
 import clvideo
 
-ROOT = pathlib.Path(__file__).parents[2]
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+FOOTAGE = "/usr/share/doc/opencv-doc/examples/data/Megamind.avi"
 FRAMES = np.random.default_rng(1).integers(0, 256, (10, 24, 48, 3), np.uint8)
 
 
@@ -84,7 +85,8 @@ class Module(unittest.TestCase):
         (self.folder / "text.mp4").write_text("This is no video.")
         (self.folder / "cut.mov").write_bytes(self.clip.read_bytes()[:9000])
         ffmpeg(*"-f lavfi -i sine=d=0.1".split(), self.folder / "sound.wav")
-        for name in ("absent.mp4", "text.mp4", "cut.mov", "sound.wav"):
+        ffmpeg("-i", self.clip, self.folder / "loop.gif")
+        for name in ("absent.mp4", "text.mp4", "cut.mov", "sound.wav", "loop.gif"):
             with self.assertRaisesRegex(clvideo.Error, name):
                 self.read(self.folder / name)
         for setting in ({"size": 3}, {"type": "int4"}, {"std": 0}, {"align_x": 2}):
@@ -94,12 +96,12 @@ class Module(unittest.TestCase):
     @unittest.skipUnless("CLVIDEO_TEST_MODEL" in os.environ, "CLVIDEO_TEST_MODEL is not set.")
     def test_the_example_finds_the_face_in_a_turned_clip(self):
         side, turned = self.folder / "side.mp4", self.folder / "turned.mp4"
-        ffmpeg("-i", ROOT / "docs/images/scene.png", "-vf", "transpose=1", side)
+        ffmpeg("-ss", 5, "-i", FOOTAGE, "-frames:v", 1, "-an", "-vf", "transpose=1", side)
         ffmpeg("-i", side, "-c", "copy", "-metadata:s:v", "rotate=90", turned)
         printed = subprocess.check_output([sys.executable, "-B", ROOT / "docs/examples/faces.py",
                                            os.environ["CLVIDEO_TEST_MODEL"], turned], text=True)
         _, x1, y1, x2, y2 = map(float, printed.split())
-        np.testing.assert_allclose([x1, y1, x2, y2], [550, 200, 730, 410], atol=40)
+        np.testing.assert_allclose([x1, y1, x2, y2], [405, 150, 550, 345], atol=25)
 
 
 unittest.main(verbosity=2)

@@ -1,4 +1,4 @@
-// GstClvideoFramingMeta: where a frame's picture came from. docs/elements.md lists its fields.
+// GstClvideoFramingMeta: where a frame's picture came from. The manual lists its fields.
 #pragma once
 
 #include <gst/gst.h>
