@@ -6,6 +6,8 @@
 #include <random>
 #include <span>
 
+#include "benchmark/measure.hpp"
+
 namespace clvideo::bench {
 namespace {
 
@@ -79,11 +81,7 @@ Feeder::Feeder(const Case& what, const Contender& who) : what_(what) {
   for (int i = 1; i < what.inputs; ++i)
     description += " identity silent=true name=in" + std::to_string(i) + " ! " +
                    who.before_each_input + "mix.";
-  g_autoptr(GError) error = nullptr;
-  pipeline_.reset(
-      gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error));
-  if (!pipeline_) throw std::runtime_error(error->message);
-  gst_object_ref_sink(pipeline_.get());
+  pipeline_ = parsed_pipeline(description);
   for (const GList* child = GST_BIN_CHILDREN(pipeline_.get()); child != nullptr;
        child = child->next) {
     if (g_str_has_prefix(G_OBJECT_TYPE_NAME(child->data), "GstCl") != FALSE &&

@@ -110,6 +110,14 @@ double median_kernel_microseconds(Feeder& feeder, double seconds) {
 
 }  // namespace
 
+ObjectPtr<GstElement> parsed_pipeline(const std::string& description) {
+  g_autoptr(GError) error = nullptr;
+  GstElement* pipeline =
+      gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
+  if (pipeline == nullptr) throw std::runtime_error(error->message);
+  return ObjectPtr<GstElement>(GST_ELEMENT(gst_object_ref_sink(pipeline)));
+}
+
 double cpu_seconds() {
   timespec time{};
   clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);

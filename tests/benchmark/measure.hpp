@@ -4,6 +4,7 @@
 #include <string>
 
 #include "benchmark/cases.hpp"
+#include "pipeline/holders.hpp"
 
 namespace clvideo::bench {
 
@@ -21,6 +22,8 @@ Figures measure_decoding(const Case& what, const Contender& who, double seconds)
 Figures measure_resident(const Case& what, const Contender& who, double seconds);
 Figures measure_resident_wall(const Case& what, const Contender& who, double seconds);
 Figures measure_ffmpeg(const Case& what, const Contender& who, double seconds);
+// Throws if it cannot be made.
+ObjectPtr<GstElement> parsed_pipeline(const std::string& description);
 // Of the whole process.
 double cpu_seconds();
 

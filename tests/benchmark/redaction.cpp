@@ -37,11 +37,7 @@ Figures measure_redaction(const Case& what, const Contender& who, double seconds
   const std::string description = "videotestsrc pattern=black ! video/x-raw,framerate=30/1," +
                                   what.input.fields() + " ! " + who.pipeline +
                                   " ! appsink name=out sync=false max-buffers=2";
-  g_autoptr(GError) error = nullptr;
-  const ObjectPtr<GstElement> pipeline(
-      gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error));
-  if (!pipeline) throw std::runtime_error(error->message);
-  gst_object_ref_sink(pipeline.get());
+  const ObjectPtr<GstElement> pipeline = parsed_pipeline(description);
   const auto named = [&](const char* name) {
     return ObjectPtr<GstElement>(gst_bin_get_by_name(GST_BIN(pipeline.get()), name));
   };

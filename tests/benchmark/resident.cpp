@@ -72,11 +72,7 @@ Figures measure_resident(const Case& what, const Contender& who, double seconds)
       caps + what.input.fields() + " ! identity name=in silent=true ! " + who.pipeline + caps +
       what.output.fields() +
       " ! fakesink name=out sync=false async=false enable-last-sample=false signal-handoffs=true";
-  g_autoptr(GError) error = nullptr;
-  const ObjectPtr<GstElement> pipeline(
-      gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error));
-  if (!pipeline) throw std::runtime_error(error->message);
-  gst_object_ref_sink(pipeline.get());
+  const ObjectPtr<GstElement> pipeline = parsed_pipeline(description);
   const auto named = [&](const char* name) {
     return ObjectPtr<GstElement>(gst_bin_get_by_name(GST_BIN(pipeline.get()), name));
   };
@@ -91,6 +87,7 @@ Figures measure_resident(const Case& what, const Contender& who, double seconds)
                                  static_cast<GstMessageType>(GST_MESSAGE_ERROR | GST_MESSAGE_EOS)));
   gst_element_set_state(pipeline.get(), GST_STATE_NULL);
   if (GST_MESSAGE_TYPE(last.get()) == GST_MESSAGE_EOS) return loop.figures;
+  g_autoptr(GError) error = nullptr;
   gst_message_parse_error(last.get(), &error, nullptr);
   throw std::runtime_error(error->message);
 }
@@ -107,11 +104,7 @@ Figures measure_resident_wall(const Case& what, const Contender& who, double sec
                    (is_in_cuda ? " ! cudaupload" : " ! clupload") + caps + what.input.fields() +
                    " ! imagefreeze ! mix.";
   }
-  g_autoptr(GError) error = nullptr;
-  const ObjectPtr<GstElement> pipeline(
-      gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error));
-  if (!pipeline) throw std::runtime_error(error->message);
-  gst_object_ref_sink(pipeline.get());
+  const ObjectPtr<GstElement> pipeline = parsed_pipeline(description);
   const ObjectPtr<GstElement> sink(gst_bin_get_by_name(GST_BIN(pipeline.get()), "out"));
   gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
   Figures figures;
