@@ -240,6 +240,16 @@ class Draw {
   std::string description_;
 };
 
+// A bounded pool before elements that forward its buffers, a detector's last results that
+// deinterlace has made unplaceable, and the stale frame with which deinterlace ends a stream.
+TEST(Promise, HoldsInTheseRareDraws) {
+  for (const unsigned number : {276, 417, 595}) {
+    Draw draw(number);
+    SCOPED_TRACE(draw.summary());
+    draw.check();
+  }
+}
+
 // CLVIDEO_TEST_DRAWS=FIRST-END takes other draws.
 TEST(Promise, NoFaceComesOutClearAndNothingHangs) {
   unsigned first = 0;
