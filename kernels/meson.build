@@ -14,6 +14,7 @@ foreach file : [
   'decimate_cpu.cl',
   'decode_resample.cl',
   'deinterlace.cl',
+  'halve.cl',
   'launch.cl',
   'line_cpu.cl',
   'line_gpu.cl',

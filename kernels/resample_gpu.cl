@@ -82,30 +82,30 @@ INLINE void filter_columns(const Reader* in, Tile tile, Quads quads, int row_blo
   }
 }
 
-// A work-item keeps to one channel of a pair, so that it needs one writer.
-INLINE int pair_bits(Pass pass) {
-  return LANES == 1 && pass->turns == 1 && pass->source.channels == 2;
-}
-
-// A line is a block of rows or, with LANES of 4, one row.
 INLINE void filter_rows(Pass pass, int channel, const Writer* out, Tile tile, Quads quads,
                         int row_blocks, local const float4* slots) {
 #pragma unroll 1
-  for (int item = get_local_id(0) >> pair_bits(pass); item < tile.block_count * row_blocks * LANES;
+  for (int item = get_local_id(0) >> pair_bits(pass);
+       item < tile.block_count * row_blocks * LANES / LINES;
        item += GROUP_SIZE >> pair_bits(pass)) {
     int line = quotient(item, tile.block_count);
     int index = tile.first_block + item - line * tile.block_count;
     Block block = block_of(tile.x_table, index);
-    float4 sums[4];
+    float4 sums[LINES][4];
 #if LANES == 1
     int step = pass->source.step;
     int at = (4 * line << quads.row_bits) + quads.origin + pass->source.offsets[channel];
-    sum_slots(slots, at + block.first * step, step, block, tile.x_span, sums);
-    write_square(out, 4 * index, 4 * (tile.first_row_block + line), sums);
+    sum_slots(slots, at + block.first * step, step, 0, block, tile.x_span, sums);
+    write_square(out, 4 * index, 4 * (tile.first_row_block + line), sums[0]);
 #else
-    int at = (line << quads.row_bits) + quads.origin;
-    sum_slots(slots, at + block.first, 1, block, tile.x_span, sums);
-    write_sums(out, 4 * index, 4 * tile.first_row_block + line, false, sums);
+    int at = (LINES * line << quads.row_bits) + quads.origin;
+    sum_slots(slots, at + block.first, 1, 1 << quads.row_bits, block, tile.x_span, sums);
+    // Not unrolled, because writing is most of what the compiler has to do.
+#pragma unroll 1
+    for (int row = 0; row < LINES; ++row) {
+      write_sums(out, 4 * index, 4 * tile.first_row_block + LINES * line + row, false, sums[0]);
+      FOUR(i) sums[0][i] = sums[1][i];
+    }
 #endif
   }
 }

@@ -13,6 +13,11 @@
 #define FOUR(i) UNROLLED for (int i = 0; i < 4; ++i)
 #define TURNED(v, lane) (float4)(v[0].lane, v[1].lane, v[2].lane, v[3].lane)
 
+// A work-item keeps to one channel of a pair, so that it needs one writer.
+INLINE int pair_bits(Pass pass) {
+  return LANES == 1 && pass->turns == 1 && pass->source.channels == 2;
+}
+
 // From a quad in each of four rows to four rows in each of its slots.
 INLINE void store_turned(local float4* slots, uint first, const float4* rows, bool adds) {
   float4 turned[4] = {TURNED(rows, x), TURNED(rows, y), TURNED(rows, z), TURNED(rows, w)};
@@ -22,14 +27,28 @@ INLINE void store_turned(local float4* slots, uint first, const float4* rows, bo
   }
 }
 
-// Four outputs of the block, from the slots that lie `step` apart.
-INLINE void sum_slots(local const float4* slots, uint at, int step, Block block, int span,
-                      float4* sums) {
-  FOUR(i) sums[i] = 0.0f;
-#pragma unroll 4
+// A line is a block of rows or, with LANES of 4, one row. A weight costs as much to load as a slot,
+// so rows go in pairs.
+#if LANES == 1
+#define LINES 1
+#define SLOTS_AT_ONCE 4
+#else
+#define LINES 2
+#define SLOTS_AT_ONCE 2
+#endif
+#define EACH_LINE(i) UNROLLED for (int i = 0; i < LINES; ++i)
+
+// Four outputs of the block in each line. Its slots lie `step` apart, and the lines `pitch`.
+INLINE void sum_slots(local const float4* slots, uint at, int step, int pitch, Block block,
+                      int span, float4 sums[LINES][4]) {
+  EACH_LINE(line) FOUR(i) sums[line][i] = 0.0f;
+#pragma unroll SLOTS_AT_ONCE
   for (int k = 0; k < span; ++k, at += step) {
-    float4 weights = block.weights[k], v = SLOT(slots, at);
-    ACCUMULATE(sums, weights, v);
+    float4 weights = block.weights[k];
+    EACH_LINE(line) {
+      float4 v = SLOT(slots, at + line * pitch);
+      ACCUMULATE(sums[line], weights, v);
+    }
   }
 }
 

@@ -68,7 +68,10 @@ void Executor::build(std::span<const Plan> plans, std::span<const std::vector<Pl
                      std::span<const PlaneShape> output) {
   const FrameTypes types = inputs.empty() ? FrameTypes(output, output, {})
                                           : types_of(inputs.front(), inputs.size(), output, false);
-  for (const Plan& plan : plans) kernels_.build(programs_for(plan, types, device_->info()));
+  std::vector<ProgramKey> programs;
+  for (const Plan& plan : plans)
+    std::ranges::copy(programs_for(plan, types, device_->info()), std::back_inserter(programs));
+  kernels_.build(programs);
 }
 
 // A frame is submitted, uploaded, filtered and downloaded, so four lanes keep every step busy.

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "compute/device/loader.hpp"
 #include "compute/device/signal_handlers.hpp"
+#include "compute/host/workers.hpp"
 #include "compute/launch/compiler.hpp"
 #include "compute/launch/program_source.hpp"
 #include "compute/launch/sampler_trial.hpp"
@@ -110,38 +111,52 @@ void Kernel::enqueue(const cl::CommandQueue& queue, const Arguments& arguments, 
 }
 
 void Kernels::build(std::span<const ProgramKey> programs) {
+  std::vector<ProgramKey> wanted;
+  const auto is_wanted = [&](const ProgramKey& key) { return std::ranges::count(wanted, key) > 0; };
   for (const ProgramKey& key : programs) {
-    if (find(key) != nullptr) continue;
+    if (kernels_.contains(key) || is_wanted(key)) continue;
+    // One program less to build, for an element that has regions.
+    if (key.kernel == KernelKind::copy && (find(key) != nullptr || is_wanted(stand_in_for(key))))
+      continue;
     if (key.kernel == KernelKind::sample) {
       avoids_sampler_ =
           avoids_sampler_ || !device_->has_fine_sampler([&] { return blends_finely(device_); });
       if (avoids_sampler_) continue;
     }
-    const BuiltProgram program = device_->program(key, [&] {
-      const KeepSignalHandlers through_the_first_launch;
-      BuiltProgram made = compile_to_fit(*device_, key);
-      // Several drivers leave most of the compiling to the first launch.
-      Kernel kernel(*device_, key, made);
-      run_now(device_, [&](auto& queue, Fence& fence) {
-        kernel.enqueue(queue, {}, first_tiles(device_->info(), kernel.tiling()),
-                       fence.next_event());
-      });
-      ++counters_->programs_built;
-      return made;
-    });
-    kernels_.try_emplace(key, *device_, key, program);
+    wanted.push_back(key);
   }
+  // A compiler takes one core for each program.
+  const int count = static_cast<int>(wanted.size());
+  std::vector<BuiltProgram> built(count);
+  in_parallel(count, count, [&](int index) { built[index] = program_for(wanted[index]); });
+  for (int index = 0; index < count; ++index)
+    kernels_.try_emplace(wanted[index], *device_, wanted[index], built[index]);
+}
+
+BuiltProgram Kernels::program_for(const ProgramKey& key) const {
+  return device_->program(key, [&] {
+    const KeepSignalHandlers through_the_first_launch;
+    BuiltProgram made = compile_to_fit(*device_, key);
+    // Several drivers leave most of the compiling to the first launch.
+    Kernel kernel(*device_, key, made);
+    run_now(device_, [&](auto& queue, Fence& fence) {
+      kernel.enqueue(queue, {}, first_tiles(device_->info(), kernel.tiling()), fence.next_event());
+    });
+    ++counters_->programs_built;
+    return made;
+  });
+}
+
+ProgramKey Kernels::stand_in_for(ProgramKey key) const {
+  if (key.kernel == KernelKind::halve) key.kernel = KernelKind::resample;
+  if (key.kernel == KernelKind::copy && !takes_cpu_kernels(device_->info()))
+    key.kernel = KernelKind::cover;
+  return key;
 }
 
 Kernel* Kernels::find(const ProgramKey& program) {
   auto found = kernels_.find(program);
-  // One program less to build, for an element that has regions.
-  if (found == kernels_.end() && program.kernel == KernelKind::copy &&
-      !takes_cpu_kernels(device_->info())) {
-    ProgramKey stand_in = program;
-    stand_in.kernel = KernelKind::cover;
-    found = kernels_.find(stand_in);
-  }
+  if (found == kernels_.end()) found = kernels_.find(stand_in_for(program));
   return found != kernels_.end() ? &found->second : nullptr;
 }
 

@@ -70,7 +70,7 @@ class Kernels {
         counters_(std::move(counters)),
         avoids_sampler_(avoids_sampler) {}
 
-  // Takes up to a second for each program that neither the device nor the driver's cache has.
+  // Takes up to a second if neither the device nor the driver's cache has a program.
   void build(std::span<const ProgramKey> programs);
   // Null until it is built, and then valid for as long as this is.
   Kernel* find(const ProgramKey& program);
@@ -78,6 +78,10 @@ class Kernels {
   bool avoids_sampler() const { return avoids_sampler_; }
 
  private:
+  BuiltProgram program_for(const ProgramKey& key) const;
+  // Another program that takes the same arguments and gives the same results, or else `key`.
+  ProgramKey stand_in_for(ProgramKey key) const;
+
   DevicePtr device_;
   std::shared_ptr<Counters> counters_;
   std::map<ProgramKey, Kernel> kernels_;

@@ -10,6 +10,7 @@ namespace clvideo {
 
 enum class KernelKind {
   resample,
+  halve,
   weigh,
   sample,
   slide,

@@ -1,6 +1,7 @@
 #include "compute/launch/tiling.hpp"
 
 #include <bit>
+#include <climits>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -10,6 +11,7 @@ namespace {
 
 // On a GPU.
 constexpr int kTileQuads = 128;
+constexpr int kBlocksHalvedAcross = 32;
 constexpr int kEnoughTiles = 512;
 constexpr int kMostTurns = 4;
 // llvmpipe silently ends a work-item's loops once they have made 65535 turns between them. This
@@ -42,7 +44,9 @@ void size_tiles(Tiling& tiling, const DeviceInfo& device) {
   const auto bytes = [&] {
     return round_up(4 * sizeof(float) * 9 * (tiling.quads / 2), kVectorBytes);
   };
-  for (tiling.quads = kTileQuads; bytes() > device.local_memory;) tiling.quads /= 2;
+  // Along the rows, a work-item takes two lines of pixels, so their tiles are twice as wide.
+  for (tiling.quads = kTileQuads * (tiling.lanes > 1 ? 2 : 1); bytes() > device.local_memory;)
+    tiling.quads /= 2;
   tiling.columns = tiling.quads - 1;
   tiling.local_bytes = bytes();
   tiling.has_loop_limit = is_llvmpipe(device);
@@ -110,7 +114,7 @@ bool fuses_decoding_on(const DeviceInfo& device) {
 
 // Past three quarters of its columns, a tile is mostly overlap.
 int widest_span_on(const DeviceInfo& device) {
-  const Tiling tiling = Tiling::on(device, {.kernel = KernelKind::resample, .lanes = 4});
+  const Tiling tiling = Tiling::on(device, {.kernel = KernelKind::resample});
   return std::min<int>(kLongestPlainSum, tiling.columns * 3 / 4);
 }
 
@@ -124,6 +128,8 @@ Tiling Tiling::on(const DeviceInfo& device, const ProgramKey& program) {
     size_bands(tiling, device);
   } else if (program.kernel == KernelKind::resample) {
     size_tiles(tiling, device);
+  } else if (program.kernel == KernelKind::halve) {
+    tiling.in_registers = true;
   } else if (program.kernel == KernelKind::decode_resample) {
     tiling.quads = kFusedQuads;
     tiling.local_bytes = fused_bytes(tiling.quads);
@@ -162,13 +168,21 @@ Tiling::Tiles Tiling::blocks_of(const Resample::Job& job, int step) const {
     tiles.count = tiles.across * divide_up(rows, tiles.height);
     return tiles;
   }
+  if (in_registers) {
+    // A work-item for each block, and for each channel of a pair.
+    const int across = std::min(kBlocksHalvedAcross, group_size);
+    Tiles tiles = split_across(*job.x, blocks, INT_MAX, across / step);
+    tiles.height = group_size / across;
+    tiles.count = tiles.across * divide_up(rows, tiles.height);
+    return tiles;
+  }
   // The first sample can be the last of its quad.
   Tiles tiles = stack(*this, *job.x, blocks,
                       [&](int count) { return lanes > 1 ? count : (4 * count - 3) / step; });
   // Finding its job costs a work-group as much as a turn, so it takes several while there are
-  // enough.
-  int turns =
-      std::clamp(tiles.across * divide_up(rows, tiles.height) / kEnoughTiles, 1, kMostTurns);
+  // enough. A turn of whole pixels is long enough by itself.
+  int turns = std::clamp(tiles.across * divide_up(rows, tiles.height) / kEnoughTiles, 1,
+                         lanes > 1 ? 1 : kMostTurns);
   const int rows_summed = divide_up<int>(job.y->span(), lanes > 1 ? kRowsAtOnce : 1) *
                           divide_up(std::min(rows, tiles.height) << tiles.row_bits, group_size);
   if (has_loop_limit && rows_summed > kMostRowsSummed) {

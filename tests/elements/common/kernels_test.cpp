@@ -20,9 +20,9 @@ TEST_P(Kernels, Scale) {
   };
   for (const Row& row :
        {Row{"NV12", "NV12", {23, 19, 9, 37}}, Row{"NV12", "NV12", {20, 12, 10, 6}},
-        Row{"RGBA", "RGBA", {141, 3, 135, 2}}, Row{"RGBx", "RGBx", {5, 3, 11, 7}},
-        Row{"GRAY16_LE", "GRAY16_LE", {1100, 1, 1, 2}}, Row{"v210", "v210", {20, 5, 9, 3}},
-        Row{"NV12", "RGB", {7, 9, 10, 5}, "90r"}}) {
+        Row{"P010_10LE", "P010_10LE", {38, 14, 19, 7}}, Row{"RGBA", "RGBA", {141, 3, 135, 2}},
+        Row{"RGBx", "RGBx", {5, 3, 11, 7}}, Row{"GRAY16_LE", "GRAY16_LE", {1100, 1, 1, 2}},
+        Row{"v210", "v210", {20, 5, 9, 3}}, Row{"NV12", "RGB", {7, 9, 10, 5}, "90r"}}) {
     const auto [width, height, new_width, new_height] = row.sizes;
     const Image input = Image::noise(raw_caps(row.from, width, height));
     const Harness harness(on_path("clscale video-direction=" + row.direction), input.caps(),

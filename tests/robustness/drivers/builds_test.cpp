@@ -70,6 +70,7 @@ TEST_P(Builds, NoneComeWithBoxesOrNumbers) {
 
 TEST_P(Builds, NoneComeWithCropsTurnsOrBorders) {
   on_device([] { expect_no_builds_by_scale("NV12", "NV12", 640, ""); });
+  on_device([] { expect_no_builds_by_scale("NV12", "NV12", 320, ""); });
   on_device([] { expect_no_builds_by_scale("NV12", "NV12", 40, "border-fill=blur"); });
   on_device([] {
     expect_no_builds_by_scale("NV12", "RGBA", 1280, "border-fill=blur gamma-decode=true");
