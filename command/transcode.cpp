@@ -155,6 +155,7 @@ void transcode(const fs::path& input, const Survey& survey, const fs::path& outp
                Report& report) {
   Demuxer from(input);
   Muxer to(output, container);
+  if (survey.has_more_pages) report.leave_out("the later pages");
   (container.is_picture() ? write_picture : write_video)(from, survey, to, treatment, options,
                                                          report);
   to.finish();

@@ -1,5 +1,7 @@
 library_sources = [kernel_sources] + files(
   'base/text.cpp',
+  'files/cut_off.cpp',
+  'files/exif.cpp',
   'picture/crop_window.cpp',
   'picture/framing.cpp',
   'picture/picture.cpp',

@@ -3,14 +3,14 @@
 # Each folder of plugin/ includes only itself and the tiers below it.
 set -uo pipefail
 
-tiers=(base picture tables shapes plan tracking compute pipeline memory engine api elements)
+tiers=(base files picture tables shapes plan tracking compute pipeline memory engine api elements)
 
 # What a tier may not include: those after it, and the libraries that come in after it.
 forbidden_in() {
   local later=${tiers[*]:$1+1}
   local pattern="(${later// /|})/"
   case ${tiers[$1]} in
-    base | picture | tables | shapes | plan | tracking) echo "$pattern|CL/|gst/|glib" ;;
+    base | files | picture | tables | shapes | plan | tracking) echo "$pattern|CL/|gst/|glib" ;;
     compute) echo "$pattern|gst/|glib" ;;
     elements) echo api/ ;;
     *) echo "$pattern" ;;

@@ -1,6 +1,7 @@
 #include "media/demuxer.hpp"
 
 #include "base/text.hpp"
+#include "files/cut_off.hpp"
 
 namespace clvideo::command {
 namespace {
@@ -18,7 +19,7 @@ void throw_damaged(const std::string& sign) {
                                 "). Get a whole copy, or save what is left of it with ffmpeg."));
 }
 
-Demuxer::Demuxer(const std::filesystem::path& path) {
+Demuxer::Demuxer(const std::filesystem::path& path) : path_(path) {
   std::error_code error;
   if (!is_regular_file(path, error)) {
     throw std::runtime_error(text(error ? error.message() : "It is not a file",
@@ -81,11 +82,7 @@ void Demuxer::retime(AVPacket& packet) {
 
 void Demuxer::check_whole() const {
   if (file_->pb != nullptr && file_->pb->error < 0) throw_damaged(av_reason(file_->pb->error));
-  // Only a transport stream has this option. It states no length, but comes in whole packets.
-  if (int64_t size = 0;
-      av_opt_get_int(file_.get(), "ts_packetsize", AV_OPT_SEARCH_CHILDREN, &size) >= 0 &&
-      size > 0 && avio_size(file_->pb) % size != 0)
-    throw_damaged("it ends in the middle of a packet");
+  if (is_cut_off(path_)) throw_damaged("it is shorter than its container says");
   // AVI's demuxer steps over damage in silence. Its index lists each frame, and its header counts
   // them.
   const bool is_avi = file_->iformat->name == std::string_view("avi");

@@ -38,6 +38,7 @@ class Demuxer {
   void retime(AVPacket& packet);
   void check_whole() const;
 
+  std::filesystem::path path_;
   AvPtr<AVFormatContext> file_;
   Time shift_{};
   Time end_{};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <map>
 
 namespace clvideo::command {
@@ -48,13 +49,22 @@ bool may_be_transparent(const AVFrame& frame, AVCodecID codec) {
 }
 
 // What was erased keeps its colour under an alpha of 0, and must not show again.
-void lay_on_black(AVFrame& deep) {
-  for (ptrdiff_t y = 0; y < deep.height; ++y) {
-    auto* pixel = reinterpret_cast<uint16_t*>(deep.data[0] + y * deep.linesize[0]);
-    for (int x = 0; x < deep.width; ++x, pixel += 4) {
-      for (int c = 0; c < 3; ++c) pixel[c] = uint32_t{pixel[c]} * pixel[3] / UINT16_MAX;
+template <typename Code>
+void lay_on_black(AVFrame& rgba) {
+  for (ptrdiff_t y = 0; y < rgba.height; ++y) {
+    auto* pixel = reinterpret_cast<Code*>(rgba.data[0] + y * rgba.linesize[0]);
+    for (int x = 0; x < rgba.width; ++x, pixel += 4) {
+      for (int c = 0; c < 3; ++c)
+        pixel[c] = uint32_t{pixel[c]} * pixel[3] / std::numeric_limits<Code>::max();
     }
   }
+}
+
+// FFmpeg takes 8-bit white to just under 16-bit white, so such pixels stay as they are.
+AVPixelFormat rgba_for(AVPixelFormat format) {
+  const AVPixFmtDescriptor& about = *av_pix_fmt_desc_get(format);
+  const bool is_yuv = about.nb_components >= 3 && (about.flags & AV_PIX_FMT_FLAG_RGB) == 0;
+  return is_yuv || about.comp[0].depth > 8 ? AV_PIX_FMT_RGBA64LE : AV_PIX_FMT_RGBA;
 }
 
 // FFmpeg's numbers are those of ISO 23001-8. What is not stated keeps GStreamer's guess.
@@ -99,17 +109,17 @@ BufferPtr buffer_over(const AVFrame& frame, GstVideoInfo info) {
 
 }  // namespace
 
-AvPtr<AVFrame> FrameWrapper::as_deep_rgb(const AVFrame& frame) {
+AvPtr<AVFrame> FrameWrapper::as_rgba(const AVFrame& frame) {
   constexpr const char* failure = "Its pixel format cannot be read";
+  const auto format = static_cast<AVPixelFormat>(frame.format);
   AvPtr<AVFrame> rgb = owned(av_frame_alloc());
-  rgb->format = AV_PIX_FMT_RGBA64LE;
+  rgb->format = rgba_for(format);
   rgb->width = frame.width;
   rgb->height = frame.height;
   check(av_frame_get_buffer(rgb.get(), 0), failure);
   check(av_frame_copy_props(rgb.get(), &frame), failure);
-  const auto format = static_cast<AVPixelFormat>(frame.format);
   converter_.reset(sws_getCachedContext(converter_.release(), frame.width, frame.height, format,
-                                        frame.width, frame.height, AV_PIX_FMT_RGBA64LE,
+                                        frame.width, frame.height, rgba_for(format),
                                         SWS_BILINEAR | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT,
                                         nullptr, nullptr, nullptr));
   check(converter_ ? 0 : AVERROR(EINVAL), failure, "Export the file with another codec.");
@@ -129,9 +139,10 @@ AvPtr<AVFrame> FrameWrapper::as_deep_rgb(const AVFrame& frame) {
 
 Sample FrameWrapper::wrap(const AVFrame& original, AVRational pixel_aspect) {
   const bool has_alpha = may_be_transparent(original, codec_);
-  const AvPtr<AVFrame> converted =
-      is_shared(original) && !has_alpha ? nullptr : as_deep_rgb(original);
-  if (has_alpha) lay_on_black(*converted);
+  const AvPtr<AVFrame> converted = is_shared(original) && !has_alpha ? nullptr : as_rgba(original);
+  if (has_alpha)
+    (converted->format == AV_PIX_FMT_RGBA ? lay_on_black<uint8_t>
+                                          : lay_on_black<uint16_t>)(*converted);
   const AVFrame& frame = converted ? *converted : original;
   // A broadcast may change at any frame, and new caps each time would cost its neighbours.
   has_had_fields_ = has_had_fields_ || frame.interlaced_frame != 0;

@@ -23,7 +23,7 @@ class FrameWrapper {
   Sample wrap(const AVFrame& original, AVRational pixel_aspect);
 
  private:
-  AvPtr<AVFrame> as_deep_rgb(const AVFrame& frame);
+  AvPtr<AVFrame> as_rgba(const AVFrame& frame);
 
   AVCodecID codec_;
   AVRational frame_rate_;

@@ -4,8 +4,7 @@ extern "C" {
 #include <libavutil/dovi_meta.h>
 }
 
-#include <array>
-
+#include "files/exif.hpp"
 #include "media/decoder.hpp"
 
 namespace clvideo::command {
@@ -31,18 +30,14 @@ GstVideoOrientationMethod turn_of(const int32_t* matrix) {
   return matrix[4] < 0 ? GST_VIDEO_ORIENTATION_VERT : GST_VIDEO_ORIENTATION_IDENTITY;
 }
 
-// WebP's decoder gives EXIF's number.
-GstVideoOrientationMethod turn_of(const AVFrame& frame, const AVStream& stream) {
-  const auto* matrix =
-      side_data<int32_t>(frame, AV_FRAME_DATA_DISPLAYMATRIX, stream, AV_PKT_DATA_DISPLAYMATRIX);
-  const AVDictionaryEntry* exif = av_dict_get(frame.metadata, "Orientation", nullptr, 0);
-  const gint64 number = exif != nullptr ? g_ascii_strtoll(exif->value, nullptr, 10) : 0;
-  if (matrix != nullptr || number < 2 || number > 8) return turn_of(matrix);
-  return std::array{GST_VIDEO_ORIENTATION_HORIZ, GST_VIDEO_ORIENTATION_180,
-                    GST_VIDEO_ORIENTATION_VERT,  GST_VIDEO_ORIENTATION_UL_LR,
-                    GST_VIDEO_ORIENTATION_90R,   GST_VIDEO_ORIENTATION_UR_LL,
-                    GST_VIDEO_ORIENTATION_90L}
-      .at(number - 2);
+GstVideoOrientationMethod turn_of(const AVFrame& frame, const AVStream& stream, const Exif& exif) {
+  GstVideoOrientationMethod turn = turn_of(
+      side_data<int32_t>(frame, AV_FRAME_DATA_DISPLAYMATRIX, stream, AV_PKT_DATA_DISPLAYMATRIX));
+  if (exif.orientation == nullptr) return turn;
+  g_autoptr(GstTagList) tags =
+      gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, exif.orientation, nullptr);
+  gst_video_orientation_from_tag(tags, &turn);
+  return turn;
 }
 
 double peak_of(const AVFrame& frame, const AVStream& stream) {
@@ -60,10 +55,10 @@ double peak_of(const AVFrame& frame, const AVStream& stream) {
   return 0;
 }
 
-VideoFacts facts_of(AVFormatContext& file, AVStream& stream, AVFrame& frame) {
+VideoFacts facts_of(AVFormatContext& file, AVStream& stream, AVFrame& frame, const Exif& exif) {
   const AVRational pixel = av_guess_sample_aspect_ratio(&file, &stream, &frame);
   VideoFacts facts{
-      .turn = turn_of(frame, stream),
+      .turn = turn_of(frame, stream, exif),
       .width = frame.width * (pixel.num > 0 ? av_q2d(pixel) : 1),
       .height = 1.0 * frame.height,
       .peak = peak_of(frame, stream),
@@ -110,13 +105,14 @@ Survey survey_of(const std::filesystem::path& path, Depth depth) {
     if (is_video_track(*stream) || (is_sound && depth == Depth::with_sound))
       decoders.try_emplace(stream->index, *stream, stream->avg_frame_rate);
   }
-  Survey survey;
+  const Exif exif = exif_of(path);
+  Survey survey{.has_more_pages = exif.has_more_pages};
   const auto decode = [&](int index, const AVPacket* packet) {
     AVStream& stream = *input.streams()[index];
     if (!decoders.contains(index) || survey.videos.contains(index)) return;
     decoders.at(index).decode(packet, [&](AVFrame& frame) {
       if (is_video_track(stream)) {
-        survey.videos.try_emplace(index, facts_of(input.file(), stream, frame));
+        survey.videos.try_emplace(index, facts_of(input.file(), stream, frame, exif));
       } else {
         add_sound(survey.sounds[index], *stream.codecpar, frame);
       }

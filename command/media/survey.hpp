@@ -32,6 +32,7 @@ struct Survey {
   std::map<int, SoundFacts> sounds;
   size_t streams = 0;  // with those that begin in the middle of the file
   Time end{};
+  bool has_more_pages = false;  // of a TIFF, which FFmpeg does not read
 };
 
 enum class Depth { first_pictures, without_sound, with_sound };

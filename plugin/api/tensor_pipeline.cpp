@@ -1,6 +1,8 @@
 #include "api/tensor_pipeline.hpp"
 
 #include "base/text.hpp"
+#include "files/cut_off.hpp"
+#include "files/exif.hpp"
 
 namespace clvideo {
 namespace {
@@ -16,6 +18,24 @@ std::string uri_of(const std::string& source) {
     return source;
   const StringPtr absolute(g_canonicalize_filename(source.c_str(), nullptr));
   return StringPtr(g_filename_to_uri(absolute.get(), nullptr, nullptr)).get();
+}
+
+// Empty if the source is no file.
+std::string path_of(const std::string& source) {
+  const StringPtr path(g_filename_from_uri(uri_of(source).c_str(), nullptr, nullptr));
+  return path ? path.get() : "";
+}
+
+// The tag goes just before the first frame, when the stream has been announced.
+void send_orientation(GstElement* element, const char* orientation) {
+  const ObjectPtr<GstPad> sink(gst_element_get_static_pad(element, "sink"));
+  const auto send = [](GstPad* pad, GstPadProbeInfo*, gpointer value) {
+    gst_pad_send_event(
+        pad, gst_event_new_tag(gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, value, nullptr)));
+    return GST_PAD_PROBE_REMOVE;
+  };
+  gst_pad_add_probe(sink.get(), GST_PAD_PROBE_TYPE_BUFFER, send, const_cast<char*>(orientation),
+                    nullptr);
 }
 
 // Before GStreamer 1.24 they rank no higher than the software decoders.
@@ -100,6 +120,8 @@ TensorPipeline::TensorPipeline(const char* source, const char* const* settings)
   g_signal_connect(decoder, "autoplug-select", G_CALLBACK(skip_gifs), nullptr);
   g_signal_connect(decoder, "pad-added", G_CALLBACK(link_first_video), queue);
   gst_element_link_many(queue, tensor, sink_, nullptr);
+  if (const char* orientation = exif_of(path_of(source_)).orientation)
+    send_orientation(queue, orientation);
   memory_->use_applications_context(pipeline_.get());
   // Nothing reads other messages, and a stream may run for days.
   gst_bus_set_sync_handler(
@@ -165,7 +187,7 @@ void TensorPipeline::throw_any_error() {
 // decodebin can lose the error of a demuxer that fails at once, and then all its threads rest.
 bool TensorPipeline::has_stalled() {
   const gint64 now = g_get_monotonic_time();
-  if (last_busy_ == 0 || decoder_->numsrcpads > 0 || !uri_of(source_).starts_with("file:") ||
+  if (last_busy_ == 0 || decoder_->numsrcpads > 0 || path_of(source_).empty() ||
       has_running_thread(decoder_))
     last_busy_ = now;
   return now - last_busy_ > kLongestRest;
@@ -183,6 +205,11 @@ MiniObjectPtr<GstSample> TensorPipeline::pull(GstClockTime timeout) {
     // A source that fails also ends its stream.
     throw_any_error();
     if (is_at_end != FALSE || (!has_had_frames_ && has_stalled())) has_ended_ = true;
+    if (has_ended_ && is_cut_off(path_of(source_))) {
+      throw Error(Failure::bad_frame,
+                  text('"', source_,
+                       "\" is cut off. Get a whole copy, or save what is left of it with ffmpeg."));
+    }
     if (has_ended_ && !has_had_frames_) {
       throw Error(Failure::bad_frame,
                   text("GStreamer finds no frame in \"", source_,

@@ -5,7 +5,7 @@ import struct
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from running import (CLICK, CORNER, MOVING, CommandTest, click_after_first_frame, ffmpeg, frames,
                      kinds, lumas, main, probe, times)
@@ -173,16 +173,32 @@ class Pictures(CommandTest):
     def test_photos_are_upright_and_what_was_erased_stays_so(self):
         photo = Image.new("RGBA", (64, 48), (255, 255, 255, 0))
         photo.paste((255, 255, 255, 255), (0, 0, 32, 24))
-        exif = Image.Exif()
-        exif[274] = 6
-        photo.rotate(-90, expand=True).save("in.tif", dpi=(300, 300))
-        photo.save("in.webp", exif=exif, lossless=True, exact=True)
-        Image.merge("RGB", [photo.getchannel("A")] * 3).save("in.jpg", exif=exif)
-        exact = np.zeros((64, 48))
-        exact[:32, 24:] = 255
-        for name in ("in.tif", "in.webp", "in.jpg"):
-            self.clvideo(f"convert {name} -o out.png --force")
-            self.assert_like(np.array(Image.open("out.png").convert("L")), exact)
+        gray = Image.merge("RGB", [photo.getchannel("A")] * 3)
+        for orientation, kinds_of_file in {1: "tif", 2: "png", 3: "tif", 4: "png", 5: "png",
+                                           6: "jpg png tif webp", 7: "tif", 8: "webp"}.items():
+            exif = Image.Exif()
+            exif[274] = orientation
+            gray.save("upright.png", exif=exif)
+            exact = np.array(ImageOps.exif_transpose(Image.open("upright.png")), int)[..., 0]
+            for kind in kinds_of_file.split():
+                with self.subTest(orientation=orientation, kind=kind):
+                    picture = gray if kind == "jpg" else photo
+                    picture.save(f"in.{kind}", exif=exif, lossless=True, exact=True, dpi=(300, 300))
+                    self.assertNotIn("pages", self.clvideo(f"convert in.{kind} -o o.png --force"))
+                    self.assert_like(np.array(Image.open("o.png").convert("L")), exact)
+
+    def test_a_picture_of_any_kind_keeps_its_codes(self):
+        ramp = Image.fromarray(np.arange(256, dtype=np.uint8).reshape(16, 16))
+        for mode in ("1", "L", "LA", "P", "RGB", "RGBA"):
+            ramp.convert(mode).save("in.png")
+            self.clvideo("convert in.png -o out.png --force")
+            np.testing.assert_array_equal(*(np.array(Image.open(name).convert("RGB"))
+                                            for name in ("out.png", "in.png")), err_msg=mode)
+
+    def test_the_later_pages_of_a_tiff_are_named_as_left_out(self):
+        page = Image.new("RGB", (64, 48))
+        page.save("in.tif", save_all=True, append_images=[page])
+        self.assertIn("the later pages", self.clvideo("convert in.tif -o out.png"))
 
     def test_dolby_vision_5_is_refused_by_name(self):
         ffmpeg(f"{CORNER} -c:v libx265 -x265-params log-level=none in.mp4")

@@ -11,6 +11,7 @@ import tempfile
 import unittest
 
 import numpy as np
+from PIL import Image, ImageOps
 
 import clvideo
 
@@ -92,6 +93,40 @@ class Module(unittest.TestCase):
         for setting in ({"size": 3}, {"type": "int4"}, {"std": 0}, {"align_x": 2}):
             with self.assertRaisesRegex(clvideo.Error, next(iter(setting))[:5]):
                 self.read(**setting)
+
+    def test_a_file_that_is_cut_off_gives_its_frames_and_then_an_error(self):
+        for line in ("a.mkv", "-live 1 b.webm", "c.avi", "d.flv", "e.ts", "f.m2ts", "g.ogv", "h.mpg",
+                     "i.vob", "-movflags faststart j.mp4", "-movflags empty_moov -g 9 k.mp4"):
+            *options, name = line.split()
+            whole, cut = self.folder / name, self.folder / f"cut-{name}"
+            ffmpeg(*"-f lavfi -i testsrc2=s=96x64:d=3".split(), *options, whole)
+            data = whole.read_bytes()
+            cut.write_bytes(data[:len(data) * 2 // 3 + 101 | 1])
+            with self.subTest(name):
+                self.assertEqual(sum(map(len, self.read(whole))), 75)
+                batches = []
+                with self.assertRaisesRegex(clvideo.Error, f"{name}.* cut off"):
+                    batches.extend(clvideo.tensors(cut, width=48, height=48))
+                self.assertGreater(len(batches), 20)
+
+    def test_what_a_camera_appends_is_no_sign_of_a_cut(self):
+        for name in ("more.mp4", "more.mkv", "more.avi"):
+            ffmpeg("-i", self.clip, "-pix_fmt", "yuv420p", self.folder / name)
+            with open(self.folder / name, "ab") as file:
+                file.write(b"TAG and a title")
+            self.assertEqual(sum(map(len, self.read(self.folder / name))), len(FRAMES))
+
+    def test_photos_are_upright(self):
+        photo = Image.new("RGB", (48, 48))
+        photo.paste((255, 255, 255), (0, 0, 32, 16))
+        for orientation in range(1, 9):
+            exif = Image.Exif()
+            exif[274] = orientation
+            for name in ("photo.jpg", "photo.png", "photo.webp"):
+                photo.save(self.folder / name, exif=exif, lossless=True)
+                exact = np.array(ImageOps.exif_transpose(Image.open(self.folder / name)))
+                batch, = self.read(self.folder / name, type="uint8", layout="nhwc")
+                np.testing.assert_allclose(batch.data[0], exact, atol=8, err_msg=name)
 
     @unittest.skipUnless("CLVIDEO_TEST_MODEL" in os.environ, "CLVIDEO_TEST_MODEL is not set.")
     def test_the_example_finds_the_face_in_a_turned_clip(self):
