@@ -4,15 +4,13 @@
 #include "boxes/boxes_file.hpp"
 #include "boxes/outline.hpp"
 #include "boxes/track_builder.hpp"
+#include "elements/clredact/feed.hpp"
 #include "shapes/zones.hpp"
 #include "transcode.hpp"
 #include "whole_file.hpp"
 
 namespace clvideo::command {
 namespace {
-
-// As clredact's.
-constexpr int kDetectSide = 1280;
 
 const VideoFacts& only_video(const Survey& survey) {
   if (survey.videos.size() == 1) return survey.videos.begin()->second;
@@ -75,7 +73,7 @@ Boxes find_tracks(const Job& job, const Survey& survey, const Options& options, 
   const VideoFacts& facts = only_video(survey);
   const int index = survey.videos.begin()->first;
   const Size seen =
-      output_size(facts, facts.width >= facts.height ? Size{kDetectSide, 0} : Size{0, kDetectSide});
+      output_size(facts, facts.width >= facts.height ? Size{kDetectSize, 0} : Size{0, kDetectSize});
   TrackBuilder builder(output_size(facts));
   Demuxer input(job.input);
   VideoReader reader(

@@ -76,6 +76,10 @@ class Blur final : public Transform {
     return own.has_regions() || !own.blur.changes_nothing_at(own.blur.sigma);
   }
 
+  bool may_forward(const Settings& settings) const override {
+    return settings.as<BlurProperties>().has_regions() || !has_work(settings);
+  }
+
   // Text that travels beside the frame would be drawn, sharp, on top of the cover.
   OverlayUse overlay_use() const override { return OverlayUse::refused; }
 

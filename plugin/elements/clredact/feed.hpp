@@ -12,6 +12,9 @@
 
 namespace clvideo {
 
+// The longer side of the picture that a detector sees by default.
+constexpr int kDetectSize = 1280;
+
 // What clredact's properties say about its detector's frames.
 struct FeedSettings {
   int size = 0;

@@ -13,7 +13,6 @@
 namespace clvideo {
 namespace {
 
-constexpr int kDetectSize = 1280;
 constexpr guint64 kLeadAndHold = 500 * GST_MSECOND;
 constexpr double kMargin = 0.25;
 // Our own detectors answer for every picture, so they are only ever slow.

@@ -3,8 +3,8 @@
 #include <gst/video/video.h>
 
 #include "elements/clregions/branch.hpp"
+#include "elements/common/allocation.hpp"
 #include "elements/common/properties.hpp"
-#include "pipeline/holders.hpp"
 
 namespace clvideo {
 namespace {
@@ -84,19 +84,7 @@ void Limits::ask_for_buffers(GstQuery* allocation, const Upstream& upstream) con
   const auto held = static_cast<guint>(std::min<double>(
       frames, static_cast<double>(std::clamp<size_t>(
                   kMostHeldBytes / std::max<size_t>(info.size, 1), 1, kMostHeldFrames))));
-  if (gst_query_get_n_allocation_pools(allocation) == 0)
-    gst_query_add_allocation_pool(allocation, nullptr, info.size, 0, 0);
-  for (guint i = 0; i < gst_query_get_n_allocation_pools(allocation); ++i) {
-    GstBufferPool* offered = nullptr;
-    guint size = 0;
-    guint least = 0;
-    guint most = 0;
-    gst_query_parse_nth_allocation_pool(allocation, i, &offered, &size, &least, &most);
-    const ObjectPtr<GstBufferPool> pool(offered);
-    const bool is_too_small = most != 0 && most < least + held;
-    gst_query_set_nth_allocation_pool(allocation, i, is_too_small ? nullptr : offered, size,
-                                      least + held, is_too_small ? 0 : most);
-  }
+  ask_for_more_buffers(allocation, held, info.size);
 }
 
 }  // namespace clvideo

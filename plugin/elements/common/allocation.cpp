@@ -61,13 +61,20 @@ bool propose_allocation(GstQuery* query, GstQuery* downstream, const TakenMetas&
   return true;
 }
 
-void ask_for_more_buffers(GstQuery* query, unsigned count) {
+void ask_for_more_buffers(GstQuery* query, unsigned count, unsigned frame_bytes) {
   if (gst_query_get_n_allocation_pools(query) == 0)
-    return gst_query_add_allocation_pool(query, nullptr, 0, count, 0);
-  guint size = 0;
-  guint least = 0;
-  gst_query_parse_nth_allocation_pool(query, 0, nullptr, &size, &least, nullptr);
-  gst_query_set_nth_allocation_pool(query, 0, first_pool_in(query).get(), size, least + count, 0);
+    gst_query_add_allocation_pool(query, nullptr, frame_bytes, 0, 0);
+  for (guint i = 0; i < gst_query_get_n_allocation_pools(query); ++i) {
+    GstBufferPool* offered = nullptr;
+    guint size = 0;
+    guint least = 0;
+    guint most = 0;
+    gst_query_parse_nth_allocation_pool(query, i, &offered, &size, &least, &most);
+    const ObjectPtr<GstBufferPool> pool(offered);
+    const bool is_too_small = most != 0 && most < least + count;
+    gst_query_set_nth_allocation_pool(query, i, is_too_small ? nullptr : offered, size,
+                                      least + count, is_too_small ? 0 : most);
+  }
 }
 
 }  // namespace clvideo

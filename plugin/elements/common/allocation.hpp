@@ -26,7 +26,8 @@ struct TakenMetas {
 bool propose_allocation(GstQuery* query, GstQuery* downstream, const TakenMetas& takes,
                         const std::function<std::shared_ptr<Engine>()>& engine);
 
-// For an element that may pass upstream's own buffers on to one that holds them.
-void ask_for_more_buffers(GstQuery* query, unsigned count);
+// For an element that holds upstream's own buffers, or passes them on to one that does. A pool that
+// cannot grow by so many is withdrawn.
+void ask_for_more_buffers(GstQuery* query, unsigned count, unsigned frame_bytes = 0);
 
 }  // namespace clvideo

@@ -188,8 +188,7 @@ bool Transform::propose_allocation(GstQuery* downstream, GstQuery* query) {
   const bool is_answered = clvideo::propose_allocation(
       query, downstream, {.crop = takes_crop_meta(), .overlay = overlay_use()},
       [&] { return link_.engine(stream_settings()->device); });
-  if (is_answered && held_downstream_ > 0 &&
-      (forwards_external_frames() || !has_work(*stream_settings())))
+  if (is_answered && held_downstream_ > 0 && may_forward(*stream_settings()))
     ask_for_more_buffers(query, held_downstream_);
   return is_answered;
 }

@@ -72,6 +72,10 @@ class Transform {
 
   // Whether the settings ask for anything beyond what the caps do.
   virtual bool has_work(const Settings& /*settings*/) const { return false; }
+  // Whether some of upstream's buffers may go on as they are.
+  virtual bool may_forward(const Settings& settings) const {
+    return forwards_external_frames() || !has_work(settings);
+  }
   virtual CapsPtr fixate_picture(GstPadDirection direction, GstCaps* caps, CapsPtr candidates,
                                  const Settings& settings);
   // The input caps, with whatever the element takes them to mean written in.

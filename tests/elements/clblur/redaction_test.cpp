@@ -278,5 +278,30 @@ TEST(RedactionWarnings, OfATurnThatNobodyHasMade) {
   EXPECT_EQ(warning_of("clscale video-direction=auto ! clblur regions=0,0,9,9"), "");
 }
 
+// A camera has only so many buffers, and stalls if they are all held.
+TEST(BlurOfRegions, AsksUpstreamForTheBuffersThatAreHeldDownstream) {
+  const auto asked_by = [](const std::string& element, unsigned held) {
+    const Harness blur(element, "");
+    const ObjectPtr<GstPad> source(gst_element_get_static_pad(blur.element(), "src"));
+    const auto hold = [](GstPad*, GstPadProbeInfo* info, gpointer count) {
+      GstQuery* query = GST_PAD_PROBE_INFO_QUERY(info);
+      if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return GST_PAD_PROBE_OK;
+      gst_query_add_allocation_pool(query, nullptr, 0, GPOINTER_TO_UINT(count), 0);
+      return GST_PAD_PROBE_HANDLED;
+    };
+    gst_pad_add_probe(source.get(), GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, hold,
+                      GUINT_TO_POINTER(held), nullptr);
+    blur.set_caps(white_frame().caps());
+    const CapsPtr caps(gst_caps_from_string(white_frame().caps().c_str()));
+    const MiniObjectPtr<GstQuery> query(gst_query_new_allocation(caps.get(), FALSE));
+    EXPECT_TRUE(gst_pad_peer_query(blur.get()->srcpad, query.get()));
+    guint least = 0;
+    gst_query_parse_nth_allocation_pool(query.get(), 0, nullptr, nullptr, &least, nullptr);
+    return least;
+  };
+  EXPECT_EQ(asked_by("clblur roi=face", 20), asked_by("clblur roi=face", 0) + 20);
+  EXPECT_EQ(asked_by("clblur", 20), asked_by("clblur", 0));
+}
+
 }  // namespace
 }  // namespace clvideo::test
