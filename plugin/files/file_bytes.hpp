@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <filesystem>
@@ -23,11 +24,15 @@ class FileBytes {
   uint64_t size() const { return size_; }
 
   std::string at(uint64_t offset, size_t count) {
-    std::string bytes(count, '\0');
-    file_.clear();
-    file_.seekg(static_cast<std::streamoff>(offset));
-    file_.read(bytes.data(), static_cast<std::streamsize>(count));
-    return bytes;
+    if (offset < start_ || offset + count > start_ + window_.size()) {
+      // Each seek empties the stream's own buffer, and some files have millions of headers.
+      window_.assign(std::max(count, kWindowBytes), '\0');
+      start_ = offset;
+      file_.clear();
+      file_.seekg(static_cast<std::streamoff>(offset));
+      file_.read(window_.data(), std::ssize(window_));
+    }
+    return window_.substr(offset - start_, count);
   }
 
   uint64_t number(uint64_t offset, size_t count, std::endian order = std::endian::big) {
@@ -40,8 +45,12 @@ class FileBytes {
   }
 
  private:
+  static constexpr size_t kWindowBytes = 1 << 16;
+
   std::ifstream file_;
   uint64_t size_ = 0;
+  uint64_t start_ = 0;  // of the window
+  std::string window_;
 };
 
 }  // namespace clvideo

@@ -1,7 +1,5 @@
 #include "compute/launch/kernel_choice.hpp"
 
-#include <ranges>
-
 #include "base/error.hpp"
 #include "compute/launch/tiling.hpp"
 
@@ -72,7 +70,8 @@ bool is_resampled_input(const Pass& pass) {
 // Shorter filters are as fast in tiles.
 bool suits_halve(const Plan& plan) {
   int widest = 0;
-  for (const Pass& pass : plan.passes | std::views::filter(is_resampled_input)) {
+  for (const Pass& pass : plan.passes) {
+    if (!is_resampled_input(pass)) continue;
     const View& source = pass.sources[0];
     if (source.channels > source.step || source.step > 2 || bytes_of(source.type) > 2) return false;
     for (const Resample::Job& job : std::get<Resample>(pass.operation).jobs) {
