@@ -44,6 +44,8 @@ struct Quirks {
   bool sampler_gains_nothing = false;
   // The sampler has been measured on this kind of hardware, and needs no trial.
   bool has_fine_sampler = false;
+  // Several programs build faster side by side. Other drivers take turns, and Oclgrind crashes.
+  bool compiles_in_parallel = false;
   // A host pointer is used in place if it and its size are whole cache lines, and else mishandled.
   bool takes_whole_lines = false;
   // Eight work-items share 4 KiB of registers, so kernels have to hold less at once.

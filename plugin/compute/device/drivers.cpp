@@ -71,7 +71,8 @@ Quirks quirks_of(std::string_view platform) {
             .is_polled = true,
             .prefers_buffers = true,
             .sampler_gains_nothing = true,
-            .has_fine_sampler = true};
+            .has_fine_sampler = true,
+            .compiles_in_parallel = true};
   }
   // " (integrated)" or " (discrete)" may follow.
   if (platform.starts_with("Intel") && platform.find("Graphics") != std::string_view::npos)

@@ -125,10 +125,10 @@ void Kernels::build(std::span<const ProgramKey> programs) {
     }
     wanted.push_back(key);
   }
-  // A compiler takes one core for each program.
   const int count = static_cast<int>(wanted.size());
   std::vector<BuiltProgram> built(count);
-  in_parallel(count, count, [&](int index) { built[index] = program_for(wanted[index]); });
+  in_parallel(count, device_->info().quirks.compiles_in_parallel ? count : 1,
+              [&](int index) { built[index] = program_for(wanted[index]); });
   for (int index = 0; index < count; ++index)
     kernels_.try_emplace(wanted[index], *device_, wanted[index], built[index]);
 }
