@@ -95,8 +95,9 @@ class Module(unittest.TestCase):
                 self.read(**setting)
 
     def test_a_file_that_is_cut_off_gives_its_frames_and_then_an_error(self):
-        for line in ("a.mkv", "-live 1 b.webm", "c.avi", "d.flv", "e.ts", "f.m2ts", "g.ogv", "h.mpg",
-                     "i.vob", "-movflags faststart j.mp4", "-movflags empty_moov -g 9 k.mp4"):
+        for line in ("a.mkv", "-live 1 b.webm", "c.avi", "d.flv", "e.ts", "f.m2ts", "g.ogv",
+                     "h.mpg", "i.vob", "-movflags faststart j.mp4",
+                     "-movflags empty_moov -g 9 k.mp4"):
             *options, name = line.split()
             whole, cut = self.folder / name, self.folder / f"cut-{name}"
             ffmpeg(*"-f lavfi -i testsrc2=s=96x64:d=3".split(), *options, whole)

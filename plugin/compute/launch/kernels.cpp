@@ -126,11 +126,11 @@ void Kernels::build(std::span<const ProgramKey> programs) {
     wanted.push_back(key);
   }
   const int count = static_cast<int>(wanted.size());
-  std::vector<BuiltProgram> built(count);
+  std::vector<std::optional<BuiltProgram>> built(count);
   in_parallel(count, device_->info().quirks.compiles_in_parallel ? count : 1,
-              [&](int index) { built[index] = program_for(wanted[index]); });
+              [&](int index) { built[index].emplace(program_for(wanted[index])); });
   for (int index = 0; index < count; ++index)
-    kernels_.try_emplace(wanted[index], *device_, wanted[index], built[index]);
+    kernels_.try_emplace(wanted[index], *device_, wanted[index], built[index].value());
 }
 
 BuiltProgram Kernels::program_for(const ProgramKey& key) const {
