@@ -25,7 +25,6 @@ enum {
   kOctaveBits = 6,
   kLongestPlainSum = 256,  // past this, a float sum can drift by half a 16-bit code
   kRowsAtOnce = 6,         // that a GPU loads before it waits for the first
-  kHalvingSpan = 10,       // the widest block that halve.cl holds in registers
   kCellRows = 16,          // slide.cl sums a column in cells of so many rows
   kCellsHeld = 128         // and holds at most so many of their sums at once
 };

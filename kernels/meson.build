@@ -14,7 +14,6 @@ foreach file : [
   'decimate_cpu.cl',
   'decode_resample.cl',
   'deinterlace.cl',
-  'halve.cl',
   'launch.cl',
   'line_cpu.cl',
   'line_gpu.cl',

@@ -82,6 +82,11 @@ INLINE void filter_columns(const Reader* in, Tile tile, Quads quads, int row_blo
   }
 }
 
+// A work-item keeps to one channel of a pair, so that it needs one writer.
+INLINE int pair_bits(Pass pass) {
+  return LANES == 1 && pass->turns == 1 && pass->source.channels == 2;
+}
+
 INLINE void filter_rows(Pass pass, int channel, const Writer* out, Tile tile, Quads quads,
                         int row_blocks, local const float4* slots) {
 #pragma unroll 1

@@ -13,11 +13,6 @@
 #define FOUR(i) UNROLLED for (int i = 0; i < 4; ++i)
 #define TURNED(v, lane) (float4)(v[0].lane, v[1].lane, v[2].lane, v[3].lane)
 
-// A work-item keeps to one channel of a pair, so that it needs one writer.
-INLINE int pair_bits(Pass pass) {
-  return LANES == 1 && pass->turns == 1 && pass->source.channels == 2;
-}
-
 // From a quad in each of four rows to four rows in each of its slots.
 INLINE void store_turned(local float4* slots, uint first, const float4* rows, bool adds) {
   float4 turned[4] = {TURNED(rows, x), TURNED(rows, y), TURNED(rows, z), TURNED(rows, w)};

@@ -5,7 +5,6 @@ namespace {
 
 constexpr Size kSmall{16, 16};
 constexpr Size kLarger{40, 40};
-constexpr int kLongest = 16 * kLarger.height;
 // One that every layer takes directly, and one that none does.
 constexpr std::array kSigmas{1.0, 100.0};
 
@@ -37,8 +36,6 @@ std::vector<Plan> possible_plans(BlurRequest request) {
 }
 
 std::vector<Plan> possible_plans(ScaleRequest request, bool may_have_borders) {
-  const int64_t in_proportion =
-      int64_t{kLarger.width} * request.input.size.width / request.output.size.width;
   request.input = resized(request.input, kSmall);
   request.output = resized(request.output, kLarger);
   request.scaling.framing = {Rect::of(kSmall), Rect::of(kLarger)};
@@ -48,18 +45,13 @@ std::vector<Plan> possible_plans(ScaleRequest request, bool may_have_borders) {
     request.scaling.scaler.curve = curve;
     plans.push_back(plan_scale(request, filters));
   }
-  const auto add_shrinking = [&](Size from) {
+  if (request.scaling.scaler.fuses_decoding && request.scaling.scaler.scale_in_linear_light) {
+    // A filter this long is not fused with the conversion.
     ScaleRequest shrinking = request;
-    shrinking.input.size = from;
-    shrinking.scaling.framing.crop = Rect::of(from);
+    shrinking.input.size.height = 16 * kLarger.height;
+    shrinking.scaling.framing.crop = Rect::of(shrinking.input.size);
     plans.push_back(plan_scale(shrinking, filters));
-  };
-  // The stream's own ratio may have a faster kernel.
-  if (in_proportion > kLarger.width && in_proportion <= kLongest)
-    add_shrinking({static_cast<int>(in_proportion), kLarger.height});
-  // A filter this long is not fused with the conversion.
-  if (request.scaling.scaler.fuses_decoding && request.scaling.scaler.scale_in_linear_light)
-    add_shrinking({kSmall.width, kLongest});
+  }
   if (!may_have_borders) return plans;
   request.scaling.framing.placement.x = {4, kLarger.width - 4};
   for (const double sigma : kSigmas) {

@@ -9,7 +9,7 @@
 
 namespace clvideo {
 
-// Boxes and numbers in the requests are ignored.
+// Sizes, boxes and numbers in the requests are ignored.
 std::vector<Plan> possible_plans(BlurRequest request);
 std::vector<Plan> possible_plans(ScaleRequest request, bool may_have_borders);
 

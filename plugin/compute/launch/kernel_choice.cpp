@@ -62,26 +62,6 @@ struct Chooser {
   }
 };
 
-bool is_resampled_input(const Pass& pass) {
-  return std::holds_alternative<Resample>(pass.operation) && pass.sources[0].frame.is_input();
-}
-
-// It takes all of the inputs' planes or none, because another launch would cost more than it saves.
-// Shorter filters are as fast in tiles.
-bool suits_halve(const Plan& plan) {
-  int widest = 0;
-  for (const Pass& pass : plan.passes) {
-    if (!is_resampled_input(pass)) continue;
-    const View& source = pass.sources[0];
-    if (source.channels > source.step || source.step > 2 || bytes_of(source.type) > 2) return false;
-    for (const Resample::Job& job : std::get<Resample>(pass.operation).jobs) {
-      if (job.y->span() > kHalvingSpan) return false;
-      widest = std::max(widest, job.x->span());
-    }
-  }
-  return widest == kHalvingSpan || widest == kHalvingSpan - 1;
-}
-
 }  // namespace
 
 FrameTypes::FrameTypes(std::span<const PlaneShape> first_input,
@@ -109,11 +89,9 @@ std::vector<ProgramKey> program_of_each(const Plan& plan, const FrameTypes& fram
                                         const DeviceInfo& device) {
   std::vector<ProgramKey> keys;
   keys.reserve(plan.passes.size());
-  const bool halves = !takes_cpu_kernels(device) && frames.texels == Texels{} && suits_halve(plan);
   for (const Pass& pass : plan.passes) {
     const bool is_image = !pass.sources.empty() && reads_image(pass.sources[0]);
     ProgramKey key = program_for(pass, frames, is_image, device);
-    if (halves && is_resampled_input(pass)) key.kernel = KernelKind::halve;
     // Borders share the launch of the conversion that makes the picture.
     if (std::holds_alternative<Fill>(pass.operation) && !keys.empty() &&
         keys.back().kernel == KernelKind::convert_color && keys.back().target == key.target) {

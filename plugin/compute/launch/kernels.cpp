@@ -148,7 +148,6 @@ BuiltProgram Kernels::program_for(const ProgramKey& key) const {
 }
 
 ProgramKey Kernels::stand_in_for(ProgramKey key) const {
-  if (key.kernel == KernelKind::halve) key.kernel = KernelKind::resample;
   if (key.kernel == KernelKind::copy && !takes_cpu_kernels(device_->info()))
     key.kernel = KernelKind::cover;
   return key;

@@ -160,10 +160,10 @@ class LaunchPacker {
       arguments_.gain[place] = summing.levels.gain.at(channel);
       arguments_.bias[place] = summing.levels.bias.at(channel);
     }
-    // A GPU's tile holds the channels that are neighbours.
-    const bool in_one_tile =
-        program_.kernel != KernelKind::slide && !tiling_.for_cpu && !source.is_planar_scratch();
-    arguments_.turns = in_turns && !in_one_tile ? source.channels : 1;
+    // A GPU's quads hold the channels that are neighbours.
+    const bool in_quads =
+        program_.kernel == KernelKind::resample && !tiling_.for_cpu && !source.is_planar_scratch();
+    arguments_.turns = in_turns && !in_quads ? source.channels : 1;
     const PlaneLayout* layout = layout_of(source);
     arguments_.source_row = layout != nullptr ? layout->shape.row_samples : INT_MAX;
     arguments_.premultiply = static_cast<int>(summing.premultiply);

@@ -10,7 +10,6 @@ namespace clvideo {
 
 enum class KernelKind {
   resample,
-  halve,
   weigh,
   sample,
   slide,

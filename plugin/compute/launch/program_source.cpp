@@ -24,8 +24,6 @@ Recipe recipe_for(KernelKind kernel, const Tiling& tiling) {
         return {"resample",
                 {"pixel.cl", lines, "tile.cl", "tile_gpu.cl", "quad_gpu.cl", "resample_gpu.cl"}};
       return {"resample", {"pixel.cl", lines, "tile.cl", "decimate_cpu.cl", "resample_cpu.cl"}};
-    case KernelKind::halve:
-      return {"halve", {"pixel.cl", lines, "tile.cl", "tile_gpu.cl", "halve.cl"}};
     case KernelKind::weigh:
       return {"weigh", {"patch.cl", "curve.cl", "weigh.cl"}};
     case KernelKind::slide:

@@ -1,7 +1,6 @@
 #include "compute/launch/tiling.hpp"
 
 #include <bit>
-#include <climits>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -11,7 +10,6 @@ namespace {
 
 // On a GPU.
 constexpr int kTileQuads = 128;
-constexpr int kBlocksHalvedAcross = 32;
 constexpr int kEnoughTiles = 512;
 constexpr int kMostTurns = 4;
 // llvmpipe silently ends a work-item's loops once they have made 65535 turns between them. This
@@ -128,8 +126,6 @@ Tiling Tiling::on(const DeviceInfo& device, const ProgramKey& program) {
     size_bands(tiling, device);
   } else if (program.kernel == KernelKind::resample) {
     size_tiles(tiling, device);
-  } else if (program.kernel == KernelKind::halve) {
-    tiling.in_registers = true;
   } else if (program.kernel == KernelKind::decode_resample) {
     tiling.quads = kFusedQuads;
     tiling.local_bytes = fused_bytes(tiling.quads);
@@ -165,14 +161,6 @@ Tiling::Tiles Tiling::blocks_of(const Resample::Job& job, int step) const {
   if (for_cpu) {
     Tiles tiles = split_across(*job.x, blocks, columns, columns);
     tiles.height = row_blocks;
-    tiles.count = tiles.across * divide_up(rows, tiles.height);
-    return tiles;
-  }
-  if (in_registers) {
-    // A work-item for each block, and for each channel of a pair.
-    const int across = std::min(kBlocksHalvedAcross, group_size);
-    Tiles tiles = split_across(*job.x, blocks, INT_MAX, across / step);
-    tiles.height = group_size / across;
     tiles.count = tiles.across * divide_up(rows, tiles.height);
     return tiles;
   }

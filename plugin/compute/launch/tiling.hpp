@@ -28,7 +28,6 @@ struct Tiling {
   int quads = 0;       // on a GPU: see kernels/tile_gpu.cl
   int lanes = 1;
   bool has_loop_limit = false;
-  bool in_registers = false;  // as kernels/halve.cl works
   // slide: see kernels/slide.cl
   int slide_lines = 0;
   int slide_columns = 0;

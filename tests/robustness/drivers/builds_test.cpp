@@ -1,4 +1,4 @@
-// That a stream never stops to compile, by the layer's count of builds.
+// That a stream never stops to compile, nor starts late, by the layer's count of builds.
 #include "robustness/scene.hpp"
 #include "support/buffers.hpp"
 #include "support/harness.hpp"
@@ -74,6 +74,20 @@ TEST_P(Builds, NoneComeWithCropsTurnsOrBorders) {
   on_device([] { expect_no_builds_by_scale("NV12", "NV12", 40, "border-fill=blur"); });
   on_device([] {
     expect_no_builds_by_scale("NV12", "RGBA", 1280, "border-fill=blur gamma-decode=true");
+  });
+}
+
+// With no cache, another program delays the first frame by a third of a second on NVIDIA.
+TEST_P(Builds, NoRatioHasAProgramOfItsOwn) {
+  on_device([] {
+    const Image input = Image::noise(raw_caps("NV12", 240, 120));
+    const Harness first("clscale", input.caps(), raw_caps("NV12", 160, 80));
+    first.process(input);
+    const BuildWatch watch;
+    for (const int width : {120, 80, 60, 480}) {
+      Harness("clscale", input.caps(), raw_caps("NV12", width, width / 2)).process(input);
+      EXPECT_TRUE(watch.has_seen_none()) << width;
+    }
   });
 }
 

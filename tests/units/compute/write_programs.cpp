@@ -25,8 +25,7 @@ std::map<std::string, ProgramKey> representative_programs() {
   programs["convert_color"].source = SampleType::u16;
   programs["convert_color"].has_curves = true;
   programs["convert_color-lut"] = {.kernel = KernelKind::convert_color, .has_lut = true};
-  programs["deinterlace"].texels = programs["blend"].texels = programs["halve"].texels = {};
-  programs["halve-deep"] = {.kernel = KernelKind::halve, .source = SampleType::u16};
+  programs["deinterlace"].texels = programs["blend"].texels = {};
   programs["decode_resample"].source = SampleType::u16;
   programs["decode_resample-memory"] = {.kernel = KernelKind::decode_resample};
   for (const KernelKind kernel : {KernelKind::resample, KernelKind::slide})
