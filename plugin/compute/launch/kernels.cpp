@@ -114,10 +114,7 @@ void Kernels::build(std::span<const ProgramKey> programs) {
   std::vector<ProgramKey> wanted;
   const auto is_wanted = [&](const ProgramKey& key) { return std::ranges::count(wanted, key) > 0; };
   for (const ProgramKey& key : programs) {
-    if (kernels_.contains(key) || is_wanted(key)) continue;
-    // One program less to build, for an element that has regions.
-    if (key.kernel == KernelKind::copy && (find(key) != nullptr || is_wanted(stand_in_for(key))))
-      continue;
+    if (find(key) != nullptr || is_wanted(key) || is_wanted(stand_in_for(key))) continue;
     if (key.kernel == KernelKind::sample) {
       avoids_sampler_ =
           avoids_sampler_ || !device_->has_fine_sampler([&] { return blends_finely(device_); });
@@ -148,6 +145,7 @@ BuiltProgram Kernels::program_for(const ProgramKey& key) const {
 }
 
 ProgramKey Kernels::stand_in_for(ProgramKey key) const {
+  // One program less to build, for an element that has regions.
   if (key.kernel == KernelKind::copy && !takes_cpu_kernels(device_->info()))
     key.kernel = KernelKind::cover;
   return key;
