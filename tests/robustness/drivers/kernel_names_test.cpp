@@ -31,14 +31,14 @@ TEST(KernelsOfAGpu, EachRunsForItsKindOfScaling) {
   in_own_process(on_a_discrete_gpu(), try_each);
 }
 
-struct CurveCase {
+struct KernelCase {
   const char *from, *to;
   std::array<int, 4> sizes;
   Scaling how;
-  int fused = 1;  // launches
+  int launches = 1;
 };
 
-void expect_fused(const CurveCase& row) {
+void expect_fused(const KernelCase& row) {
   const auto [width, height, new_width, new_height] = row.sizes;
   const Scaling& how = row.how;
   const Image input = Image::noise(raw_caps(row.from, width, height));
@@ -53,14 +53,14 @@ void expect_fused(const CurveCase& row) {
   const long before = launches_of("decode_resample");
   const Image result = scale.process(input);
   EXPECT_TRUE(is_within(Limit::coarse, result, exact_scale(input, result.info, how)));
-  EXPECT_EQ(launches_of("decode_resample") - before, row.fused);
+  EXPECT_EQ(launches_of("decode_resample") - before, row.launches);
 }
 
 TEST(KernelsOfAGpu, FuseLinearLightWithItsFilters) {
   in_own_process(on_a_discrete_gpu(), [] {
     const Scaling linear{.linear_light = true};
-    for (const CurveCase& row : {
-             CurveCase{"NV12", "NV12", {600, 90, 300, 45}, linear},
+    for (const KernelCase& row : {
+             KernelCase{"NV12", "NV12", {600, 90, 300, 45}, linear},
              {"NV12", "NV12", {601, 91, 427, 64}, linear},
              {"NV12", "NV12", {60, 19, 301, 77}, linear},
              {"NV12", "NV12", {600, 90, 10, 45}, linear, 0},
@@ -76,6 +76,39 @@ TEST(KernelsOfAGpu, FuseLinearLightWithItsFilters) {
              {"RGBA", "RGBA", {60, 19, 31, 7}, linear, 0},
          }) {
       expect_fused(row);
+    }
+  });
+}
+
+void expect_tiled(const KernelCase& row) {
+  const auto [width, height, new_width, new_height] = row.sizes;
+  const Image input = Image::noise(raw_caps(row.from, width, height));
+  const std::string to = raw_caps(row.to, new_width, new_height);
+  const std::string element = "clscale add-borders=false video-direction=" + row.how.direction;
+  SCOPED_TRACE(element + ' ' + row.from + " to " + row.to + ' ' + std::to_string(new_width));
+  const Harness scale(element + " memory-path=buffer", input.caps(), to);
+  const long before = launches_of("resample");
+  const Image result = scale.process(input);
+  EXPECT_TRUE(is_within(Limit::coarse, result, exact_scale(input, result.info, row.how)));
+  EXPECT_EQ(launches_of("resample") - before, row.launches);
+}
+
+TEST(KernelsOfAGpu, ShrinkByAboutTwoInTiles) {
+  in_own_process(on_a_discrete_gpu(), [] {
+    for (const KernelCase& row : {
+             KernelCase{"NV12", "NV12", {600, 92, 300, 46}},
+             {"NV12", "NV12", {598, 90, 299, 45}},
+             {"NV21", "I420", {301, 37, 160, 40}, {.direction = "180"}},
+             {"I420", "RGB", {80, 80, 40, 40}, {.direction = "90l"}},
+             {"P010_10LE", "P010_10LE", {300, 20, 150, 10}},
+             {"GRAY16_LE", "GRAY8", {20, 4, 10, 2}},
+             {"NV12", "NV12", {600, 90, 400, 60}},
+             {"NV12", "NV12", {600, 90, 300, 30}},
+             {"UYVY", "NV12", {600, 92, 300, 46}},
+             {"GRAY8", "RGB", {300, 40, 150, 20}},
+             {"GRAY8", "NV24", {300, 40, 150, 20}},
+         }) {
+      expect_tiled(row);
     }
   });
 }
