@@ -88,6 +88,7 @@ library_sources = [kernel_sources] + files(
   'compute/stores/stores.cpp',
   'compute/uploader.cpp',
   'pipeline/context.cpp',
+  'pipeline/failed_end.cpp',
   'pipeline/reporter.cpp',
   'memory/formats/buffer_layout.cpp',
   'memory/formats/repack.cpp',

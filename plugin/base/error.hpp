@@ -6,7 +6,7 @@
 
 namespace clvideo {
 
-enum class Failure { no_device, unsupported, settings, bad_frame, no_memory, build, device };
+enum class Failure { no_device, unsupported, settings, bad_frame, no_memory, build, device, input };
 
 // what() names the cause and the cure; detail() is for the log.
 class Error : public std::runtime_error {

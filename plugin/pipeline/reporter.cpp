@@ -19,6 +19,8 @@ std::pair<GQuark, int> domain_and_code(Failure failure) {
       return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT};
     case Failure::build:
       return {GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_INIT};
+    case Failure::input:
+      return {GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED};
     case Failure::device:
       break;
   }
@@ -70,11 +72,21 @@ void Reporter::post_current() noexcept {
   }
 }
 
+// A second thread must not stop the stream before the first has said why. The limit is for a bus
+// handler that waits for that thread.
+std::unique_lock<std::recursive_timed_mutex> Reporter::await_other_posts() {
+  return {posting_, std::chrono::system_clock::now() + std::chrono::seconds(1)};
+}
+
+bool Reporter::has_failed() {
+  if (!posted_) return false;
+  await_other_posts();
+  return true;
+}
+
 void Reporter::post(const Error& error) {
   const ObjectPtr<GstElement> element(static_cast<GstElement*>(g_weak_ref_get(&element_)));
-  // A second thread must not stop the stream before the first has said why. The limit is for a bus
-  // handler that waits for that thread.
-  const std::unique_lock lock(posting_, std::chrono::system_clock::now() + std::chrono::seconds(1));
+  const auto lock = await_other_posts();
   if (!element || posted_.exchange(true)) {
     GST_WARNING("%s", error.what());
     return;

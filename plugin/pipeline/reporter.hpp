@@ -31,6 +31,8 @@ class Reporter {
   // One failure shows in several places, so only the first is posted until rearm().
   void post(const Error& error);
   void rearm() { posted_ = false; }
+  // Until then the element takes no frames, because the stream would have a hole.
+  bool has_failed();
 
   // Every callback from C goes through this.
   template <typename Result, typename Body>
@@ -45,6 +47,7 @@ class Reporter {
 
  private:
   void post_current() noexcept;
+  std::unique_lock<std::recursive_timed_mutex> await_other_posts();
 
   GWeakRef element_{};
   std::atomic<bool> posted_ = false;

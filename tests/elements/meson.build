@@ -1,6 +1,7 @@
 element_tests = executable(
   'clvideo-element-tests',
   'common/accuracy_test.cpp',
+  'common/aftermath_test.cpp',
   analytics.found() ? 'clblur/analytics_test.cpp' : 'clblur/no_analytics_test.cpp',
   'clblur/blur_test.cpp',
   'clcompositor/compositor_test.cpp',

@@ -1,9 +1,11 @@
 // clcompositor's GObject side: it hands each callback to a Mixer.
 #include "elements/clcompositor/element.hpp"
 
+#include "base/text.hpp"
 #include "elements/clcompositor/mixer.hpp"
 #include "elements/clcompositor/mixer_caps.hpp"
 #include "elements/detections/region_metas.hpp"
+#include "pipeline/failed_end.hpp"
 
 namespace clvideo {
 namespace {
@@ -50,6 +52,10 @@ gboolean with_mixer(gpointer element, const Body& body) {
     body(mixer);
     return TRUE;
   });
+}
+
+bool has_failed(gpointer element) {
+  return compositor_of(element).mixer->reporter().has_failed();
 }
 
 bool answers_context_query(gpointer element, GstQuery* query) {
@@ -101,6 +107,11 @@ gboolean on_tile_event(GstAggregator* element, GstAggregatorPad* pad, GstEvent* 
     } else if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS) {
       own.frames.set_caps(caps_in(event));
       owned.reset(as_the_base_class_takes(element, caps_in(event)));
+    } else if (is_failed_end(event)) {
+      // Mixing on would show whatever this input hid.
+      mixer.reporter().post(
+          Error(Failure::input, text("An element in front of ", GST_OBJECT_NAME(pad),
+                                     " has failed, so mixing stops. Read that element's error.")));
     }
   });
   return is_taken != FALSE && owned ? aggregator_class().sink_event(element, pad, owned.release())
@@ -122,6 +133,10 @@ void init_compositor_negotiation(GstVideoAggregatorClass& video) {
   base.src_query = [](GstAggregator* element, GstQuery* query) {
     return answers_context_query(element, query) ? TRUE
                                                  : aggregator_class().src_query(element, query);
+  };
+  // The base class sends EOS when aggregate() fails, but not when this does.
+  base.negotiate = [](GstAggregator* element) -> gboolean {
+    return aggregator_class().negotiate(element) != FALSE || has_failed(element);
   };
   video.update_caps = [](GstVideoAggregator*, GstCaps* possible) { return gst_caps_ref(possible); };
   base.fixate_src_caps = [](GstAggregator* element, GstCaps* candidates) {
@@ -167,6 +182,7 @@ void init_compositor_streaming(GstVideoAggregatorClass& video) {
     return buffer;
   };
   base.aggregate = [](GstAggregator* element, gboolean timeout) {
+    if (has_failed(element)) return GST_FLOW_ERROR;
     const GstFlowReturn flow = aggregator_class().aggregate(element, timeout);
     // No later frame will come to find out that one of the last failed.
     if (flow == GST_FLOW_EOS && with_mixer(element, [](Mixer& mixer) { mixer.drain(); }) == FALSE)
@@ -235,6 +251,7 @@ void gst_cl_compositor_class_init(GstClCompositorClass* klass) {
 
 void gst_cl_compositor_init(GstClCompositor* self) {
   self->mixer = new Mixer(GST_AGGREGATOR(self), G_OBJECT_GET_CLASS(self));
+  mark_failed_ends(GST_AGGREGATOR_SRC_PAD(self), self->mixer->reporter());
 }
 
 }  // namespace

@@ -146,6 +146,7 @@ class Deinterlacer final : public Transform {
 
   // If downstream refuses them, it refuses what comes next too, and that is reported.
   void give_up_frames() {
+    if (reporter().has_failed()) return forget();
     while (BufferPtr frame = next_frame(true)) {
       if (gst_pad_push(element()->srcpad, frame.release()) != GST_FLOW_OK) break;
     }

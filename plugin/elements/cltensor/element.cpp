@@ -31,16 +31,21 @@ Result with_batcher(gpointer element, Result on_failure, const Body& body) {
 
 GstFlowReturn take_frame(GstPad* /*pad*/, GstObject* element, GstBuffer* buffer) {
   const BufferPtr frame(buffer);
-  return with_batcher(element, GST_FLOW_ERROR,
-                      [&](Batcher& batcher) { return batcher.take(frame.get()); });
+  return with_batcher(element, GST_FLOW_ERROR, [&](Batcher& batcher) {
+    return batcher.reporter().has_failed() ? GST_FLOW_ERROR : batcher.take(frame.get());
+  });
 }
 
 gboolean take_event(GstPad* pad, GstObject* element, GstEvent* event) {
   MiniObjectPtr<GstEvent> owned(event);
-  return with_batcher<gboolean>(element, FALSE, [&](Batcher& batcher) {
+  const auto is_taken = with_batcher<gboolean>(element, FALSE, [&](Batcher& batcher) {
     const bool goes_on = !is_flagged(event, GST_EVENT_TYPE_SERIALIZED) || batcher.on_event(event);
     return goes_on ? gst_pad_event_default(pad, element, owned.release()) : TRUE;
   });
+  // An application that pulls batches waits for the end, even if the last ones failed.
+  if (owned && GST_EVENT_TYPE(owned.get()) == GST_EVENT_EOS)
+    gst_pad_event_default(pad, element, owned.release());
+  return is_taken;
 }
 
 gboolean answer_tensor_query(GstPad* pad, GstObject* element, GstQuery* query) {

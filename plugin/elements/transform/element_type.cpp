@@ -4,6 +4,7 @@
 #include "elements/detections/region_metas.hpp"
 #include "elements/metas/framing_meta.hpp"
 #include "memory/formats/video_formats.hpp"
+#include "pipeline/failed_end.hpp"
 
 namespace clvideo {
 namespace {
@@ -207,8 +208,11 @@ gboolean sink_event(GstBaseTransform* element, GstEvent* event) {
     explain_refusal(element, caps_in(event));
     return FALSE;
   }
-  if (succeeds(element, [&](Transform& state) { state.on_sink_event(owned); }) == FALSE)
+  if (succeeds(element, [&](Transform& state) { state.on_sink_event(owned); }) == FALSE) {
+    // A muxer needs the end to finish its file, even if the last frames failed.
+    if (owned && GST_EVENT_TYPE(owned.get()) == GST_EVENT_EOS) pass_on(element, std::move(owned));
     return FALSE;
+  }
   if (!owned) return TRUE;
   if (HeldEvents::ends_holding(owned.get())) release_events(element);
   return pass_on(element, std::move(owned));
@@ -224,6 +228,7 @@ gboolean source_event(GstBaseTransform* element, GstEvent* event) {
 GstFlowReturn submit_input(GstBaseTransform* element, gboolean is_discont, GstBuffer* buffer) {
   BufferPtr input(buffer);
   if (!state_of(element).is_started()) return GST_FLOW_FLUSHING;
+  if (state_of(element).reporter().has_failed()) return GST_FLOW_ERROR;
   release_events(element);
   return with_state(element, GST_FLOW_ERROR, [&](Transform& state) {
     if (state.drops(input.get())) return GST_BASE_TRANSFORM_FLOW_DROPPED;
@@ -326,6 +331,7 @@ void init_element(GTypeInstance* instance, gpointer klass) {
   const ElementDescription& description =
       *static_cast<GstClvideoTransformClass*>(klass)->description;
   self->state = description.make(&self->parent, G_OBJECT_CLASS(klass)).release();
+  mark_failed_ends(self->parent.srcpad, self->state->reporter());
 }
 
 }  // namespace

@@ -153,6 +153,24 @@ TEST_P(Faults, AWriterWhoseMapFailsGetsScrapThatIsNeverFiltered) {
 
 INSTANTIATE_FOR_EVERY_DEVICE(Faults);
 
+// A muxer needs it to finish its file, and gst-launch-1.0 -e waits for it.
+TEST(FailedLastFrame, DoesNotHoldBackTheEndOfTheStream) {
+  in_own_process(posing_as("discrete"), [] {
+    const Image input = Image::noise(raw_caps("GRAY8", 48, 32));
+    for (const char* description :
+         {"clblur", "cldeinterlace mode=interlaced", "cltensor width=16 height=16"}) {
+      SCOPED_TRACE(description);
+      const Harness element(description, input.caps());
+      test_layer().inject({.only = "Kernel", .failing_command = 1});
+      ASSERT_EQ(gst_harness_push(element.get(), input.to_buffer().release()), GST_FLOW_OK);
+      EXPECT_FALSE(gst_harness_push_event(element.get(), gst_event_new_eos()));
+      EXPECT_THAT(element.message(GST_MESSAGE_ERROR), testing::HasSubstr("OpenCL device failed"));
+      EXPECT_TRUE(GST_PAD_IS_EOS(element.get()->sinkpad));
+      test_layer().inject({});
+    }
+  });
+}
+
 TEST(FailedSubmission, LendsNoHalfWrittenFrame) {
   in_own_process(posing_as("discrete"), [] {
     const Image input = Image::noise(raw_caps("GRAY8", 48, 32));

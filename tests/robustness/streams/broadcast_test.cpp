@@ -1,4 +1,6 @@
 // The deinterlacer, a LUT, the compositor and overlays in one pipeline.
+#include <thread>
+
 #include "robustness/scene.hpp"
 #include "support/buffers.hpp"
 #include "support/cube.hpp"
@@ -43,6 +45,21 @@ class Broadcast {
   }
 
   const Pipeline& pipeline() const { return pipeline_; }
+  // For one rung. It plays on until the queue has stopped, so that no wrong frame goes unseen.
+  std::string run_past_any_error() const {
+    // A pipeline that fails as it prerolls would never play.
+    g_object_set(pipeline_["out0"], "async", FALSE, nullptr);
+    if (gst_element_set_state(pipeline_.get(), GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE) {
+      const ObjectPtr<GstPad> queue(gst_pad_get_peer(GST_PAD(pipeline_["rung0"]->sinkpads->data)));
+      const auto deadline = std::chrono::steady_clock::now() + 60s;
+      while (gst_pad_get_task_state(queue.get()) == GST_TASK_STARTED) {
+        if (std::chrono::steady_clock::now() > deadline) return "the pipeline hangs";
+        std::this_thread::sleep_for(1ms);
+      }
+    }
+    return pop_message(pipeline_.bus(), GST_MESSAGE_ERROR);
+  }
+
   Frames take_frames() {
     const std::lock_guard lock(mutex_);
     return std::exchange(frames_, {});
@@ -144,7 +161,7 @@ TEST(BroadcastFaults, AnyCallOrCommandMayFail) {
           test_layer().inject(is_late
                                   ? layer::Faults{.failing_command = turn, .longest_delay = 300us}
                                   : layer::Faults{.failing_call = turn});
-          const std::string error = broadcast->pipeline().run();
+          const std::string error = broadcast->run_past_any_error();
           gst_element_set_state(broadcast->pipeline().get(), GST_STATE_NULL);
           const std::string victim = test_layer().first_victim();
           SCOPED_TRACE(testing::Message() << "turn " << turn << " failed " << victim);
