@@ -136,7 +136,9 @@ void init_compositor_negotiation(GstVideoAggregatorClass& video) {
   };
   // The base class sends EOS when aggregate() fails, but not when this does.
   base.negotiate = [](GstAggregator* element) -> gboolean {
-    return aggregator_class().negotiate(element) != FALSE || has_failed(element);
+    if (aggregator_class().negotiate(element) != FALSE) return TRUE;
+    gst_pad_mark_reconfigure(element->srcpad);
+    return static_cast<gboolean>(has_failed(element));
   };
   video.update_caps = [](GstVideoAggregator*, GstCaps* possible) { return gst_caps_ref(possible); };
   base.fixate_src_caps = [](GstAggregator* element, GstCaps* candidates) {

@@ -64,6 +64,24 @@ TEST(Errors, AFailedBuildCarriesItsLog) {
   });
 }
 
+TEST(Errors, ACompositorWhoseBuildFailedEndsItsStreamAndMixesAfterASeek) {
+  in_own_process({}, [] {
+    test_layer().inject({.broken_compiler = true});
+    const Pipeline pipeline("videotestsrc ! " + raw_caps("GRAY8", 48, 32) +
+                            " ! clcompositor ! appsink name=out sync=false async=false");
+    EXPECT_THAT(pipeline.frames("out"), testing::IsEmpty());
+    gboolean has_ended = FALSE;
+    g_object_get(pipeline["out"], "eos", &has_ended, nullptr);
+    EXPECT_TRUE(has_ended);
+    EXPECT_THAT(pop_message(pipeline.bus(), GST_MESSAGE_ERROR), HasSubstr("failed to build"));
+
+    test_layer().inject({});
+    ASSERT_TRUE(gst_element_seek(pipeline.get(), 1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+                                 GST_SEEK_TYPE_SET, 0, GST_SEEK_TYPE_SET, 3 * GST_SECOND / 30));
+    EXPECT_EQ(pipeline.frames("out").size(), 3);
+  });
+}
+
 TEST(Errors, AFrameThatTheDeviceCannotHoldNamesTheLimit) {
   in_own_process(posing_as("discrete,little-memory"), [] {
     EXPECT_THAT(error_of("clblur", raw_caps("GRAY8", 4096, 2048)), HasSubstr("limit of 4194304"));
@@ -82,6 +100,7 @@ void hoard_frames_until_memory_runs_out() {
   } while (hoard.back() && hoard.size() < 100);
   EXPECT_THAT(blur.message(GST_MESSAGE_ERROR), HasSubstr("ran out of memory"));
   hoard.clear();
+  blur.flush();
   EXPECT_NE(next(), nullptr);
 }
 
