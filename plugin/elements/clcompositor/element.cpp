@@ -137,6 +137,7 @@ void init_compositor_negotiation(GstVideoAggregatorClass& video) {
   // The base class sends EOS when aggregate() fails, but not when this does.
   base.negotiate = [](GstAggregator* element) -> gboolean {
     if (aggregator_class().negotiate(element) != FALSE) return TRUE;
+    // Told of success, the base class would not try again after a flush.
     gst_pad_mark_reconfigure(element->srcpad);
     return static_cast<gboolean>(has_failed(element));
   };

@@ -38,11 +38,12 @@ struct KernelCase {
   int launches = 1;
 };
 
-void expect_fused(const KernelCase& row) {
+void expect_scaled_by(const std::string& kernel, const KernelCase& row,
+                      const std::string& path = "auto") {
   const auto [width, height, new_width, new_height] = row.sizes;
   const Scaling& how = row.how;
   const Image input = Image::noise(raw_caps(row.from, width, height));
-  std::string element = "clscale add-borders=false method=" + how.method +
+  std::string element = "clscale add-borders=false memory-path=" + path + " method=" + how.method +
                         " video-direction=" + how.direction +
                         (how.linear_light ? " gamma-decode=true" : "");
   if (how.crop)
@@ -50,10 +51,10 @@ void expect_fused(const KernelCase& row) {
         " crop-left=" + std::to_string(how.crop->x) + " crop-top=" + std::to_string(how.crop->y);
   SCOPED_TRACE(element + ' ' + row.from + " to " + row.to + ' ' + std::to_string(new_width));
   const Harness scale(element, input.caps(), raw_caps(row.to, new_width, new_height));
-  const long before = launches_of("decode_resample");
+  const long before = launches_of(kernel);
   const Image result = scale.process(input);
   EXPECT_TRUE(is_within(Limit::coarse, result, exact_scale(input, result.info, how)));
-  EXPECT_EQ(launches_of("decode_resample") - before, row.launches);
+  EXPECT_EQ(launches_of(kernel) - before, row.launches);
 }
 
 TEST(KernelsOfAGpu, FuseLinearLightWithItsFilters) {
@@ -75,22 +76,9 @@ TEST(KernelsOfAGpu, FuseLinearLightWithItsFilters) {
              {"NV12", "NV12", {60, 19, 61, 17}, {.method = "lanczos", .linear_light = true}},
              {"RGBA", "RGBA", {60, 19, 31, 7}, linear, 0},
          }) {
-      expect_fused(row);
+      expect_scaled_by("decode_resample", row);
     }
   });
-}
-
-void expect_tiled(const KernelCase& row) {
-  const auto [width, height, new_width, new_height] = row.sizes;
-  const Image input = Image::noise(raw_caps(row.from, width, height));
-  const std::string to = raw_caps(row.to, new_width, new_height);
-  const std::string element = "clscale add-borders=false video-direction=" + row.how.direction;
-  SCOPED_TRACE(element + ' ' + row.from + " to " + row.to + ' ' + std::to_string(new_width));
-  const Harness scale(element + " memory-path=buffer", input.caps(), to);
-  const long before = launches_of("resample");
-  const Image result = scale.process(input);
-  EXPECT_TRUE(is_within(Limit::coarse, result, exact_scale(input, result.info, row.how)));
-  EXPECT_EQ(launches_of("resample") - before, row.launches);
 }
 
 TEST(KernelsOfAGpu, ShrinkByAboutTwoInTiles) {
@@ -108,7 +96,7 @@ TEST(KernelsOfAGpu, ShrinkByAboutTwoInTiles) {
              {"GRAY8", "RGB", {300, 40, 150, 20}},
              {"GRAY8", "NV24", {300, 40, 150, 20}},
          }) {
-      expect_tiled(row);
+      expect_scaled_by("resample", row, "buffer");
     }
   });
 }

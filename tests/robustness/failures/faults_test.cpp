@@ -153,7 +153,7 @@ TEST_P(Faults, AWriterWhoseMapFailsGetsScrapThatIsNeverFiltered) {
 
 INSTANTIATE_FOR_EVERY_DEVICE(Faults);
 
-// A muxer needs it to finish its file, and gst-launch-1.0 -e waits for it.
+// A muxer needs it to finish its file.
 TEST(FailedLastFrame, DoesNotHoldBackTheEndOfTheStream) {
   in_own_process(posing_as("discrete"), [] {
     const Image input = Image::noise(raw_caps("GRAY8", 48, 32));
